@@ -5,13 +5,13 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from lecturekit.errors import SheetError
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     cut = words.index("--") if words[:1] in (["lab"], ["present"]) and "--" in words else len(words)
     args = _parser().parse_args(words[:cut], argparse.Namespace(server_options=words[cut + 1 :]))
-    from lecturekit.sheets.questions import SheetError
-
     try:
         return args.run(args) or 0
     except (SheetError, OSError) as error:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
+from lecturekit.errors import SheetError
 from lecturekit.sheets.files import write_whole
-from lecturekit.sheets.questions import SheetError
 
 PACKAGE = Path(__file__).resolve().parent
 FIRST_PAGE = "notebooks/00_start_here.ipynb"

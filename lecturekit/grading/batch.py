@@ -6,18 +6,21 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lecturekit.grading import pages
-from lecturekit.grading.archives import list_entries
-from lecturekit.grading.collecting import Submission, collect
-from lecturekit.grading.exam import Exam, prepare, require_confinement
-from lecturekit.grading.gradebook import Gradebook, read_gradebook
-from lecturekit.grading.grades import Grade, grades_csv, number, review_csv, settle
+from lecturekit.errors import SheetError
+from lecturekit.grading.classlists.gradebook import Gradebook, read_gradebook
+from lecturekit.grading.classlists.roster import absent, match, read_roster
+from lecturekit.grading.classlists.spreadsheets import number
+from lecturekit.grading.exam import Exam, prepare
 from lecturekit.grading.limits import Limits
-from lecturekit.grading.overrides import EMPTY, read_overrides
-from lecturekit.grading.pool import mark_all
-from lecturekit.grading.roster import absent, match, read_roster
-from lecturekit.grading.store import Store, page_names
-from lecturekit.sheets.questions import SheetError
+from lecturekit.grading.marking import workers_for
+from lecturekit.grading.parallel import mark_all
+from lecturekit.grading.results import pages
+from lecturekit.grading.results.grades import Grade, grades_csv, review_csv, settle
+from lecturekit.grading.results.overrides import EMPTY, read_overrides
+from lecturekit.grading.results.store import Store, page_names
+from lecturekit.grading.sandbox import confining
+from lecturekit.grading.submissions.archives import list_entries
+from lecturekit.grading.submissions.owners import Submission, collect
 from lecturekit.sheets.solution import load
 
 
@@ -73,7 +76,7 @@ def grade_class(job: Job) -> Summary:
         overrides = read_overrides(job.out / "overrides.csv", files, exam.points)
         private = [job.submissions, job.out, *job.lists, *job.hidden]
         store.record(seed=exam.seed, seconds=limits.call)
-        workers = stack.enter_context(exam.workers(not job.unconfined, private))
+        workers = stack.enter_context(workers_for(exam, not job.unconfined, private))
         summary.confinement = workers.confinement
         store.record(confinement=workers.confinement)
         everybody = mark_all(submissions, exam, workers, store, job.jobs)
@@ -92,8 +95,11 @@ def grade_class(job: Job) -> Summary:
 
 
 def _refuse_bad_options(job: Job) -> None:
-    if not job.unconfined:
-        require_confinement()
+    if not job.unconfined and (obstacle := confining.obstacle()):
+        raise SheetError(
+            f"Students' code cannot be confined here: {obstacle}. Grade on Linux, or add "
+            "--unconfined to run their code with all your rights to files and the network."
+        )
     if job.column and not job.gradebook:
         raise SheetError("--column names a column of the --gradebook, and none is given.")
     for name, value in ("--seconds", job.seconds), ("--jobs", job.jobs):

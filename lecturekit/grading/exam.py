@@ -1,6 +1,5 @@
 """What a class is marked against: a solution's questions, with the cases of one seed."""
 
-import ast
 import hashlib
 import secrets
 import warnings
@@ -10,12 +9,11 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from lecturekit.grading import confinement
+from lecturekit.errors import SheetError
 from lecturekit.grading.limits import Limits
-from lecturekit.grading.processes import ConfinedWorkers, FreshWorkers
 from lecturekit.sheets.authoring import PRACTICE_SEED
 from lecturekit.sheets.build import student_copy
-from lecturekit.sheets.questions import Question, SheetError, practice_text
+from lecturekit.sheets.questions import Question, practice_text
 from lecturekit.sheets.solution import Solution
 
 
@@ -40,18 +38,11 @@ class Exam:
     def fingerprint(self) -> str:
         """Changes with anything that can change a mark, the grader's own code included."""
         package = Path(__file__).parents[1]
-        code = sorted([*package.glob("grading/*.py"), *package.glob("sheets/*.py")])
+        code = sorted([*package.glob("grading/**/*.py"), *package.glob("sheets/**/*.py")])
         told = practice_text(self.questions), [*self.solution.values()], self.files, self.limits
         return hashlib.sha256(
             b"".join([repr(told).encode(), *map(Path.read_bytes, code)])
         ).hexdigest()
-
-    def workers(self, confined: bool, hidden: list[Path]) -> FreshWorkers:
-        forbidden = sorted({name for question in self.questions for name in question.forbid})
-        if not confined:
-            return FreshWorkers(imports_of(self.blank), forbidden, self.files)
-        hidden = [*hidden, self.path, self.path.parent]
-        return ConfinedWorkers(imports_of(self.blank), forbidden, self.files, hidden)
 
 
 def prepare(solution: Solution, seed: int | None, limits: Limits) -> Exam:
@@ -66,24 +57,6 @@ def prepare(solution: Solution, seed: int | None, limits: Limits) -> Exam:
         with suppress(SheetError):  # a rare draw cannot tell two mistakes apart
             return Exam(solution.path, spare, solution.questions(spare), *cells, files, limits)
     return Exam(solution.path, seeds[-1], solution.questions(seeds[-1]), *cells, files, limits)
-
-
-def require_confinement() -> None:
-    if obstacle := confinement.obstacle():
-        raise SheetError(
-            f"Students' code cannot be confined here: {obstacle}. Grade on Linux, or add "
-            "--unconfined to run their code with all your rights to files and the network."
-        )
-
-
-def imports_of(cells: dict[str, str]) -> list[str]:
-    """The import statements that stand on a line of their own."""
-    found = []
-    for line in "\n".join(cells.values()).splitlines():
-        with suppress(SyntaxError, ValueError):
-            if line.startswith(("import ", "from ")):
-                found.append(ast.unparse(ast.parse(line).body[0]))
-    return found
 
 
 def _code(notebook: NotebookNode) -> dict[str, str]:

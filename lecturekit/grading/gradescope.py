@@ -11,16 +11,18 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from lecturekit.grading import confinement
-from lecturekit.grading.archives import list_entries
-from lecturekit.grading.choosing import choose
-from lecturekit.grading.exam import imports_of, prepare
-from lecturekit.grading.grades import settle
+from lecturekit.errors import SheetError
+from lecturekit.grading.exam import prepare
 from lecturekit.grading.limits import Limits
-from lecturekit.grading.marking import Marks, mark
-from lecturekit.grading.pages import TEMPLATES, diagnoses
+from lecturekit.grading.marking import mark, workers_for
+from lecturekit.grading.results.grades import Marks, settle
+from lecturekit.grading.results.pages import TEMPLATES, diagnoses
+from lecturekit.grading.running.statements import imports_of
+from lecturekit.grading.sandbox import confining
+from lecturekit.grading.submissions.archives import list_entries
+from lecturekit.grading.submissions.choosing import choose
 from lecturekit.sheets.files import write_whole
-from lecturekit.sheets.questions import SheetError, check_format
+from lecturekit.sheets.questions import check_format
 from lecturekit.sheets.solution import load
 
 FORMAT = 1  # of settings.json
@@ -63,13 +65,13 @@ def run(root: Path) -> None:
     """Grade root/submission into root/results/results.json, from the zip in root/source."""
     source = root / "source"
     settings = json.loads((source / "settings.json").read_bytes())
-    check_format(settings["format"], source / "settings.json")
+    check_format(settings["format"], source / "settings.json", FORMAT)
     solution = load(source / "sheet" / f"{settings['sheet']}.ipynb")
     exam = prepare(solution, settings["seed"], Limits())
     with ExitStack() as stack:
         entries = [e for e in list_entries(root / "submission", [], stack) if e.parts[-1]]
         choice = choose(entries, exam) if entries else None
-        workers = stack.enter_context(exam.workers(not confinement.obstacle(), [root]))
+        workers = stack.enter_context(workers_for(exam, not confining.obstacle(), [root]))
         marks = mark(choice.document, exam, workers) if choice and choice.document else Marks()
     grade, told = settle("", choice, marks, {}), diagnoses(marks, exam)
     tests = [

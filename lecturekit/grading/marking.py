@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from pathlib import Path
 
-from lecturekit.grading.dependencies import behind
-from lecturekit.grading.documents import Document
 from lecturekit.grading.exam import Exam
 from lecturekit.grading.limits import Allowance
-from lecturekit.grading.processes import FreshWorkers
-from lecturekit.grading.runner import Run
+from lecturekit.grading.results.grades import Marks
+from lecturekit.grading.running.dependencies import behind
+from lecturekit.grading.running.notebook_run import Run
+from lecturekit.grading.running.worker import entry
+from lecturekit.grading.sandbox.starting import ConfinedWorkers, FreshWorkers
+from lecturekit.grading.submissions.documents import Document
 from lecturekit.sheets.attempts import Outcome
 from lecturekit.sheets.judging import Result, judge
 from lecturekit.sheets.questions import Question
@@ -17,12 +20,11 @@ from lecturekit.sheets.questions import Question
 MOST_FAULTS = 20  # that are reported
 
 
-@dataclass
-class Marks:
-    results: list[Result] = field(default_factory=list)
-    stand_ins: dict[str, list[str]] = field(default_factory=dict)  # by the question they served
-    faults: list[str] = field(default_factory=list)  # in top-level statements
-    cut_short: bool = False
+def workers_for(exam: Exam, confined: bool, hidden: list[Path]) -> FreshWorkers:
+    start = entry(exam.blank, exam.questions)
+    if not confined:
+        return FreshWorkers(start, exam.files)
+    return ConfinedWorkers(start, exam.files, [*hidden, exam.path, exam.path.parent])
 
 
 def mark(document: Document, exam: Exam, workers: FreshWorkers) -> Marks:

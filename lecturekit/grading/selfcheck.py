@@ -4,16 +4,17 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 
-from lecturekit.grading.documents import Document, Unreadable, read_document
-from lecturekit.grading.exam import imports_of
+from lecturekit.errors import SheetError
 from lecturekit.grading.limits import Allowance, Limits
 from lecturekit.grading.marking import faults_of, outcomes_of
-from lecturekit.grading.processes import FreshWorkers
-from lecturekit.grading.runner import Run
+from lecturekit.grading.running.notebook_run import Run
+from lecturekit.grading.running.worker import entry
+from lecturekit.grading.sandbox.starting import FreshWorkers
+from lecturekit.grading.submissions.documents import Document, Unreadable, read_document
 from lecturekit.sheets import choices
 from lecturekit.sheets.feedback import explain, summarize
 from lecturekit.sheets.judging import Result, judge, unless_waiting
-from lecturekit.sheets.questions import SheetError, practice_path, read_practice
+from lecturekit.sheets.questions import practice_path, read_practice
 
 
 def check(path: Path, say: Callable[[str], None], exercises: Path) -> bool:
@@ -26,10 +27,9 @@ def check(path: Path, say: Callable[[str], None], exercises: Path) -> bool:
     questions = read_practice(place, sheet)
     clicked = document.choices | choices.recall(folder, sheet)
     names, results = [question.name for question in questions], dict[str, Result]()
-    forbidden = [name for question in questions for name in question.forbid]
     budget = Allowance(limits.submission)
     with (
-        FreshWorkers(imports_of(document.cells), forbidden, folder=folder) as workers,
+        FreshWorkers(entry(document.cells, questions), folder=folder) as workers,
         closing(Run(workers, document.cells, names, limits, budget, patient=names)) as run,
     ):
         for question in questions:

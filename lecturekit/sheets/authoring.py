@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from lecturekit.errors import SheetError
 from lecturekit.sheets.attempts import (
     Namespace,
     Outcome,
@@ -19,7 +20,7 @@ from lecturekit.sheets.attempts import (
     guarded,
 )
 from lecturekit.sheets.judging import alike, is_right, judge
-from lecturekit.sheets.questions import Case, Question, SheetError
+from lecturekit.sheets.questions import Case, Question
 from lecturekit.sheets.values import NotData, decode, encode, plain, same, show
 
 PRACTICE_SEED = 0

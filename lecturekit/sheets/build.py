@@ -9,13 +9,14 @@ from tempfile import TemporaryDirectory
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 
+from lecturekit.errors import SheetError
 from lecturekit.sheets import notebooks
 from lecturekit.sheets.attempts import attempt
 from lecturekit.sheets.authoring import PRACTICE_SEED
 from lecturekit.sheets.files import write_whole
 from lecturekit.sheets.judging import judge
 from lecturekit.sheets.markers import MARKER, without_solutions
-from lecturekit.sheets.questions import FORMAT, Question, SheetError, practice_path, practice_text
+from lecturekit.sheets.questions import FORMAT, Question, practice_path, practice_text
 from lecturekit.sheets.solution import Solution, load, naming_cell, run_cells
 
 

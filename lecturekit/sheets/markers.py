@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from lecturekit.sheets.questions import SheetError
+from lecturekit.errors import SheetError
 
 MARKER = re.compile(r"(\s*)(?:#|<!--)[\s#]*(BEGIN|END)[ _-]*SOLUTION\b", re.IGNORECASE)
 

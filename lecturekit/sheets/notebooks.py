@@ -9,8 +9,8 @@ import nbformat
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 
+from lecturekit.errors import SheetError
 from lecturekit.sheets.files import write_whole
-from lecturekit.sheets.questions import SheetError
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}

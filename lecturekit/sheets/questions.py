@@ -5,13 +5,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from lecturekit.errors import SheetError
 from lecturekit.sheets.attempts import Outcome
 
 FORMAT = 1  # of solution notebooks, student sheets and practice files
-
-
-class SheetError(Exception):
-    """A fault in a sheet or its files, worded for whoever can mend it."""
 
 
 @dataclass(frozen=True)
@@ -68,10 +65,10 @@ def read_practice(folder: Path, sheet: str) -> list[Question]:
         raise SheetError(f"{path} is damaged ({error}). Fetch a fresh copy of it.") from None
 
 
-def check_format(version: object, path: Path) -> None:
-    if version not in range(1, FORMAT + 1):
+def check_format(version: object, path: Path, newest: int = FORMAT) -> None:
+    if version not in range(1, newest + 1):
         raise SheetError(
-            f"{path} has format {version!r}, and this lecturekit reads up to {FORMAT}. Upgrade it."
+            f"{path} has format {version!r}, and this lecturekit reads up to {newest}. Upgrade it."
         )
 
 

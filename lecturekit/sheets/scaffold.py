@@ -4,8 +4,9 @@ from pathlib import Path
 
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from lecturekit.errors import SheetError
 from lecturekit.sheets import notebooks
-from lecturekit.sheets.questions import FORMAT, SheetError
+from lecturekit.sheets.questions import FORMAT
 
 FUNCTION = """\
 def spread(values):

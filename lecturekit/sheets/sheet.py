@@ -9,12 +9,13 @@ from typing import Any
 
 from IPython.display import DisplayHandle, display
 
+from lecturekit.errors import SheetError
 from lecturekit.sheets import choices
 from lecturekit.sheets.attempts import Outcome, attempt, names_used
 from lecturekit.sheets.authoring import Declaration, Generator, Mistake
 from lecturekit.sheets.feedback import Feedback, explain, summarize
 from lecturekit.sheets.judging import Result, judge, unless_waiting
-from lecturekit.sheets.questions import Question, SheetError, read_practice
+from lecturekit.sheets.questions import Question, read_practice
 from lecturekit.sheets.quiz import Quiz
 
 

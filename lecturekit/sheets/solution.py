@@ -13,11 +13,12 @@ from unittest.mock import Mock, patch
 from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 
+from lecturekit.errors import SheetError
 from lecturekit.sheets import notebooks
 from lecturekit.sheets.attempts import Namespace
 from lecturekit.sheets.authoring import Declaration
 from lecturekit.sheets.markers import without_solutions
-from lecturekit.sheets.questions import Question, SheetError, check_format
+from lecturekit.sheets.questions import Question, check_format
 from lecturekit.sheets.sheet import Sheet
 
 

@@ -3,18 +3,18 @@ import json
 import pytest
 
 from benchmarks.classroom import ROOT, SHEET, Work
-from lecturekit.grading import confinement
-from lecturekit.grading.documents import read_document
 from lecturekit.grading.exam import prepare
 from lecturekit.grading.limits import Limits
-from lecturekit.grading.marking import mark
+from lecturekit.grading.marking import mark, workers_for
+from lecturekit.grading.sandbox import confining
+from lecturekit.grading.submissions.documents import read_document
 from lecturekit.sheets.solution import load
 from tests.grading.tiny import write_sheet
 
 
 @pytest.fixture(scope="session")
 def confinable():
-    if obstacle := confinement.obstacle():
+    if obstacle := confining.obstacle():
         pytest.skip(f"no confinement: {obstacle}")
 
 
@@ -25,7 +25,7 @@ def exam():
 
 @pytest.fixture(scope="session")
 def workers(exam, confinable):
-    with exam.workers(True, [ROOT]) as started:
+    with workers_for(exam, True, [ROOT]) as started:
         yield started
 
 

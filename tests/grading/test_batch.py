@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from lecturekit.cli import main
-from lecturekit.grading.store import page_names
+from lecturekit.grading.results.store import page_names
 from tests.grading.tiny import (
     CELLS,
     DOUBLE,
@@ -233,7 +233,7 @@ def test_without_fork_alarms_or_landlock_only_unconfined_grades(
     )
     monkeypatch.syspath_prepend(tmp_path / "system")
     monkeypatch.setattr(
-        "lecturekit.grading.confinement.sys", type("sys", (), {"platform": "win32"})
+        "lecturekit.grading.sandbox.confining.sys", type("sys", (), {"platform": "win32"})
     )
     for name in "os.fork", "signal.SIGALRM", "signal.setitimer", "socket.send_fds":
         monkeypatch.delattr(name, raising=False)

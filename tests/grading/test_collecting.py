@@ -9,14 +9,14 @@ from contextlib import ExitStack
 
 import pytest
 
-from lecturekit.grading import archives
-from lecturekit.grading.archives import list_entries
-from lecturekit.grading.choosing import choose
-from lecturekit.grading.collecting import collect
-from lecturekit.grading.documents import Unreadable, read_document
+from lecturekit.errors import SheetError
 from lecturekit.grading.exam import prepare
 from lecturekit.grading.limits import Limits
-from lecturekit.sheets.questions import SheetError
+from lecturekit.grading.submissions import archives
+from lecturekit.grading.submissions.archives import list_entries
+from lecturekit.grading.submissions.choosing import choose
+from lecturekit.grading.submissions.documents import Unreadable, read_document
+from lecturekit.grading.submissions.owners import collect
 from lecturekit.sheets.solution import load
 from tests.grading.tiny import RIGHT, SQUARED, notebook, write, zipped
 

@@ -14,8 +14,9 @@ import pytest
 import lecturekit
 from benchmarks.classroom import ROOT
 from lecturekit.grading.limits import Allowance, Limits
-from lecturekit.grading.processes import ConfinedWorkers
-from lecturekit.grading.runner import Run
+from lecturekit.grading.running.notebook_run import Run
+from lecturekit.grading.running.worker import entry
+from lecturekit.grading.sandbox.starting import ConfinedWorkers
 from lecturekit.sheets.questions import Case, Question
 
 pytestmark = pytest.mark.usefixtures("confinable")
@@ -151,7 +152,7 @@ def test_an_installed_course_and_folders_among_the_libraries_are_hidden(tmp_path
     (site / "shortcut").symlink_to(site / "class")
     monkeypatch.syspath_prepend(site)
     monkeypatch.setenv("GRADER_TOKEN", "private")
-    with ConfinedWorkers([], [], {}, [site / "class", site / "deep/out"]) as workers:
+    with ConfinedWorkers(entry({}, []), {}, [site / "class", site / "deep/out"]) as workers:
         assert ask(workers, "__import__('lecturekit').__file__").startswith(str(site))
         assert ask(workers, "__import__('lecturekit.datasets').datasets.moons(4)[0].shape") == [
             4,

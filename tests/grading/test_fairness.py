@@ -128,7 +128,7 @@ def test_a_loop_is_shown_at_its_line(marked):
 
 
 def test_memory_that_grows_slowly_is_limited_too(marked, exam, monkeypatch):
-    monkeypatch.setattr("lecturekit.grading.children.MEMORY", 150 * 2**20)
+    monkeypatch.setattr("lecturekit.grading.sandbox.watching.MEMORY", 150 * 2**20)
     grow = "def entropy(counts):\n    hoard = []\n    while True: hoard.append(np.ones(10**5))"
     marks = marked(Work(answers={"entropy": grow}), replace(exam, limits=Limits(call=20)))
     assert total(marks) == FULL - 3

@@ -5,12 +5,12 @@ import io
 import pytest
 from openpyxl import Workbook, load_workbook
 
-from lecturekit.grading.collecting import Submission
-from lecturekit.grading.gradebook import read_gradebook
-from lecturekit.grading.grades import Override
-from lecturekit.grading.overrides import read_overrides
-from lecturekit.grading.roster import Person, match, read_roster
-from lecturekit.sheets.questions import SheetError
+from lecturekit.errors import SheetError
+from lecturekit.grading.classlists.gradebook import read_gradebook
+from lecturekit.grading.classlists.roster import Person, match, read_roster
+from lecturekit.grading.results.grades import Override
+from lecturekit.grading.results.overrides import read_overrides
+from lecturekit.grading.submissions.owners import Submission
 
 CANVAS = """Student,ID,SIS User ID,Section,Quiz 1 (41),Sheet 2: Impurity (42),Current Score
 ,,,,,Manual Posting,

@@ -7,7 +7,7 @@ import pytest
 from benchmarks.classroom import ANSWERS, FULL, Work, in_gini
 from lecturekit.grading.exam import prepare
 from lecturekit.grading.limits import Limits
-from lecturekit.grading.pages import diagnoses
+from lecturekit.grading.results.pages import diagnoses
 from lecturekit.sheets.solution import load
 from tests.grading.tiny import scores, total, write_sheet
 

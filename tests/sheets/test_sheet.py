@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 
+from lecturekit.errors import SheetError
 from lecturekit.sheets import sheet as sheet_module
 from lecturekit.sheets.attempts import Outcome, attempt
 from lecturekit.sheets.choices import saved_choices
 from lecturekit.sheets.judging import judge
-from lecturekit.sheets.questions import Case, Question, SheetError
+from lecturekit.sheets.questions import Case, Question
 
 GINI = "def gini(c):\n    return 1 - ((c / c.sum()) ** 2).sum()\n"
 COST = "def split_cost(a, b):\n    return (sum(a) * gini(a) + sum(b) * gini(b)) / sum(a + b)\n"

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from lecturekit.grading.children import Child, Stopped
-from lecturekit.grading.dependencies import behind
 from lecturekit.grading.limits import MB, MEMORY, Allowance, Limits
-from lecturekit.grading.processes import FreshWorkers
-from lecturekit.grading.statements import Statement
+from lecturekit.grading.running.dependencies import behind
+from lecturekit.grading.running.statements import Statement
+from lecturekit.grading.sandbox.starting import FreshWorkers
+from lecturekit.grading.sandbox.watching import Child, Stopped
 from lecturekit.sheets.attempts import CHANGED_INPUT, Outcome
 from lecturekit.sheets.questions import Case, Question
 from lecturekit.sheets.values import NotData, plain

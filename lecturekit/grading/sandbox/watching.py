@@ -11,8 +11,8 @@ from typing import IO, Any
 
 import psutil
 
+from lecturekit.errors import SheetError
 from lecturekit.grading.limits import MB, MEMORY, MESSAGE, SCRATCH, Allowance
-from lecturekit.sheets.questions import SheetError
 
 TICK = 0.05  # seconds between two looks at a worker
 GRACE = 0.25  # seconds from the interruption to the kill

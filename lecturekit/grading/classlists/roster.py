@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from lecturekit.grading.collecting import Submission
-from lecturekit.grading.spreadsheets import (
+from lecturekit.errors import SheetError
+from lecturekit.grading.classlists.spreadsheets import (
     Row,
     as_number,
     cell,
@@ -16,7 +16,7 @@ from lecturekit.grading.spreadsheets import (
     readings,
     refuse_open_quotes,
 )
-from lecturekit.sheets.questions import SheetError
+from lecturekit.grading.submissions.owners import Submission
 
 NAMES = {"student", "students", "name", "names", "fullname", "studentname"}
 FIRST, LAST = {"firstname", "givenname"}, {"lastname", "surname", "familyname"}

@@ -10,12 +10,13 @@ from itertools import islice
 from joblib import cpu_count
 from tqdm import tqdm
 
-from lecturekit.grading.choosing import Choice, choose
-from lecturekit.grading.collecting import Submission
 from lecturekit.grading.exam import Exam
-from lecturekit.grading.marking import Marks, mark
-from lecturekit.grading.processes import FreshWorkers
-from lecturekit.grading.store import Store, digest
+from lecturekit.grading.marking import mark
+from lecturekit.grading.results.grades import Marks
+from lecturekit.grading.results.store import Store, digest
+from lecturekit.grading.sandbox.starting import FreshWorkers
+from lecturekit.grading.submissions.choosing import Choice, choose
+from lecturekit.grading.submissions.owners import Submission
 
 
 @dataclass

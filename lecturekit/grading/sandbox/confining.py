@@ -9,8 +9,8 @@ import sysconfig
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from lecturekit.grading import syscalls
 from lecturekit.grading.limits import MEMORY, SCRATCH
+from lecturekit.grading.sandbox import syscalls
 
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446  # Landlock's system calls
 NO_NEW_PRIVILEGES, DEATH_SIGNAL = 38, 1  # options of prctl

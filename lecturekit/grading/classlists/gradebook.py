@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lecturekit.grading.roster import Person, is_student, person, whole
-from lecturekit.grading.spreadsheets import Row, Table, as_number, cell, find_header, key
-from lecturekit.sheets.questions import SheetError
+from lecturekit.errors import SheetError
+from lecturekit.grading.classlists.roster import Person, is_student, person, whole
+from lecturekit.grading.classlists.spreadsheets import Row, Table, as_number, cell, find_header, key
 
 ASSIGNMENT = re.compile(r"(.*) \(\d+\)", re.DOTALL)  # Canvas's title for one that exists
 PARTICIPANT = re.compile(r"[^\W\d][^\d@,;\t|]*?(\d+)")  # Moodle's identifier, in any language

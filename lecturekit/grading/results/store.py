@@ -10,10 +10,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from lecturekit.grading.marking import Marks
+from lecturekit.errors import SheetError
+from lecturekit.grading.results.grades import Marks
 from lecturekit.sheets.files import write_whole
 from lecturekit.sheets.judging import Result
-from lecturekit.sheets.questions import SheetError
 
 FORMAT = 1  # of run.json, of the files in results/, and of the tables' columns
 DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows

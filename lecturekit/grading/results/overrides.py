@@ -5,9 +5,16 @@ from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 
-from lecturekit.grading.grades import TOTAL, Override, for_excel, inert
-from lecturekit.grading.spreadsheets import as_number, cell, find_header, key
-from lecturekit.sheets.questions import SheetError
+from lecturekit.errors import SheetError
+from lecturekit.grading.classlists.spreadsheets import (
+    as_number,
+    cell,
+    find_header,
+    for_excel,
+    inert,
+    key,
+)
+from lecturekit.grading.results.grades import TOTAL, Override
 
 COLUMNS = ["student", "question", "score", "comment"]
 EMPTY = for_excel([COLUMNS])

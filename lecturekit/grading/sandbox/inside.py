@@ -7,45 +7,43 @@ and is told no solution, expected value or submission: workers get theirs throug
 import gc
 import json
 import os
+import pkgutil
 import shutil
 import socket
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import psutil
 
-from lecturekit.grading import confinement
-from lecturekit.grading.worker import Worker
-from lecturekit.sheets.attempts import defining_name
+from lecturekit.grading.sandbox import confining
+
+Serve = Callable[[BinaryIO, BinaryIO, Path], None]
 
 
 def fresh() -> None:
     """Be one unconfined worker, which talks through standard input and output."""
     requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
-    _silence()
-    settings = json.loads(sys.argv[1])
+    settings, serve = _begin()
     threading.Thread(target=_end_with, args=[settings["grader"]], daemon=True).start()
-    _preload(settings)
-    Worker(requests, replies, Path.cwd()).serve()
+    serve(requests, replies, Path.cwd())
 
 
 def forking() -> None:
     """Fork a confined worker for each pair of pipes that arrives, until the grader has gone."""
     control = socket.socket(fileno=os.dup(0))
-    _silence()
-    settings = json.loads(sys.argv[1])
-    _preload(settings)
-    rules = confinement.reading_rules([*map(Path, settings["hidden"])])
+    settings, serve = _begin()
+    rules = confining.reading_rules([*map(Path, settings["hidden"])])
     gc.freeze()  # or each worker's collector would touch, and so copy, all of the server's memory
     while pipes := (message := socket.recv_fds(control, 4096, 2))[1]:
         if os.fork() == 0:
             try:
                 control.close()
-                _work_confined(pipes, rules, Path(os.fsdecode(message[0])))
+                _work_confined(serve, pipes, rules, Path(os.fsdecode(message[0])))
             finally:
                 os._exit(1)
         for pipe in pipes:
@@ -60,26 +58,23 @@ def forking() -> None:
     os._exit(0)
 
 
-def _work_confined(pipes: list[int], rules: confinement.Rules, scratch: Path) -> None:
+def _work_confined(serve: Serve, pipes: list[int], rules: confining.Rules, scratch: Path) -> None:
     with open(pipes[0], "rb") as requests, open(pipes[1], "wb") as replies:
         os.environ.update(HOME=str(scratch), TMPDIR=str(scratch))
         sys.modules["tempfile"].tempdir = None  # type: ignore[attr-defined]
         try:
-            confinement.confine(rules, scratch)
+            confining.confine(rules, scratch)
         except OSError as error:
             replies.write(json.dumps({"failure": str(error)}).encode() + b"\n")
             return
-        Worker(requests, replies, scratch).serve()
+        serve(requests, replies, scratch)
 
 
-def _preload(settings: dict[str, Any]) -> None:
-    """Load what the blank sheet imports, and the libraries that its questions forbid."""
-    for statement in settings["imports"]:
-        with suppress(Exception):
-            exec(statement, {})
-    for name in settings["forbidden"]:
-        with suppress(Exception):
-            defining_name(name)
+def _begin() -> tuple[dict[str, Any], Serve]:
+    _silence()
+    settings = json.loads(sys.argv[1])
+    name, arguments = settings["entry"]
+    return settings, pkgutil.resolve_name(name)(*arguments)
 
 
 def _silence() -> None:

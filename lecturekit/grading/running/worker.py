@@ -9,6 +9,7 @@ import random
 import signal
 import sys
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -17,13 +18,31 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from lecturekit.grading.standins import Remote
-from lecturekit.grading.statements import split
+from lecturekit.grading.running.standins import Remote
+from lecturekit.grading.running.statements import imports_of, split
+from lecturekit.grading.sandbox.starting import Entry
 from lecturekit.sheets import Sheet
-from lecturekit.sheets.attempts import OutOfTime, attempt, guarded, names_used
+from lecturekit.sheets.attempts import OutOfTime, attempt, defining_name, guarded, names_used
+from lecturekit.sheets.questions import Question
 
 NO_ALARM = 10**6  # seconds: the alarm is ready to ring, and it is the grader who rings it
 STARTS_A_PROGRAM = {"subprocess.Popen", "os.system", "os.exec", "os.fork", "os.posix_spawn"}
+
+
+def entry(cells: dict[str, str], questions: list[Question]) -> Entry:
+    """How to start workers that have loaded what `cells` import and what `questions` forbid."""
+    forbidden = sorted({name for question in questions for name in question.forbid})
+    return f"{__name__}:preload", [imports_of(cells), forbidden]
+
+
+def preload(imports: list[str], forbidden: list[str]) -> Callable[..., None]:
+    for statement in imports:
+        with suppress(Exception):
+            exec(statement, {})
+    for name in forbidden:
+        with suppress(Exception):
+            defining_name(name)
+    return lambda *pipes_and_folder: Worker(*pipes_and_folder).serve()
 
 
 class Worker:

@@ -16,10 +16,10 @@ from weakref import WeakSet
 
 import matplotlib
 
-from lecturekit.grading import confinement
-from lecturekit.grading.children import Child
+from lecturekit.errors import SheetError
+from lecturekit.grading.sandbox import confining
+from lecturekit.grading.sandbox.watching import Child
 from lecturekit.sheets.files import write_whole
-from lecturekit.sheets.questions import SheetError
 
 INHERITED = ["SYSTEMROOT", "WINDIR", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"]
 FIXED = {
@@ -29,6 +29,10 @@ FIXED = {
     "MPLBACKEND": "Agg",
 }
 
+# A function's "module:name" and its arguments. It loads what all workers share, and returns what
+# each one then runs, given its two pipes and its folder.
+Entry = tuple[str, list[Any]]
+
 
 class FreshWorkers:
     """Each worker is a new interpreter with all the user's rights. This works on any system."""
@@ -36,16 +40,12 @@ class FreshWorkers:
     confinement = "none"
 
     def __init__(
-        self,
-        imports: Sequence[str] = (),
-        forbidden: Sequence[str] = (),
-        files: Mapping[str, bytes] | None = None,
-        folder: Path | None = None,
+        self, entry: Entry, files: Mapping[str, bytes] | None = None, folder: Path | None = None
     ) -> None:
-        """Workers load `imports` at once. They run in `folder`, or beside copies of `files`."""
+        """Workers run in `folder`, or beside copies of `files`."""
         self._files, self._folder = files or {}, folder
         self._root = Path(tempfile.mkdtemp(prefix="lecturekit-")).resolve()
-        self._settings = {"imports": imports, "forbidden": forbidden, "scratch": str(self._root)}
+        self._settings = {"entry": entry, "scratch": str(self._root)}
         self._children: WeakSet[Child] = WeakSet()
         self._lock, self._closed = threading.Lock(), False
 
@@ -88,14 +88,14 @@ class FreshWorkers:
         return Child(process.stdin, process.stdout, scratch, release)
 
     def _python(
-        self, entry: str, settings: dict[str, Any], home: Path, **streams: Any
+        self, main: str, settings: dict[str, Any], home: Path, **streams: Any
     ) -> subprocess.Popen[bytes]:
         names = INHERITED + (["PATH"] if os.name == "nt" else [])  # Windows finds DLLs through it
         environment = {name: os.environ[name] for name in names if name in os.environ} | FIXED
         environment |= dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP"], str(home))
         environment["MPLCONFIGDIR"] = matplotlib.get_cachedir()  # saves a search for fonts
         environment["PYTHONPATH"] = os.pathsep.join(filter(os.path.isabs, sys.path))
-        code = f"from lecturekit.grading.server import {entry}; {entry}()"
+        code = f"from {__package__}.inside import {main}; {main}()"
         command = [sys.executable, "-P", "-c", code, json.dumps(self._settings | settings)]
         folder = self._folder or home
         return subprocess.Popen(
@@ -106,16 +106,10 @@ class FreshWorkers:
 class ConfinedWorkers(FreshWorkers):
     """Each worker is forked from one server, and cannot read `hidden` wherever that lies."""
 
-    confinement = confinement.NAME
+    confinement = confining.NAME
 
-    def __init__(
-        self,
-        imports: Sequence[str],
-        forbidden: Sequence[str],
-        files: Mapping[str, bytes],
-        hidden: Sequence[Path],
-    ) -> None:
-        super().__init__(imports, forbidden, files)
+    def __init__(self, entry: Entry, files: Mapping[str, bytes], hidden: Sequence[Path]) -> None:
+        super().__init__(entry, files)
         self._hidden = [str(path.resolve()) for path in [*hidden, self._root]]
         self._control, self._theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         self._server: subprocess.Popen[bytes] | None = None

@@ -1,16 +1,21 @@
 """A student's grade, and the class's grades as tables."""
 
-import csv
-import io
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from lecturekit.grading.choosing import Choice
-from lecturekit.grading.marking import Marks
+from lecturekit.grading.classlists.spreadsheets import for_excel
+from lecturekit.grading.submissions.choosing import Choice
+from lecturekit.sheets.judging import Result
 
 TOTAL = ""  # in place of a question's name: the whole sheet
-FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+
+
+@dataclass
+class Marks:
+    results: list[Result] = field(default_factory=list)
+    stand_ins: dict[str, list[str]] = field(default_factory=dict)  # by the question they served
+    faults: list[str] = field(default_factory=list)  # in top-level statements
+    cut_short: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,26 +74,3 @@ def grades_csv(grades: Sequence[Grade], points: Mapping[str, float]) -> str:
 def review_csv(grades: Sequence[Grade]) -> str:
     rows = ([g.student, g.status, g.score, " ".join(g.reasons)] for g in grades if g.reasons)
     return for_excel([["student", "status", "score", "reason"], *rows])
-
-
-def for_excel(rows: Iterable[Sequence[str | float | None]]) -> str:
-    """CSV with a byte-order mark, and no formulas.
-
-    >>> print(for_excel([["=A1", "a;=b", 2.3333, None]])[1:].strip())
-    '=A1,a;'=b,2.33,
-    """
-    text = io.StringIO()
-    cells = ([inert(c) if isinstance(c, str) else number(c) for c in row] for row in rows)
-    csv.writer(text).writerows(cells)
-    return "\ufeff" + text.getvalue()
-
-
-def inert(text: str) -> str:
-    """Text that cannot start a formula, even where Excel splits lines at semicolons."""
-    return ";".join(
-        "'" + part if FORMULA.match(part.lstrip('"')) else part for part in text.split(";")
-    )
-
-
-def number(score: float | None) -> str:
-    return "" if score is None else f"{score:.2f}".rstrip("0").rstrip(".")

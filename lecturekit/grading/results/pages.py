@@ -9,9 +9,9 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from lecturekit.grading.classlists.spreadsheets import number
 from lecturekit.grading.exam import Exam
-from lecturekit.grading.grades import TOTAL, Grade, number
-from lecturekit.grading.marking import Marks
+from lecturekit.grading.results.grades import TOTAL, Grade, Marks
 from lecturekit.sheets.feedback import Feedback, explain, markup
 
 BINS = 10

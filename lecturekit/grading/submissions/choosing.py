@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from lecturekit.grading.archives import Entry, unzip
-from lecturekit.grading.documents import Document, Unreadable, read_document
 from lecturekit.grading.exam import Exam
+from lecturekit.grading.submissions.archives import Entry, unzip
+from lecturekit.grading.submissions.documents import Document, Unreadable, read_document
 
 MOST_FILES = 100  # that are opened for one student, zips included
 DEEPEST_ZIP = 2

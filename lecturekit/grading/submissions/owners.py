@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from lecturekit.grading.archives import Entry
+from lecturekit.grading.submissions.archives import Entry
 
 CANVAS = re.compile(
     r"(?:(?:LATE_)?anon_(?P<anonymous>[A-Za-z0-9]+)|(?P<name>[^\sA-Z]*?)(?:_LATE)?_(?P<id>[1-9]\d*))"

@@ -6,12 +6,13 @@ import ast
 import linecache
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from types import CodeType
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-from lecturekit.grading.dependencies import changed_by, mentioned_in
+from lecturekit.grading.running.dependencies import changed_by, mentioned_in
 
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 STARTS_A_BLOCK = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
@@ -64,6 +65,16 @@ def split(cells: dict[str, str]) -> list[tuple[Statement, CodeType | None]]:
         ):
             statements.append((statement, code))  # a second copy of a blank wipes out no answer
     return statements
+
+
+def imports_of(cells: dict[str, str]) -> list[str]:
+    """The import statements that stand on a line of their own."""
+    found = []
+    for line in "\n".join(cells.values()).splitlines():
+        with suppress(SyntaxError, ValueError):
+            if line.startswith(("import ", "from ")):
+                found.append(ast.unparse(ast.parse(line).body[0]))
+    return found
 
 
 def _parse(source: str) -> Iterator[tuple[str, ast.stmt | SyntaxError]]:

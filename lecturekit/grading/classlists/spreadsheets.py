@@ -1,22 +1,23 @@
 """A CSV or Excel file in which single cells can be changed, while all else stays as it was."""
 
 import codecs
+import csv
 import io
 import re
 import unicodedata
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from lecturekit.grading.grades import inert, number
+from lecturekit.errors import SheetError
 from lecturekit.grading.limits import MB
-from lecturekit.sheets.questions import SheetError
 from lecturekit.tables.files import ENCODINGS, OLD_EXCEL, decode
 
 LARGEST = 20 * MB
 SEPARATORS = ",;\t|"
 CODECS = ["utf_8", "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be", *ENCODINGS[3:]]
+FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
 Row = list[str]
 
@@ -134,6 +135,29 @@ def as_number(text: str) -> float | None:
         if not re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
             return float(text.replace(",", "."))
     return None
+
+
+def for_excel(rows: Iterable[Sequence[str | float | None]]) -> str:
+    """CSV with a byte-order mark, and no formulas.
+
+    >>> print(for_excel([["=A1", "a;=b", 2.3333, None]])[1:].strip())
+    '=A1,a;'=b,2.33,
+    """
+    text = io.StringIO()
+    cells = ([inert(c) if isinstance(c, str) else number(c) for c in row] for row in rows)
+    csv.writer(text).writerows(cells)
+    return "\ufeff" + text.getvalue()
+
+
+def inert(text: str) -> str:
+    """Text that cannot start a formula, even where Excel splits lines at semicolons."""
+    return ";".join(
+        "'" + part if FORMULA.match(part.lstrip('"')) else part for part in text.split(";")
+    )
+
+
+def number(score: float | None) -> str:
+    return "" if score is None else f"{score:.2f}".rstrip("0").rstrip(".")
 
 
 def _sheet_titles(data: bytes) -> list[str]:

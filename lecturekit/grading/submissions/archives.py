@@ -13,9 +13,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from lecturekit.grading.documents import Unreadable
+from lecturekit.errors import SheetError
 from lecturekit.grading.limits import MB
-from lecturekit.sheets.questions import SheetError
+from lecturekit.grading.submissions.documents import Unreadable
 
 LARGEST_FILE = 50 * MB
 CLASS_LIMITS = 200_000, 50_000 * MB  # the files in a class's zip, and their unpacked size

@@ -1,0 +1,5 @@
+"""The one error that the commands report without a traceback."""
+
+
+class SheetError(Exception):
+    """A fault in a sheet or its files, worded for whoever can mend it."""

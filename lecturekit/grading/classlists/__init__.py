@@ -1,0 +1,1 @@
+"""Rosters and gradebooks, with a file for each learning platform."""

@@ -1,0 +1,1 @@
+"""What grading leaves in its folder: grades, overrides, stored marks and pages."""
