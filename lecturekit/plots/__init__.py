@@ -7,9 +7,9 @@ from lecturekit.plots.points import mark_point, plot_points
 from lecturekit.plots.regions import plot_regions, plot_steps
 from lecturekit.plots.robustness import plot_cone, plot_ratios, plot_repeats
 from lecturekit.plots.style import use_style
-from lecturekit.plots.tree import plot_tree
-from lecturekit.plots.tree_curves import plot_costs, plot_curves, plot_impurities
-from lecturekit.plots.tree_histograms import plot_tree_histograms
+from lecturekit.plots.trees.curves import plot_costs, plot_curves, plot_impurities
+from lecturekit.plots.trees.diagram import plot_tree
+from lecturekit.plots.trees.histograms import plot_tree_histograms
 
 __all__ = [
     "mark_point",

@@ -45,7 +45,10 @@ def plot_clusters(
     colors = np.array([to_rgb(class_style(k)["color"]) for k in model.labels_])
     core, border, noise = (model.kinds_ == kind for kind in KINDS)
     if model.metric == "euclidean":
-        draw_discs(points[core], model.eps, 0.8 + 0.2 * colors[core], ax=ax)
+        where = {"units": "xy", "offsets": points[core], "offset_transform": ax.transData}
+        size, pale = 2 * model.eps, 0.8 + 0.2 * colors[core]  # opaque, so that the discs merge
+        discs = EllipseCollection(size, size, 0, facecolors=pale, zorder=0, **where)  # type: ignore[arg-type]
+        ax.add_collection(discs, autolim=False)
     markers = np.array([class_style(k)["marker"] for k in model.labels_])
     for marker in np.unique(markers[~noise]):
         chosen = ~noise & (markers == marker)
@@ -58,14 +61,6 @@ def plot_clusters(
         kinds_legend(ax)
     ax.set_aspect("equal")
     return label_axes(X, ax=ax)
-
-
-def draw_discs(centers: np.ndarray, radius: float, colors: np.ndarray, *, ax: Axes) -> None:
-    """Opaque discs beneath the points, which merge into one region."""
-    size = 2 * radius
-    where = {"units": "xy", "offsets": centers, "offset_transform": ax.transData}
-    discs = EllipseCollection(size, size, 0, facecolors=colors, zorder=0, **where)  # type: ignore[arg-type]
-    ax.add_collection(discs, autolim=False)
 
 
 def kinds_legend(ax: Axes) -> None:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from lecturekit.plots.points import plot_points
 from lecturekit.plots.style import BLUE, GREY, INK, RED, axes_or_new, class_style
-from lecturekit.trees.structure import Tree, likeliest, tree_of
+from lecturekit.trees.structure import Tree, first_largest, tree_of
 
 
 def plot_regions(
@@ -107,7 +107,7 @@ def shade_shares(shares: np.ndarray, *, ax: Axes) -> Axes:
 
 def _class_colors(shares: np.ndarray) -> np.ndarray:
     palette = to_rgba_array([class_style(k)["color"] for k in range(shares.shape[-1])])
-    colors = palette[likeliest(shares)]
+    colors = palette[first_largest(shares)]
     colors[..., 3] = 0.04 + 0.22 * shares.max(axis=-1) ** 3
     return colors
 

@@ -1,71 +1,62 @@
 """Refuse bad data and bad hyperparameters, and say what to do about them."""
 
 from collections.abc import Callable
+from functools import wraps
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator, RandomState
 from numpy.typing import ArrayLike
+from pandas import isna
 from sklearn.base import is_regressor
 from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 
+from lecturekit.trees import search
+
 AS_FLOATS = {"dtype": np.float64, "ensure_all_finite": False}  # `_finite` has the better message
 
-
-def _whole(value: Any, least: int) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
+Kind = tuple[str, Callable[[Any], bool]]  # a kind of value: in words, and as a test
 
 
-def _number(value: Any, most: float = np.inf) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and 0 <= float(value) <= most
+def _number(words: str, fits: Callable[[Any], bool]) -> Kind:
+    return words, lambda v: isinstance(v, Real) and not isinstance(v, bool) and fits(v)
 
 
-def _share(value: Any) -> bool:
-    return _number(value, 1) and not isinstance(value, Integral) and value > 0
+def _whole(least: int) -> Kind:
+    words = f"a whole number from {least}"
+    return _number(words, lambda v: isinstance(v, Integral) and int(v) >= least)
 
 
-def _flag(value: Any) -> bool:
-    return isinstance(value, bool | np.bool_)
-
-
-RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
-    "max_depth": ("None or a whole number from 1", lambda v: v is None or _whole(v, 1)),
-    "max_leaf_nodes": ("None or a whole number from 2", lambda v: v is None or _whole(v, 2)),
-    "max_features": (
-        "None, 'sqrt', 'log2', a whole number from 1, or a share such as 0.5",
-        lambda v: v is None or str(v) in ("sqrt", "log2") or _whole(v, 1) or _share(v),
-    ),
-    "min_samples_split": (
-        "a whole number from 2, or a share such as 0.05",
-        lambda v: _whole(v, 2) or _share(v),
-    ),
-    "min_samples_leaf": (
-        "a whole number from 1, or a share below 1 such as 0.05",
-        lambda v: _whole(v, 1) or (_share(v) and v < 1),
-    ),
-    "min_weight_fraction_leaf": ("a share from 0 to 0.5", lambda v: _number(v, 0.5)),
-    "min_impurity_decrease": ("a number from 0", _number),
-    "ccp_alpha": ("a number from 0", _number),
-    "random_state": (
-        "None, a whole number from 0, or a NumPy random generator",
-        lambda v: (
-            v is None or _whole(v, 0) or isinstance(v, np.random.RandomState | np.random.Generator)
-        ),
-    ),
-    "n_estimators": ("a whole number from 1", lambda v: _whole(v, 1)),
-    "bootstrap": ("True or False", _flag),
-    "oob_score": ("True or False", _flag),
-    "max_samples": (
-        "None, a whole number from 1, or a share such as 0.5",
-        lambda v: v is None or _whole(v, 1) or _share(v),
-    ),
+NONE: Kind = "None", lambda v: v is None
+FLAG: Kind = "True or False", lambda v: isinstance(v, bool | np.bool_)
+NAMED: Kind = "'sqrt', 'log2'", lambda v: str(v) in ("sqrt", "log2")
+GENERATOR: Kind = "a NumPy random generator", lambda v: isinstance(v, RandomState | Generator)
+SHARE = _number("a share such as 0.05", lambda v: 0 < v <= 1 and not isinstance(v, Integral))
+AMOUNT = _number("a number from 0", lambda v: v >= 0)
+RULES = {
+    "max_depth": [NONE, _whole(1)],
+    "max_leaf_nodes": [NONE, _whole(2)],
+    "max_features": [NONE, NAMED, _whole(1), SHARE],
+    "min_samples_split": [_whole(2), SHARE],
+    "min_samples_leaf": [_whole(1), _number("a share below 1 such as 0.05", lambda v: 0 < v < 1)],
+    "min_weight_fraction_leaf": [_number("a share from 0 to 0.5", lambda v: 0 <= v <= 0.5)],
+    "min_impurity_decrease": [AMOUNT],
+    "ccp_alpha": [AMOUNT],
+    "random_state": [NONE, _whole(0), GENERATOR],
+    "n_estimators": [_whole(1)],
+    "bootstrap": [FLAG],
+    "oob_score": [FLAG],
+    "max_samples": [NONE, _whole(1), SHARE],
 }
 
 
 def check_hyperparameters(model: Any) -> None:
     for name, value in vars(model).items():
-        if name in RULES and not RULES[name][1](value):
-            raise ValueError(f"{name} must be {RULES[name][0]}, not {value!r}.")
+        if name in RULES and not any(fits(value) for _, fits in RULES[name]):
+            *others, last = (words for words, _ in RULES[name])
+            allowed = f"{', '.join(others)}, or {last}" if others else last
+            raise ValueError(f"{name} must be {allowed}, not {value!r}.")
     criteria = ["squared_error"] if is_regressor(model) else ["gini", "entropy"]
     if model.criterion not in criteria:
         allowed = " or ".join(map(repr, criteria))
@@ -95,6 +86,13 @@ def check_table(X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     _no_missing_targets(y)
     table, targets = _converted(X, lambda: check_X_y(X, y, **AS_FLOATS))
     return _finite(table, X), targets
+
+
+@wraps(search.best_split)  # its listing, and its name in a `forbid` list, are the search's own
+def best_split(
+    X: ArrayLike, y: ArrayLike, impurity: search.Impurity = search.gini_of_labels
+) -> search.Split | None:
+    return search.best_split(*check_table(X, y), impurity)
 
 
 def _converted(X: Any, convert: Callable[[], Any]) -> Any:
@@ -140,14 +138,8 @@ def _column(X: Any, j: int) -> str:
 
 def _no_missing_targets(y: Any) -> None:
     targets = np.asarray(y)
-    if targets.dtype.kind == "f":
-        missing = ~np.isfinite(targets)
-    elif targets.dtype.kind == "O" or (targets.dtype.kind == "U" and isinstance(y, list)):
-        from pandas import isna  # slow to import, and needed only for mixed columns
-
-        missing = isna(np.asarray(y, dtype=object))
-    else:
-        return
+    is_float = targets.dtype.kind == "f"
+    missing = ~np.isfinite(targets) if is_float else isna(np.asarray(y, dtype=object))
     if np.any(missing):
         row = np.argwhere(np.atleast_1d(missing))[0, 0]
         raise ValueError(

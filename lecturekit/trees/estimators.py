@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from numbers import Integral
 from typing import Any, Self
@@ -13,15 +14,33 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
 from sklearn.utils import Bunch
 
 from lecturekit.trees.checks import check_query, check_training
-from lecturekit.trees.criteria import Criterion, Entropy, Gini, SquaredError
+from lecturekit.trees.fast.criteria import Criterion, Entropy, Gini, SquaredError
+from lecturekit.trees.fast.level import Level
 from lecturekit.trees.grow import Limits, grow
-from lecturekit.trees.level import Level
 from lecturekit.trees.pruning import keep_best_first, prune_cost_complexity, weakest_links
-from lecturekit.trees.structure import likeliest, tree_of
+from lecturekit.trees.structure import first_largest, tree_of
 from lecturekit.trees.targets import as_numbers, encode_labels
 
 
-class _DecisionTree(BaseEstimator):
+@dataclass(kw_only=True, eq=False, repr=False)
+class TreeSettings(BaseEstimator):
+    """What trees and forests both take. A dataclass's constructor keeps each field as given."""
+
+    criterion: str = "gini"
+    max_depth: int | None = None
+    min_samples_split: float = 2
+    min_samples_leaf: float = 1
+    min_weight_fraction_leaf: float = 0.0
+    max_features: float | str | None = None
+    max_leaf_nodes: int | None = None
+    min_impurity_decrease: float = 0.0
+    ccp_alpha: float = 0.0
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class _DecisionTree(TreeSettings):
+    random_state: Any = None
+
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow the tree. A row of weight 0 is absent, and one of weight 2 counts twice."""
         X, y, weights = check_training(self, X, y, sample_weight)
@@ -49,7 +68,7 @@ class _DecisionTree(BaseEstimator):
         return self
 
     def _limits(self, n: int, D: int, weight: float) -> Limits:
-        named = {None: D, "sqrt": math.isqrt(D), "log2": int(math.log2(D))}
+        named: dict[Any, Any] = {None: D, "sqrt": math.isqrt(D), "log2": int(math.log2(D))}
         amount: Any = named.get(self.max_features, self.max_features)
         leaf = min(n, how_many(self.min_samples_leaf, n, math.ceil))
         return Limits(
@@ -99,7 +118,7 @@ class _DecisionTree(BaseEstimator):
         """In a notebook, a fitted tree shows itself as a picture."""
         if not hasattr(self, "tree_"):
             return super()._repr_mimebundle_(**kwargs)
-        from lecturekit.plots.tree import tree_png
+        from lecturekit.plots.trees.diagram import tree_png
 
         return {"text/plain": repr(self), "image/png": tree_png(self)}
 
@@ -119,22 +138,6 @@ class DecisionTreeClassifier(ClassifierMixin, _DecisionTree):
     [[50.0, 0.0, 0.0], [0.0, 49.0, 5.0], [0.0, 1.0, 45.0]]
     """
 
-    def __init__(
-        self,
-        *,
-        criterion: str = "gini",
-        max_depth: int | None = None,
-        min_samples_split: float = 2,
-        min_samples_leaf: float = 1,
-        min_weight_fraction_leaf: float = 0.0,
-        max_features: float | str | None = None,
-        max_leaf_nodes: int | None = None,
-        min_impurity_decrease: float = 0.0,
-        ccp_alpha: float = 0.0,
-        random_state: Any = None,
-    ) -> None:
-        store(self, locals())
-
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """The class shares of each row's leaf, in the order of `classes_`."""
         leaves = self.apply(X)
@@ -143,7 +146,7 @@ class DecisionTreeClassifier(ClassifierMixin, _DecisionTree):
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The commonest class in each row's leaf."""
         leaves = self.apply(X)
-        return self.classes_[likeliest(self.tree_.value[:, 0])].take(leaves)
+        return self.classes_[first_largest(self.tree_.value[:, 0])].take(leaves)
 
     def _encode(self, y: np.ndarray) -> np.ndarray:
         self.classes_, codes = encode_labels(y)
@@ -153,6 +156,7 @@ class DecisionTreeClassifier(ClassifierMixin, _DecisionTree):
         return partial(Gini if self.criterion == "gini" else Entropy, y=y, K=len(self.classes_))
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class DecisionTreeRegressor(RegressorMixin, _DecisionTree):
     """A CART tree whose leaves predict their mean target.
 
@@ -162,21 +166,7 @@ class DecisionTreeRegressor(RegressorMixin, _DecisionTree):
     [0.0277, 0.1537]
     """
 
-    def __init__(
-        self,
-        *,
-        criterion: str = "squared_error",
-        max_depth: int | None = None,
-        min_samples_split: float = 2,
-        min_samples_leaf: float = 1,
-        min_weight_fraction_leaf: float = 0.0,
-        max_features: float | str | None = None,
-        max_leaf_nodes: int | None = None,
-        min_impurity_decrease: float = 0.0,
-        ccp_alpha: float = 0.0,
-        random_state: Any = None,
-    ) -> None:
-        store(self, locals())
+    criterion: str = "squared_error"
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The mean target of each row's leaf."""
@@ -188,11 +178,6 @@ class DecisionTreeRegressor(RegressorMixin, _DecisionTree):
 
     def _criterion(self, y: np.ndarray) -> Callable[[Level], Criterion]:
         return partial(SquaredError, y=y)
-
-
-def store(model: Any, arguments: dict[str, Any]) -> None:
-    """Keep each of a constructor's arguments under its own name, as scikit-learn requires."""
-    vars(model).update({name: value for name, value in arguments.items() if name != "self"})
 
 
 def how_many(amount: float, total: int, rounded: Callable[[float], int]) -> int:

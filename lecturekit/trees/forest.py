@@ -1,12 +1,12 @@
 """Random forests: trees on bootstrap rows and sampled features, with their answers averaged."""
 
 import warnings
-from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils.validation import check_is_fitted
 
@@ -14,11 +14,11 @@ from lecturekit.trees.checks import check_query, check_training
 from lecturekit.trees.estimators import (
     DecisionTreeClassifier,
     DecisionTreeRegressor,
+    TreeSettings,
     generator,
     how_many,
-    store,
 )
-from lecturekit.trees.structure import likeliest
+from lecturekit.trees.structure import first_largest
 from lecturekit.trees.targets import as_numbers, encode_labels
 
 
@@ -27,15 +27,28 @@ def bootstrap_counts(n: int, draws: int, rng: np.random.Generator) -> np.ndarray
     return np.bincount(rng.integers(n, size=draws), minlength=n)
 
 
-class _RandomForest(BaseEstimator):
+@dataclass(eq=False, repr=False)
+class _RandomForest(TreeSettings):
+    n_estimators: int = 100
+    _: KW_ONLY
+    max_features: float | str | None = "sqrt"
+    bootstrap: bool = True
+    max_samples: float | None = None
+    oob_score: bool = False
+    random_state: Any = None
+
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow each tree on its own sample. A row drawn twice gets twice its weight."""
         X, y, weights = check_training(self, X, y, sample_weight)
         y, weights = self._encode(y), np.ones(len(X)) if weights is None else weights
         if not self.bootstrap and (self.oob_score or self.max_samples is not None):
             raise ValueError("oob_score and max_samples need bootstrap=True.")
+        rng, n = generator(self.random_state), int(np.count_nonzero(weights))
+        draws = how_many(self.max_samples or n, n, round)
         self.estimators_, left_out = [], []
-        for tree, counts in self._trees_and_samples(weights > 0):
+        for _ in range(self.n_estimators):
+            tree, counts = self._new_tree(seed=int(rng.integers(2**31))), np.zeros(len(X))
+            counts[weights > 0] = bootstrap_counts(n, draws, rng) if self.bootstrap else 1
             self.estimators_.append(tree._grow(X, y, weights * counts))
             left_out.append(counts == 0)
         for stale in "oob_score_", "oob_decision_function_", "oob_prediction_":
@@ -44,18 +57,12 @@ class _RandomForest(BaseEstimator):
             self._score_out_of_bag(X, y, weights, left_out)
         return self
 
-    def _trees_and_samples(self, present: np.ndarray) -> Iterator[tuple[Any, np.ndarray]]:
-        """Unfitted trees, each with its own seed, and how often it sees each row."""
-        rng, n = generator(self.random_state), int(present.sum())
-        draws = how_many(self.max_samples or n, n, round)
-        settings = {name: getattr(self, name) for name in self._tree_type().get_params()}
-        known = ["classes_", "n_features_in_", "feature_names_in_"]
-        for _ in range(self.n_estimators):
-            tree = self._tree_type(**settings | {"random_state": int(rng.integers(2**31))})
-            store(tree, {name: getattr(self, name) for name in known if hasattr(self, name)})
-            counts = np.zeros(len(present))
-            counts[present] = bootstrap_counts(n, draws, rng) if self.bootstrap else 1
-            yield tree, counts
+    def _new_tree(self, seed: int) -> Any:
+        """A tree with the forest's settings, which knows the same classes and features."""
+        shared = [*TreeSettings.__annotations__, "classes_", "n_features_in_", "feature_names_in_"]
+        tree = self._tree_type(random_state=seed)
+        vars(tree).update({name: getattr(self, name) for name in shared if hasattr(self, name)})
+        return tree
 
     def _average(self, X: ArrayLike) -> np.ndarray:
         """The mean over the trees of the value in each row's leaf."""
@@ -81,7 +88,13 @@ class _RandomForest(BaseEstimator):
                 stacklevel=3,
             )
         means = totals / np.where(voters > 0, voters, np.nan)[:, None]
-        self._keep_out_of_bag(means, scored, y[scored], weights[scored])
+        if isinstance(self, ClassifierMixin):
+            self.oob_decision_function_ = means
+            score, answers = accuracy_score, first_largest(means)
+        else:
+            self.oob_prediction_ = means[:, 0]
+            score, answers = r2_score, means[:, 0]
+        self.oob_score_ = float(score(y[scored], answers[scored], sample_weight=weights[scored]))
 
     @property
     def feature_importances_(self) -> np.ndarray:
@@ -106,26 +119,6 @@ class RandomForestClassifier(ClassifierMixin, _RandomForest):
 
     _tree_type = DecisionTreeClassifier
 
-    def __init__(
-        self,
-        n_estimators: int = 100,
-        *,
-        criterion: str = "gini",
-        max_depth: int | None = None,
-        min_samples_split: float = 2,
-        min_samples_leaf: float = 1,
-        min_weight_fraction_leaf: float = 0.0,
-        max_features: float | str | None = "sqrt",
-        max_leaf_nodes: int | None = None,
-        min_impurity_decrease: float = 0.0,
-        ccp_alpha: float = 0.0,
-        bootstrap: bool = True,
-        max_samples: float | None = None,
-        oob_score: bool = False,
-        random_state: Any = None,
-    ) -> None:
-        store(self, locals())
-
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """The trees' mean class shares, in the order of `classes_`."""
         return self._average(X)
@@ -133,43 +126,20 @@ class RandomForestClassifier(ClassifierMixin, _RandomForest):
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The class with the largest mean share."""
         shares = self._average(X)
-        return self.classes_[likeliest(shares)]
+        return self.classes_[first_largest(shares)]
 
     def _encode(self, y: np.ndarray) -> np.ndarray:
         self.classes_, codes = encode_labels(y)
         return codes
 
-    def _keep_out_of_bag(
-        self, means: np.ndarray, scored: np.ndarray, y: np.ndarray, weights: np.ndarray
-    ) -> None:
-        self.oob_decision_function_ = means
-        self.oob_score_ = float(accuracy_score(y, likeliest(means[scored]), sample_weight=weights))
 
-
+@dataclass(kw_only=True, eq=False, repr=False)
 class RandomForestRegressor(RegressorMixin, _RandomForest):
     """ŷ = the mean of B trees' predictions. Each node tries every feature by default."""
 
     _tree_type = DecisionTreeRegressor
-
-    def __init__(
-        self,
-        n_estimators: int = 100,
-        *,
-        criterion: str = "squared_error",
-        max_depth: int | None = None,
-        min_samples_split: float = 2,
-        min_samples_leaf: float = 1,
-        min_weight_fraction_leaf: float = 0.0,
-        max_features: float | str | None = 1.0,
-        max_leaf_nodes: int | None = None,
-        min_impurity_decrease: float = 0.0,
-        ccp_alpha: float = 0.0,
-        bootstrap: bool = True,
-        max_samples: float | None = None,
-        oob_score: bool = False,
-        random_state: Any = None,
-    ) -> None:
-        store(self, locals())
+    criterion: str = "squared_error"
+    max_features: float | str | None = 1.0
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The trees' mean prediction."""
@@ -177,9 +147,3 @@ class RandomForestRegressor(RegressorMixin, _RandomForest):
 
     def _encode(self, y: np.ndarray) -> np.ndarray:
         return as_numbers(y)
-
-    def _keep_out_of_bag(
-        self, means: np.ndarray, scored: np.ndarray, y: np.ndarray, weights: np.ndarray
-    ) -> None:
-        self.oob_prediction_ = means[:, 0]
-        self.oob_score_ = float(r2_score(y, means[scored, 0], sample_weight=weights))

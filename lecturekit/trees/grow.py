@@ -1,4 +1,4 @@
-"""Grow a tree a whole level at a time.
+"""Grow a tree a whole level at a time. Optional reading: `textbook.py` grows the same tree.
 
 A node's best split does not depend on any other node, so all the nodes at one depth can be
 searched together. Python then loops once a level, not once a node, and each feature is sorted
@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lecturekit.trees.criteria import Criterion
-from lecturekit.trees.level import WHOLE, Level
+from lecturekit.trees.fast.criteria import Criterion
+from lecturekit.trees.fast.level import WHOLE, Level
 from lecturekit.trees.search import TIE, midpoints
 from lecturekit.trees.structure import LEAF, Tree
 
@@ -93,10 +93,10 @@ def _all_gains(
     gains = np.empty((limits.max_features, len(level.places)))
     for block in level.blocks(len(gains)):
         features, rows = _lines(level, drawn, block)
-        weights, left, right = level.weigh(rows)
-        gains[block] = nodes.gains(rows, weights, left, right)
+        gains[block] = nodes.gains(rows)
         barred = too_few_rows | _equal_to_next(columns, features, rows)
         if limits.min_leaf_weight:
+            _, left, right = level.weigh(rows)
             least = (1 - TIE) * WHOLE * (limits.min_leaf_weight / level.node_weights)
             barred |= np.minimum(left, right) < level.spread(least)
         np.putmask(gains[block], barred, -np.inf)

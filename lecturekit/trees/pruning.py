@@ -1,40 +1,30 @@
-"""Three ways to keep only part of a grown tree.
+"""Three ways to keep only part of a grown tree. Optional reading: `textbook.py` prunes too.
 
 A parent's number is lower than its children's, so counting down visits a tree bottom up.
 """
 
 from copy import copy
+from functools import wraps
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import chdtrc
 
+from lecturekit.trees import textbook
 from lecturekit.trees.search import TIE
-from lecturekit.trees.structure import Tree, tree_of
+from lecturekit.trees.structure import Tree, first_largest, tree_of
 
 
+@wraps(textbook.chi2_test, assigned=())  # its listing is the formula
 def chi2_test(left: ArrayLike, right: ArrayLike) -> tuple[float, float]:
-    """χ² = Σ (observed − expected)² / expected for two children's class counts, and its p-value.
-
-    >>> [round(number, 3) for number in chi2_test([3, 0], [2, 1])]
-    [1.2, 0.273]
-    """
-    observed = _contingency_table(left, right)
-    expected = np.outer(observed.sum(axis=1), observed.sum(axis=0) / observed.sum())
-    chi2 = float(((observed - expected) ** 2 / expected).sum())
-    freedom = observed.shape[1] - 1
-    return chi2, float(chdtrc(freedom, chi2)) if freedom else 1.0
-
-
-def _contingency_table(left: ArrayLike, right: ArrayLike) -> np.ndarray:
-    """The counts as two rows, without the classes that neither child has."""
+    """χ² = Σ (observed − expected)² / expected for two children's class counts, and its p-value."""
     if np.ndim(left) != 1 or np.shape(left) != np.shape(right):
         raise ValueError("Give each child one count for each class, such as [3, 0] and [2, 1].")
     table = np.array([left, right], dtype=float)
     if not (np.isfinite(table).all() and (table >= 0).all() and table.any(axis=1).all()):
         raise ValueError("Counts must be finite and not negative, and neither child may be empty.")
-    return table[:, table.any(axis=0)]
+    present = table.any(axis=0)
+    return textbook.chi2_test(*table[:, present]) if present.sum() > 1 else (0.0, 1.0)
 
 
 def prune_chi2(tree: Any, significance: float = 0.05) -> Any:
@@ -83,18 +73,14 @@ def weakest_links(tree: Tree) -> tuple[np.ndarray, np.ndarray]:
 
     A branch's α is the risk that its splits remove, divided by their number.
     """
-    risk, removed, splits = tree.risks(), tree.decreases(), (~tree.is_leaf).astype(np.intp)
-    inner = np.flatnonzero(splits)
-    for node in inner[::-1]:
-        children = [tree.children_left[node], tree.children_right[node]]
-        removed[node] += removed[children].sum()
-        splits[node] += splits[children].sum()
-    last = inner + 2 * splits[inner]  # in preorder, a branch is the nodes from its top to `last`
-    removed, splits = removed[inner], splits[inner]
+    inner = np.flatnonzero(~tree.is_leaf)
+    removed = tree.branch_totals(tree.decreases())[inner]
+    splits = tree.branch_totals(~tree.is_leaf)[inner]
+    last = inner + 2 * splits  # in preorder, a branch is the nodes from its top to `last`
 
-    alphas, risks = [0.0], [risk[tree.is_leaf].sum()]
+    alphas, risks = [0.0], [tree.risks()[tree.is_leaf].sum()]
     while len(inner):
-        weakest = _first_of_largest(-removed / splits)
+        weakest = int(first_largest(-removed / splits))
         alphas.append(max(alphas[-1], removed[weakest] / splits[weakest]))
         risks.append(risks[-1] + removed[weakest])
         above = np.flatnonzero(last[:weakest] >= last[weakest])
@@ -112,14 +98,9 @@ def keep_best_first(tree: Tree, max_leaves: int) -> Tree:
     on_offer = np.full(tree.node_count, -np.inf)
     on_offer[0] = decrease[0]
     for _ in range(min(max_leaves, tree.n_leaves) - 1):
-        node = _first_of_largest(on_offer)
+        node = first_largest(on_offer)
         stop[node], on_offer[node] = False, -np.inf
         for child in tree.children_left[node], tree.children_right[node]:
             if not is_leaf[child]:
                 on_offer[child] = decrease[child]
     return tree.cut(stop)
-
-
-def _first_of_largest(values: np.ndarray) -> int:
-    largest = values.max()
-    return int((values >= largest - TIE * abs(largest)).argmax())

@@ -1,7 +1,4 @@
-"""The textbook search for one node's best split: try every feature and every threshold.
-
-The estimators find the same splits much faster (see `grow`), and are tested against this.
-"""
+"""The search for one node's best split: try every feature and every threshold."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -10,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lecturekit.impurity import gini
-from lecturekit.trees.checks import check_table
 
 # Costs that differ by less than this share of the node's impurity are equal. Without it,
 # rounding would decide ties, and a change of units could change the tree.
@@ -40,7 +36,7 @@ def best_split(X: ArrayLike, y: ArrayLike, impurity: Impurity = gini_of_labels) 
     >>> best_split([[1], [2], [3], [4]], ["a", "a", "b", "b"])
     Split(feature=0, threshold=2.5, cost=0.0)
     """
-    X, y = check_table(X, y)
+    X, y = np.asarray(X), np.asarray(y)
     best, margin = None, TIE * impurity(y)
     for j in range(X.shape[1]):
         for t in thresholds(X[:, j]):
@@ -51,7 +47,11 @@ def best_split(X: ArrayLike, y: ArrayLike, impurity: Impurity = gini_of_labels) 
 
 
 def cost(y: np.ndarray, goes_left: np.ndarray, impurity: Impurity = gini_of_labels) -> float:
-    """J = (n_left I_left + n_right I_right) / n."""
+    """J = (n_left I_left + n_right I_right) / n.
+
+    >>> cost(np.array(list("aababb")), np.array([1, 2, 4, 5, 7, 9]) <= 3)
+    0.25
+    """
     left, right = y[goes_left], y[~goes_left]
     return float(len(left) * impurity(left) + len(right) * impurity(right)) / len(y)
 

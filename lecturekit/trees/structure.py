@@ -1,9 +1,9 @@
-"""A fitted tree as a set of arrays, with one entry a node.
+"""A fitted tree as a set of arrays, with one entry a node. Optional reading.
 
-Nothing here recurses, so a tree may be as deep as it has rows.
+`textbook.py` has the same tree as nested dicts. Nothing here recurses, so depth has no limit.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -57,6 +57,13 @@ class Tree:
             nodes = np.concatenate([self.children_left[parents], self.children_right[parents]])
             depths[nodes] = depths[parents[0]] + 1
         return depths
+
+    def branch_totals(self, values: np.ndarray) -> np.ndarray:
+        """For each node, the sum of `values` over it and all the nodes below it."""
+        totals = values.tolist()
+        for node in np.flatnonzero(~self.is_leaf)[::-1]:
+            totals[node] += totals[self.children_left[node]] + totals[self.children_right[node]]
+        return np.array(totals)
 
     def risks(self) -> np.ndarray:
         """R = a node's share of all the weight × its impurity."""
@@ -119,14 +126,10 @@ class Tree:
         number = np.empty(self.node_count, dtype=np.intp)
         number[kept] = np.arange(len(kept))
         tree = Tree(**{name: array[kept] for name, array in vars(self).items()})
-        is_leaf = is_leaf[kept]
-        return replace(
-            tree,
-            children_left=np.where(is_leaf, LEAF, number[tree.children_left]),
-            children_right=np.where(is_leaf, LEAF, number[tree.children_right]),
-            feature=np.where(is_leaf, UNDEFINED, tree.feature),
-            threshold=np.where(is_leaf, UNDEFINED, tree.threshold),
-        )
+        tree.children_left = np.where(is_leaf[kept], LEAF, number[tree.children_left])
+        tree.children_right = np.where(is_leaf[kept], LEAF, number[tree.children_right])
+        tree.feature[tree.is_leaf] = tree.threshold[tree.is_leaf] = UNDEFINED
+        return tree
 
 
 def _preorder(left: np.ndarray, right: np.ndarray, is_leaf: np.ndarray) -> np.ndarray:
@@ -139,9 +142,10 @@ def _preorder(left: np.ndarray, right: np.ndarray, is_leaf: np.ndarray) -> np.nd
     return np.array(visited)
 
 
-def likeliest(shares: np.ndarray) -> np.ndarray:
-    """The class with the largest share. The first of a tie wins."""
-    return (shares >= shares.max(axis=-1, keepdims=True) - TIE).argmax(axis=-1)
+def first_largest(values: np.ndarray) -> np.ndarray:
+    """The arg max along the last axis. The first of a tie wins, whatever the rounding."""
+    largest = values.max(axis=-1, keepdims=True)
+    return (values >= largest - TIE * abs(largest)).argmax(axis=-1)
 
 
 def tree_of(model: Any) -> Tree:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lecturekit.trees.structure import Tree, likeliest, tree_of
+from lecturekit.trees.structure import first_largest, tree_of
 
 
 def export_text(tree: Any, feature_names: Sequence[str] | None = None) -> str:
@@ -36,7 +36,7 @@ def export_text(tree: Any, feature_names: Sequence[str] | None = None) -> str:
 
 def _answer(tree: Any, value: np.ndarray) -> str:
     if hasattr(tree, "classes_"):
-        return f"class: {tree.classes_[likeliest(value)]}"
+        return f"class: {tree.classes_[first_largest(value)]}"
     return f"value: {value[0]:.15g}"
 
 
@@ -48,20 +48,3 @@ def names_of_features(tree: Any, given: Sequence[str] | None) -> list[str]:
     if isinstance(given, str) or len(given) != D:
         raise ValueError(f"feature_names must be a list of {D}: one name for each feature.")
     return [str(name) for name in given]
-
-
-def short_threshold(nodes: Tree, node: int) -> str:
-    """A threshold to 4 digits, or as many more as it takes to part the training rows alike."""
-    return shortened(nodes.threshold[node], nodes.clearance[node] / 2)
-
-
-def shortened(number: float, tolerance: float) -> str:
-    """`number` with the fewest significant digits, from 4, that keep it within `tolerance`.
-
-    >>> shortened(-0.30265072, 0.001), shortened(1700000001.5, 0.25)
-    ('-0.3027', '1700000001.5')
-    """
-    for digits in range(4, 18):
-        if abs((rounded := float(f"{number:.{digits}g}")) - number) <= tolerance:
-            break
-    return repr(rounded).removesuffix(".0")

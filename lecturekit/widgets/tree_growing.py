@@ -11,8 +11,8 @@ from lecturekit.impurity import gini, split_cost
 from lecturekit.plots.points import plot_points
 from lecturekit.plots.regions import boxes, corners, draw_steps, plot_targets, shade_regions
 from lecturekit.plots.style import COLORS, RED
-from lecturekit.plots.tree import plot_tree
-from lecturekit.plots.tree_curves import plot_costs
+from lecturekit.plots.trees.curves import plot_costs
+from lecturekit.plots.trees.diagram import plot_tree
 from lecturekit.trees import DecisionTreeClassifier, DecisionTreeRegressor
 from lecturekit.trees.pruning import keep_best_first
 from lecturekit.trees.structure import Tree

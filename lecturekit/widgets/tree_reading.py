@@ -7,7 +7,7 @@ from lecturekit.impurity import entropy, gini
 from lecturekit.plots.points import mark_point, plot_points
 from lecturekit.plots.regions import shade_regions
 from lecturekit.plots.style import COLORS, INK
-from lecturekit.plots.tree import plot_tree
+from lecturekit.plots.trees.diagram import plot_tree
 from lecturekit.trees import DecisionTreeClassifier
 from lecturekit.widgets.base import LiveFigure, panels, slider
 

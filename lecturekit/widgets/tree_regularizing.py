@@ -8,7 +8,7 @@ import numpy as np
 from lecturekit.datasets import moons
 from lecturekit.plots.points import plot_points
 from lecturekit.plots.regions import shade_regions
-from lecturekit.plots.tree import plot_tree
+from lecturekit.plots.trees.diagram import plot_tree
 from lecturekit.trees import DecisionTreeClassifier
 from lecturekit.widgets.base import LiveFigure, panels, slider
 

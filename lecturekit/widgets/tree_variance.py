@@ -9,10 +9,10 @@ from lecturekit.datasets import moons, square
 from lecturekit.plots.points import plot_points
 from lecturekit.plots.regions import shade_regions, shade_shares
 from lecturekit.plots.style import BLUE, GREY, INK, RED
-from lecturekit.plots.tree import plot_tree
-from lecturekit.plots.tree_curves import plot_curves
+from lecturekit.plots.trees.curves import plot_curves
+from lecturekit.plots.trees.diagram import plot_tree
 from lecturekit.trees import DecisionTreeClassifier, RandomForestClassifier
-from lecturekit.trees.structure import likeliest
+from lecturekit.trees.structure import first_largest
 from lecturekit.widgets.base import LiveFigure, panels, slider
 
 
@@ -100,7 +100,7 @@ def forest_explorer() -> LiveFigure:
         np.linspace(*plane.get_xlim(), 160), np.linspace(*plane.get_ylim(), 120)
     )
     on_grid = _running_vote(forest, np.column_stack([across.ravel(), up.ravel()]))
-    scores = (likeliest(_running_vote(forest, X_test)) == y_test).mean(axis=1)
+    scores = (first_largest(_running_vote(forest, X_test)) == y_test).mean(axis=1)
     sizes = np.arange(1, len(scores) + 1)
     plot_curves(sizes, {"": scores}, xlabel="trees, $B$", ylabel="test accuracy", log="x", ax=curve)
 

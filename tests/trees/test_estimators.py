@@ -12,11 +12,14 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from lecturekit import plots
 from lecturekit.datasets import iris_petals
+from lecturekit.sheets.attempts import attempt
 from lecturekit.trees import (
     DecisionTreeClassifier,
     DecisionTreeRegressor,
     RandomForestClassifier,
     RandomForestRegressor,
+    best_split,
+    chi2_test,
     export_text,
     prune_chi2,
 )
@@ -41,6 +44,24 @@ def expected_failures(model):
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize(
+    "forbidden, answer",
+    [
+        ("DecisionTreeClassifier", lambda: DecisionTreeClassifier().fit(X, y)),
+        ("DecisionTreeRegressor", lambda: DecisionTreeRegressor().fit(X, y)),
+        ("RandomForestClassifier", lambda: RandomForestClassifier(2).fit(X, y)),
+        ("RandomForestRegressor", lambda: RandomForestRegressor(2).fit(X, y)),
+        ("trees.best_split", lambda: best_split(X, y)),
+        ("trees.search", lambda: best_split(X, y)),
+        ("trees.chi2_test", lambda: chi2_test([3, 0], [2, 1])),
+        ("trees.pruning", lambda: chi2_test([3, 0], [2, 1])),
+    ],
+)
+def test_a_sheet_can_forbid_it_by_name(forbidden, answer):
+    """A class is caught only while a method written in its own body runs, as `_encode` does."""
+    assert attempt({"f": answer}, "f", [], [f"lecturekit.{forbidden}"]).kind == "borrowed"
 
 
 def test_a_grid_search_over_a_pipeline_with_names_and_text_labels():

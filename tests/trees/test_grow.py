@@ -1,4 +1,4 @@
-"""The level-wise grower against three oracles: exact fractions, `best_split` and scikit-learn."""
+"""The fast grower and pruners against the textbook, exact fractions and scikit-learn."""
 
 from fractions import Fraction
 
@@ -9,7 +9,13 @@ from hypothesis import strategies as st
 from sklearn import tree as sklearn_tree
 
 from lecturekit.impurity import entropy
-from lecturekit.trees import DecisionTreeClassifier, DecisionTreeRegressor, best_split
+from lecturekit.trees import (
+    DecisionTreeClassifier,
+    DecisionTreeRegressor,
+    best_split,
+    prune_chi2,
+    textbook,
+)
 from lecturekit.trees.search import gini_of_labels
 
 seeds = st.integers(0, 2**31)
@@ -41,18 +47,52 @@ def rows_by_node(tree, X):
     return enumerate(tree.decision_path(X).toarray().T.astype(bool))
 
 
-@given(seeds, criteria)
-def test_every_node_has_the_textbook_split(seed, criterion):
+def textbook_tree(X, y, criterion, max_depth=99):
+    def counts(part):
+        return [sum(part == k) for k in np.unique(y)]
+
+    value = np.mean if criterion == "squared_error" else counts
+    return textbook.grow(X, y, value, IMPURITY[criterion], max_depth)
+
+
+def assert_same(nodes, book, i=0):
+    assert (nodes.is_leaf[i], nodes.n_node_samples[i]) == (textbook.is_leaf(book), book["samples"])
+    value = nodes.class_counts[i] if nodes.class_counts.size else nodes.value[i].item()
+    assert value == pytest.approx(book["value"])
+    assert nodes.impurity[i] == pytest.approx(book["impurity"])
+    if not nodes.is_leaf[i]:
+        assert (nodes.feature[i], nodes.threshold[i]) == (book["feature"], book["threshold"])
+        assert_same(nodes, book["left"], nodes.children_left[i])
+        assert_same(nodes, book["right"], nodes.children_right[i])
+
+
+@given(seeds, criteria, st.sampled_from([1, 3, 99]))
+def test_it_grows_and_predicts_as_the_textbook_does(seed, criterion, max_depth):
     X, y, _ = tied_table(seed)
-    tree = model(criterion).fit(X, y)
-    nodes = tree.tree_
-    for node, rows in rows_by_node(tree, X):
-        split = best_split(X[rows], y[rows], IMPURITY[criterion])
-        assert nodes.impurity[node] == pytest.approx(IMPURITY[criterion](y[rows]))
-        if nodes.is_leaf[node]:
-            assert split is None or len(set(y[rows])) == 1
-        else:
-            assert (nodes.feature[node], nodes.threshold[node]) == split[:2]
+    tree = model(criterion, max_depth=max_depth).fit(X, y)
+    book = textbook_tree(X, y, criterion, max_depth)
+    assert_same(tree.tree_, book)
+    rows = np.vstack([X, X + 0.5])  # many of these lie on a threshold
+    answers = [textbook.predict(book, x) for x in rows]
+    expected = answers if criterion == "squared_error" else tree.classes_[answers]
+    assert tree.predict(rows) == pytest.approx(expected)
+
+
+@given(seeds, st.sampled_from([0.01, 0.1, 0.3]))
+def test_it_prunes_by_chi2_as_the_textbook_does(seed, significance):
+    X, y, _ = tied_table(seed)
+    pruned = prune_chi2(DecisionTreeClassifier().fit(X, y), significance)
+    assert_same(pruned.tree_, textbook.prune_chi2(textbook_tree(X, y, "gini"), significance))
+
+
+@given(seeds, criteria)
+def test_it_prunes_by_cost_as_the_textbook_does_at_each_break_even_alpha(seed, criterion):
+    X, y, _ = tied_table(seed)
+    book = textbook_tree(X, y, criterion)
+    alphas = model(criterion).cost_complexity_pruning_path(X, y).ccp_alphas
+    for alpha in [*alphas[alphas > 0][::2], 0.02]:
+        pruned = model(criterion, ccp_alpha=alpha).fit(X, y)
+        assert_same(pruned.tree_, textbook.prune_cost_complexity(book, alpha))
 
 
 def exact_risk(y, weights, criterion):

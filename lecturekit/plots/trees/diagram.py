@@ -2,8 +2,8 @@
 
 import io
 import math
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -13,20 +13,12 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from lecturekit.plots.style import GREY, INK, RED
-from lecturekit.plots.tree_labels import Labels
-from lecturekit.plots.tree_layout import Layout, lay_out
-from lecturekit.plots.tree_text import Label, text_size
-from lecturekit.trees.structure import Tree, tree_of
+from lecturekit.plots.trees.labels import GLYPHS, Labels
+from lecturekit.plots.trees.layout import Layout, lay_out
+from lecturekit.plots.trees.text import Label, text_size
+from lecturekit.trees.structure import tree_of
 
 PAGE = (11, 6)  # inches
-LARGEST_TYPE = 13  # points
-
-
-class Drawing(NamedTuple):
-    texts: dict[int, str]
-    layout: Layout
-    type_size: float
-    needs_key: bool
 
 
 def plot_tree(
@@ -44,19 +36,19 @@ def plot_tree(
     """
     labels = Labels(tree, feature_names)
     path = path_of(tree, x)
-    drawing = _fit(labels, max_depth, PAGE if ax is None else inches(ax))
+    layout, size = _fit(labels, max_depth, PAGE if ax is None else inches(ax))
     if ax is None:
-        ax = plt.figure(figsize=_page_for(drawing), layout="none").add_axes((0, 0, 1, 1))
-    return _draw(labels, drawing, path, ax)
+        ax = plt.figure(figsize=_page_for(layout, size), layout="none").add_axes((0, 0, 1, 1))
+    return _draw(labels, layout, size, path, ax)
 
 
 def tree_png(tree: Any) -> bytes:
     """The picture that a fitted tree shows in a notebook."""
     labels, png = Labels(tree), io.BytesIO()
-    drawing = _fit(labels, 5, PAGE)
-    figure = Figure(figsize=_page_for(drawing))
+    layout, size = _fit(labels, 5, PAGE)
+    figure = Figure(figsize=_page_for(layout, size))
     figure.set_layout_engine("none")
-    _draw(labels, drawing, [], figure.add_axes((0, 0, 1, 1)))
+    _draw(labels, layout, size, [], figure.add_axes((0, 0, 1, 1)))
     figure.savefig(png, format="png")
     return png.getvalue()
 
@@ -83,37 +75,22 @@ def inches(ax: Axes) -> tuple[float, float]:
     return ax.bbox.width / figure.dpi, ax.bbox.height / figure.dpi
 
 
-def _fit(labels: Labels, max_depth: int, room: tuple[float, float]) -> Drawing:
-    """The deepest drawing that is legible, with as much detail as then fits."""
+def _fit(labels: Labels, max_depth: int, room: tuple[float, float]) -> tuple[Layout, float]:
+    """The deepest legible layout, with as much detail as then fits, and its type size."""
     if max_depth < 0:
         raise ValueError(f"max_depth cannot be negative, but it is {max_depth}.")
     deepest = min(max_depth, labels.nodes.max_depth, int(room[1] * 72 / 30))
     for depth in range(deepest, -1, -1):
         for detail, smallest_type in (labels.full, 10), (labels.brief, 9.5), (labels.tiny, 7.5):
-            texts, layout = _arrange(labels, detail, depth)
-            size = min(LARGEST_TYPE, 72 * room[0] / layout.width, 72 * room[1] / layout.height)
-            drawing = Drawing(texts, layout, size, detail == labels.tiny)
-            if size >= smallest_type:
-                return drawing
-    return drawing
+            layout = lay_out(labels.nodes, depth, detail)
+            if (size := layout.type_size(room)) >= smallest_type:
+                return layout, size
+    return layout, size
 
 
-def _arrange(
-    labels: Labels, detail: Callable[[int, bool], str], max_depth: int
-) -> tuple[dict[int, str], Layout]:
-    texts = {}
-
-    def size(node: int, depth: int) -> tuple[float, float]:
-        texts[node] = detail(node, depth == max_depth and not labels.is_leaf[node])
-        return text_size(texts[node])
-
-    return texts, lay_out(labels.nodes, max_depth, size)
-
-
-def _page_for(drawing: Drawing) -> tuple[float, float]:
-    em = drawing.type_size / 72
-    width, height = 1.25 * drawing.layout.width * em, 1.15 * drawing.layout.height * em
-    return page(width, height)
+def _page_for(layout: Layout, size: float) -> tuple[float, float]:
+    em = size / 72
+    return page(1.25 * layout.width * em, 1.15 * layout.height * em)
 
 
 def page(width: float, height: float) -> tuple[float, float]:
@@ -121,37 +98,31 @@ def page(width: float, height: float) -> tuple[float, float]:
     return min(math.ceil(2 * width) / 2, PAGE[0]), min(math.ceil(2 * height) / 2, PAGE[1])
 
 
-def _draw(labels: Labels, drawing: Drawing, path: list[int], ax: Axes) -> Axes:
-    ax.set_axis_off()
-    centers = drawing.layout.centers
-    draw_edges(labels.nodes, centers, path, ax)
-    for node, text in drawing.texts.items():
-        folded = not labels.is_leaf[node] and labels.nodes.children_left[node] not in centers
-        box = node_box(labels.color(node), lit=node in path, folded=folded)
-        write(ax, centers[node], text, size=drawing.type_size, bbox=box)
-    if len(centers) > 1:
-        _say_yes_and_no(drawing, ax)
-    if drawing.needs_key and labels.key():
-        corner, side = (0.01, "left") if centers[0][0] > 0.5 else (0.99, "right")
+def _draw(labels: Labels, layout: Layout, size: float, path: list[int], ax: Axes) -> Axes:
+    draw_nodes(labels, layout, size, path, ax)
+    if len(layout.centers) > 1:
+        _say_yes_and_no(layout, size, ax)
+    if any(text in GLYPHS.values() for text in layout.texts.values()):
+        corner, side = (0.01, "left") if layout.centers[0][0] > 0.5 else (0.99, "right")
         key = ax.text(corner, 0.99, labels.key(), size=10, transform=ax.transAxes, parse_math=False)
         key.set(ha=side, va="top", ma="left", in_layout=False)
     return ax
 
 
-def _say_yes_and_no(drawing: Drawing, ax: Axes) -> None:
+def _say_yes_and_no(layout: Layout, size: float, ax: Axes) -> None:
     """Beside the root's question: the left branch is for rows that pass the test."""
-    across, up = drawing.layout.centers[0]
-    width, height = text_size(drawing.texts[0])
-    em = drawing.type_size / 72 * ax.figure.dpi
+    across, up = layout.centers[0]
+    width, height = text_size(layout.texts[0])
+    em = size / 72 * ax.figure.dpi
     reach, rise = (width / 2 + 1.4) * em / ax.bbox.width, (height / 2 - 1) * em / ax.bbox.height
     for word, place in ("yes", across - reach), ("no", across + reach):
-        write(ax, (place, up + rise), word, size=drawing.type_size)
+        _write(ax, (place, up + rise), word, size=size)
 
 
-def draw_edges(
-    nodes: Tree, centers: dict[int, tuple[float, float]], path: list[int], ax: Axes
-) -> None:
-    """A line from each drawn parent to its children, bold along `path`."""
+def draw_nodes(labels: Labels, layout: Layout, size: float, path: list[int], ax: Axes) -> None:
+    """A line from each drawn parent to its children, and a box for each text. `path` is lit."""
+    ax.set_axis_off()
+    nodes, centers = labels.nodes, layout.centers
     edges = [
         (parent, child)
         for parent in centers
@@ -165,14 +136,14 @@ def draw_edges(
         transform=ax.transAxes,
     )
     ax.add_collection(lines, autolim=False)
+    for node, text in layout.texts.items():
+        folded = not labels.is_leaf[node] and nodes.children_left[node] not in centers
+        edge = {"ec": RED, "lw": 3} if node in path else {"ec": INK, "lw": 0.8}
+        box = {"boxstyle": "round,pad=0.3", "fc": labels.color(node), "ls": "--" if folded else "-"}
+        _write(ax, centers[node], text, size=size, bbox={**box, **edge})
 
 
-def node_box(color: tuple[float, ...], *, lit: bool, folded: bool) -> dict[str, Any]:
-    edge = {"ec": RED, "lw": 3} if lit else {"ec": INK, "lw": 0.8}
-    return {"boxstyle": "round,pad=0.3", "fc": color, "ls": "--" if folded else "-", **edge}
-
-
-def write(ax: Axes, place: tuple[float, float], text: str, **look: Any) -> None:
+def _write(ax: Axes, place: tuple[float, float], text: str, **look: Any) -> None:
     """Text at a place given as shares of the Axes."""
     look |= {"ha": "center", "va": "center", "parse_math": False, "in_layout": False}
     ax.add_artist(Label(*place, text, color=INK, transform=ax.transAxes, clip_on=False, **look))

@@ -10,14 +10,10 @@ from matplotlib.patches import Patch
 from numpy.typing import ArrayLike
 
 from lecturekit.plots.style import BLUE, INK, RED, class_style
-from lecturekit.plots.tree import draw_edges, inches, node_box, page, path_of, write
-from lecturekit.plots.tree_labels import Labels
-from lecturekit.plots.tree_layout import lay_out
-from lecturekit.plots.tree_text import text_size
+from lecturekit.plots.trees.diagram import draw_nodes, inches, page, path_of
+from lecturekit.plots.trees.labels import Labels
+from lecturekit.plots.trees.layout import PANEL, lay_out
 from lecturekit.trees.checks import check_table
-from lecturekit.trees.text import short_threshold
-
-PANEL = (17, 8.5)  # ems, with the title and the ticks
 
 
 def plot_tree_histograms(
@@ -39,24 +35,17 @@ def plot_tree_histograms(
     labels, path = Labels(tree, feature_names), path_of(tree, x)
     nodes, visits = labels.nodes, tree.decision_path(X).tocsc()
     table, targets = check_table(X, y)
-    texts = {}
 
-    def size(node: int, depth: int) -> tuple[float, float]:
-        if depth < max_depth and not labels.is_leaf[node]:
-            return PANEL
-        texts[node] = labels.brief(node, folded=not labels.is_leaf[node])
-        return text_size(texts[node])
+    def say(node: int, folded: bool) -> str | None:
+        return labels.brief(node, folded) if folded or labels.is_leaf[node] else None
 
-    centers, width, height = lay_out(nodes, max_depth, size)
+    centers, texts, width, height = layout = lay_out(nodes, max_depth, say)
     if ax is None:
         ax = plt.figure(figsize=page(width / 4, height / 5), layout="none").add_axes((0, 0, 1, 1))
-    room = inches(ax)
-    type_size = min(13, 72 * room[0] / width, 72 * room[1] / height)
-    draw_edges(nodes, centers, path, ax)
+    type_size = layout.type_size(inches(ax))
+    draw_nodes(labels, layout, type_size, path, ax)
     for node, (across, up) in centers.items():
         if node in texts:
-            box = node_box(labels.color(node), lit=node in path, folded=not labels.is_leaf[node])
-            write(ax, (across, up), texts[node], size=type_size, bbox=box)
             continue
         wide, high = 0.85 * PANEL[0] / width, 0.6 * PANEL[1] / height
         panel = ax.inset_axes((across - wide / 2, up - high / 2, wide, high))
@@ -66,7 +55,7 @@ def plot_tree_histograms(
         if not labels.classes:  # one scale for every panel
             panel.update_datalim([(0, targets.min()), (0, targets.max())], updatex=False)
         panel.axvline(nodes.threshold[node], color=INK, linestyle="--", linewidth=1.5)
-        question = f"{labels.features[j]} ≤ {short_threshold(nodes, node)}"
+        question = f"{labels.features[j]} ≤ {labels.threshold(node)}"
         _frame(panel, question, type_size, lit=node in path)
     if labels.classes:
         _key(labels.classes, type_size, ax, "upper left" if centers[0][0] > 0.5 else "upper right")

@@ -1,7 +1,6 @@
 """What a level's nodes predict, how impure they are, and the gain I − J of every cut.
 
-`gains(rows, weights, left, right)` takes some lines of the level, and what `Level.weigh` says
-of them. It returns the gain of a cut after each place, in multiples of `unit`.
+Optional reading: `trees/textbook.py` and `trees/search.py` score one cut at a time.
 """
 
 from collections.abc import Callable, Iterator
@@ -10,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from lecturekit.impurity import entropy, gini
-from lecturekit.trees.level import WHOLE, Level
+from lecturekit.trees.fast.level import WHOLE, Level
 from lecturekit.trees.search import TIE
 
 
@@ -24,9 +23,8 @@ class Criterion:
     margin: np.ndarray  # gains that are closer than this are tied
     unit: np.ndarray | float = 1.0
 
-    def gains(
-        self, rows: np.ndarray, weights: np.ndarray, left: np.ndarray, right: np.ndarray
-    ) -> np.ndarray:
+    def gains(self, rows: np.ndarray) -> np.ndarray:
+        """For some lines of the level: the gain of a cut after each place, in `unit`s."""
         raise NotImplementedError
 
 
@@ -58,9 +56,8 @@ class Gini(_Classes):
 
     measure = staticmethod(gini)
 
-    def gains(
-        self, rows: np.ndarray, weights: np.ndarray, left: np.ndarray, right: np.ndarray
-    ) -> np.ndarray:
+    def gains(self, rows: np.ndarray) -> np.ndarray:
+        weights, left, right = self.level.weigh(rows)
         surpluses = (
             count - self.level.spread(p) * left
             for count, p in zip(self.left_counts(rows, weights), self.value.T, strict=True)
@@ -75,9 +72,8 @@ class Entropy(_Classes):
 
     measure = staticmethod(entropy)
 
-    def gains(
-        self, rows: np.ndarray, weights: np.ndarray, left: np.ndarray, right: np.ndarray
-    ) -> np.ndarray:
+    def gains(self, rows: np.ndarray) -> np.ndarray:
+        weights, left, right = self.level.weigh(rows)
         level, total = self.level, np.zeros(rows.shape)
         for on_left in self.left_counts(rows, weights):
             on_right = level.spread(on_left[:, level.ends - 1]) - on_left
@@ -114,8 +110,7 @@ class SquaredError(Criterion):
         self.margin = mse * np.clip(blur, TIE, 1e-5)
         self.errors = level.by_row((level.shares * errors * WHOLE).astype(np.int64))
 
-    def gains(
-        self, rows: np.ndarray, weights: np.ndarray, left: np.ndarray, right: np.ndarray
-    ) -> np.ndarray:
+    def gains(self, rows: np.ndarray) -> np.ndarray:
+        _, left, right = self.level.weigh(rows)
         surplus = self.level.running_sum(self.errors.take(rows)).astype(float)
         return surplus**2 / (left * right)

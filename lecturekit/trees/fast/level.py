@@ -1,5 +1,7 @@
 """All the nodes at one depth, laid side by side so that NumPy can treat them at once.
 
+Optional reading: `trees/textbook.py` takes one node at a time.
+
 Line j of `order` lists the level's rows node after node, and inside each node sorted by
 feature j. For two nodes, of 3 rows and 2:
 

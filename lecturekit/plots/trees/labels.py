@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.colors import to_rgb
 
 from lecturekit.plots.style import BLUE, MARKERS, class_style
-from lecturekit.trees.structure import likeliest, tree_of
-from lecturekit.trees.text import names_of_features, short_threshold, shortened
+from lecturekit.trees.structure import first_largest, tree_of
+from lecturekit.trees.text import names_of_features
 
 GLYPHS = dict(zip(MARKERS, "●■▲◆▼✚⬢", strict=True))
 
@@ -28,7 +28,8 @@ class Labels:
             tree.criterion, tree.criterion
         )
         self.is_leaf = self.nodes.is_leaf
-        self.winners = likeliest(self.nodes.value[:, 0])
+        self.leaves_below = self.nodes.branch_totals(self.is_leaf)
+        self.winners = first_largest(self.nodes.value[:, 0])
         self.lowest, self.spread = self.nodes.value.min(), np.ptp(self.nodes.value)
 
     def full(self, node: int, folded: bool) -> str:
@@ -40,7 +41,7 @@ class Labels:
         if self.classes:
             lines.append(f"class = {self.classes[self.winners[node]]}")
         if folded:
-            lines.append(f"… {self._leaves_below(node)} leaves")
+            lines.append(f"… {self.leaves_below[node]} leaves")
         elif not self.is_leaf[node]:
             lines.insert(0, self._question(node, 30, " "))
         return "\n".join(lines)
@@ -48,7 +49,7 @@ class Labels:
     def brief(self, node: int, folded: bool) -> str:
         size = self._value(node) if self.classes else f"n = {self.nodes.n_node_samples[node]}"
         if folded:
-            return f"… {self._leaves_below(node)} leaves\n{size}"
+            return f"… {self.leaves_below[node]} leaves\n{size}"
         if not self.is_leaf[node]:
             return f"{self._question(node, 24, ' ')}\n{size}"
         answer = self.classes[self.winners[node]] if self.classes else self._value(node)
@@ -56,15 +57,14 @@ class Labels:
 
     def tiny(self, node: int, folded: bool) -> str:
         if folded:
-            return f"…\n{self._leaves_below(node)}"
+            return f"…\n{self.leaves_below[node]}"
         if not self.is_leaf[node]:
             return self._question(node, 13, "\n")
         return self._sign(self.winners[node]) if self.classes else self._value(node)
 
     def key(self) -> str:
-        """What the signs in `tiny` leaves stand for."""
-        signs = [(self._sign(k), name) for k, name in enumerate(self.classes)]
-        return "\n".join(f"{sign} {name}" for sign, name in signs if sign != name)
+        """What the markers in `tiny` leaves stand for."""
+        return "\n".join(f"{self._sign(k)} {name}" for k, name in enumerate(self.classes))
 
     def color(self, node: int) -> tuple[float, ...]:
         """The commonest class's colour, paler as its lead shrinks. Or darker for a larger mean."""
@@ -76,6 +76,10 @@ class Labels:
             hue, strength = BLUE, (value[0] - self.lowest) / (self.spread or 1)
         return tuple(1 - 0.5 * strength * (1 - np.array(to_rgb(hue))))
 
+    def threshold(self, node: int) -> str:
+        """To 4 digits, or as many more as it takes to part the training rows alike."""
+        return _shortened(self.nodes.threshold[node], self.nodes.clearance[node] / 2)
+
     def _sign(self, k: int) -> str:
         """A short class name stands for itself, and a long one is shown by its marker."""
         if len(self.classes) > len(MARKERS) or max(map(len, self.classes)) <= 2:
@@ -84,24 +88,27 @@ class Labels:
 
     def _question(self, node: int, width: int, between: str) -> str:
         name = _wrapped(self.features[self.nodes.feature[node]], width)
-        return f"{name}{between}≤ {short_threshold(self.nodes, node)}"
+        return f"{name}{between}≤ {self.threshold(node)}"
 
     def _value(self, node: int) -> str:
         if not self.classes:
             mean = self.nodes.value[node, 0, 0]
-            return shortened(float(mean), self.spread / 1000)
-        counts = [shortened(count, 0.5) for count in self.nodes.class_counts[node].tolist()]
+            return _shortened(float(mean), self.spread / 1000)
+        counts = [_shortened(count, 0.5) for count in self.nodes.class_counts[node].tolist()]
         return textwrap.fill(f"[{', '.join(counts)}]", 26)
-
-    def _leaves_below(self, node: int) -> int:
-        count, waiting = 0, [node]
-        while waiting:
-            if self.is_leaf[node := waiting.pop()]:
-                count += 1
-            else:
-                waiting += self.nodes.children_left[node], self.nodes.children_right[node]
-        return count
 
 
 def _wrapped(name: str, width: int) -> str:
     return textwrap.fill(name, width, max_lines=3, placeholder="…")
+
+
+def _shortened(number: float, tolerance: float) -> str:
+    """`number` with the fewest significant digits, from 4, that keep it within `tolerance`.
+
+    >>> _shortened(-0.30265072, 0.001), _shortened(1700000001.5, 0.25)
+    ('-0.3027', '1700000001.5')
+    """
+    for digits in range(4, 18):
+        if abs((rounded := float(f"{number:.{digits}g}")) - number) <= tolerance:
+            break
+    return repr(rounded).removesuffix(".0")
