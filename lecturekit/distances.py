@@ -1,19 +1,17 @@
 """How far apart two rows are: Euclidean, Manhattan and Gower distance."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
-from lecturekit.encoding import Encoder, dense
+from lecturekit.progress import blocks
+from lecturekit.tables.columns import Columns, dense
 
 __all__ = ["gower_distances"]
 
 METRICS = ("euclidean", "manhattan", "gower", "precomputed")
-ROUNDING = 1e-10  # relative; in floating point 0.4 − 0.3 is a hair more than 0.1
-BLOCK = 2**18  # distances held at a time
 
 
 def gower_distances(X: ArrayLike, Y: ArrayLike | None = None) -> np.ndarray:
@@ -40,15 +38,6 @@ def gower(A: np.ndarray, B: np.ndarray, ranges: np.ndarray) -> np.ndarray:
     return total / np.where(count > 0, count, np.nan)
 
 
-def within(distances: Any, eps: Any) -> np.ndarray:
-    """d ≤ ε, whatever rounding did to d, so that centimetres and millimetres agree.
-
-    >>> within(np.array([0.4 - 0.3, 0.1001, np.nan]), 0.1).tolist()
-    [True, False, False]
-    """
-    return distances <= eps * (1 + ROUNDING)
-
-
 class Ruler:
     """Measures from any rows to the rows of the table X. Call it on one row or on a table.
 
@@ -62,7 +51,7 @@ class Ruler:
         if metric not in METRICS:
             raise ValueError(f"metric must be one of {', '.join(METRICS)}, not {metric!r}.")
         self.metric = metric
-        self.encoder = None if metric == "precomputed" else Encoder(X)
+        self.encoder = None if metric == "precomputed" else Columns(X)
         if self.encoder and metric != "gower":
             self.encoder.require_numbers(f'{metric} distance needs numbers; try metric="gower"')
         self.points = self.encode(X)
@@ -87,7 +76,8 @@ class Ruler:
             return given
         encoded = self.encoder.encode(rows)
         if self.metric != "gower":
-            self.encoder.require_complete(encoded, 'fill or drop them, or try metric="gower"')
+            fault = 'has missing values (NaN): fill or drop them, or try metric="gower"'
+            self.encoder.refuse(np.isnan(encoded).any(axis=0), fault)
         return encoded
 
     def measure(self, encoded: np.ndarray, among: Any = slice(None)) -> np.ndarray:
@@ -98,9 +88,3 @@ class Ruler:
             return gower(encoded, self.points[among], self.encoder.ranges)
         name = "cityblock" if self.metric == "manhattan" else "euclidean"
         return cdist(encoded, self.points[among], name)
-
-
-def blocks(n: int, width: int) -> Iterator[slice]:
-    """Cut n rows into runs so short that `width` numbers for each row take little memory."""
-    step = max(1, BLOCK // max(width, 1))
-    return (slice(start, start + step) for start in range(0, n, step))

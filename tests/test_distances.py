@@ -10,8 +10,9 @@ from numpy.testing import assert_allclose
 from scipy.sparse import csr_array
 from sklearn.metrics import pairwise_distances
 
-from lecturekit import distances, gower_distances
+from lecturekit import gower_distances, progress
 from lecturekit.distances import Ruler
+from lecturekit.tables.columns import Columns
 
 DAYS = ["2020-01-01", "2020-01-02", "2020-01-05"]
 MIXED = pd.DataFrame({"size": [1.0, 2.0, 5.0], "colour": ["red", "red", "blue"]})
@@ -50,6 +51,7 @@ def test_ordinary_tables(table, first, form):
         (pd.Series(pd.to_datetime([DAYS[0], None, DAYS[2]], utc=True)), [0, np.nan, 1]),
         (pd.Series(map(datetime.date.fromisoformat, DAYS)), [0, 0.25, 1]),
         (pd.Series(pd.to_timedelta([1, 2, 5], unit="h")), [0, 0.25, 1]),
+        (pd.Series(map(datetime.timedelta, [1, 2, 5]), dtype=object), [0, 0.25, 1]),
     ],
 )
 def test_every_kind_of_column(column, first):
@@ -88,6 +90,23 @@ def test_ranges_come_from_x_and_nothing_is_clipped():
     assert_allclose(gower_distances([[5], [5]], [[5], [6]])[0], [0, 1])
 
 
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, [[0, 86400, np.nan], [1, 0, -1]]),
+        ({"categorical": "flag"}, [[1, 86400, np.nan], [0, 0, -1]]),
+        ({"categorical_kinds": ["date"]}, [[0, 0, np.nan], [1, -1, -1]]),
+        ({"gap_is_category": True}, [[0, 86400, 1], [1, 0, -1]]),
+        ({"add_unseen": True}, [[0, 86400, np.nan], [1, 0, 1]]),
+    ],
+)
+def test_each_option_of_the_columns_changes_one_thing(options, expected):
+    first, second = pd.to_datetime(["1970-01-01", "1970-01-02"])
+    table = pd.DataFrame({"flag": [True, False], "day": second, "word": ["u", None]})
+    rows = [[False, second, None], [True, first, "new"]]
+    assert_allclose(Columns(table, **options).encode(rows), expected)
+
+
 def test_columns_are_matched_by_name():
     expected = gower_distances(MIXED)
     assert_allclose(gower_distances(MIXED, MIXED[["colour", "size"]]), expected)
@@ -98,7 +117,7 @@ def test_columns_are_matched_by_name():
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
 def test_ruler_agrees_with_scikit_learn_across_blocks(metric, monkeypatch):
-    monkeypatch.setattr(distances, "BLOCK", 50)
+    monkeypatch.setattr(progress, "BLOCK", 50)
     X, rows = np.random.default_rng(0).normal(size=(2, 21, 3))
     assert_allclose(Ruler(X, metric)(rows), pairwise_distances(rows, X, metric))
 
@@ -114,7 +133,7 @@ def test_ruler_agrees_with_scikit_learn_across_blocks(metric, monkeypatch):
         (MIXED, "euclidean", MIXED, "'colour' holds text.*gower"),
         (MIXED, "gower", ["big", "red"], "'size' must hold numbers"),
         (MIXED, "gower", [np.inf, "red"], "'size' holds an infinite"),
-        ([[0, 1]], "manhattan", [0, np.nan], "Column 1 has missing"),
+        ([[0, 1]], "manhattan", [0, np.nan], "Column 'x2' has missing"),
         ([[0, 1]], "euclidean", [0, 1, 2], "3 features; X has 2"),
         ([[0, 1]], "precomputed", [0], "need 1 columns, not 2"),
         ([[0, 1], [1, 0]], "precomputed", [0, -1], "negative"),

@@ -1,19 +1,25 @@
 """Asking a model: in batches of bounded size, with a check of what it answers."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
-from lecturekit.explain.columns import Columns, Table
+from lecturekit.progress import blocks
+from lecturekit.tables.columns import Columns, Table
 
 Predict = Callable[[Table], Any]
-T = TypeVar("T")
 
-BATCH_CELLS = 500_000  # rows × features in one call of the model: 4 MB
-PATIENCE = 5.0  # seconds before a progress bar appears
+
+def model_columns(X: Table, categorical: Iterable[Hashable] = ()) -> Columns:
+    """The columns of `X`, such that each value reaches the model as it was given."""
+    kinds = ["boolean", "date", "duration", "long integer"]
+    columns = Columns(
+        X, categorical, categorical_kinds=kinds, gap_is_category=True, add_unseen=True
+    )
+    columns.refuse(columns.labels.duplicated(), "appears twice. Rename one")
+    return columns
 
 
 def ask(predict: Predict, columns: Columns, Z: np.ndarray, *, labels: bool = False) -> np.ndarray:
@@ -24,7 +30,7 @@ def ask(predict: Predict, columns: Columns, Z: np.ndarray, *, labels: bool = Fal
             "Pass model.predict, or lambda Z: model.predict_proba(Z)[:, 1]."
         )
     answers = []
-    for part in batches(len(Z), Z.shape[1], "Asking the model"):
+    for part in blocks(len(Z), Z.shape[1], "Asking the model"):
         y = _one_a_row(predict(columns.decode(Z[part])), len(Z[part]))
         y = y if labels else _numbers(y)
         bad = ~np.isfinite(y) if y.dtype.kind == "f" else pd.isna(y)
@@ -37,17 +43,6 @@ def ask(predict: Predict, columns: Columns, Z: np.ndarray, *, labels: bool = Fal
             )
         answers.append(y)
     return np.concatenate(answers)
-
-
-def batches(count: int, cells_each: int, task: str) -> Iterable[slice]:
-    """Cut `count` items into runs that fill one batch each."""
-    size = max(1, BATCH_CELLS // cells_each)
-    return progress([slice(start, start + size) for start in range(0, count, size)], task)
-
-
-def progress(steps: Sequence[T], task: str) -> Iterable[T]:
-    """`steps`, with a progress bar if they turn out to be slow."""
-    return tqdm(steps, task, delay=PATIENCE, leave=False) if len(steps) > 1 else steps
 
 
 def _one_a_row(answer: Any, n: int) -> np.ndarray:

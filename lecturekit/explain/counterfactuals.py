@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from lecturekit.explain.asking import Predict, ask, progress
-from lecturekit.explain.columns import Columns, Row, Table
+from lecturekit.explain.asking import Predict, ask, model_columns
 from lecturekit.explain.curves import default_grid, sweep
+from lecturekit.progress import progress
+from lecturekit.tables.columns import Columns, Row, Table
 
 STARTS = 5  # candidates that are pulled back towards the row
 MIXTURES = 2000  # random rows to try when nothing else gets the target
@@ -53,7 +54,7 @@ def counterfactual(
     Counterfactual at distance 1.34
       x1: 0 → 1.501
     """
-    search = _Search(predict, Columns(X), x, target, fixed)
+    search = _Search(predict, model_columns(X), x, target, fixed)
     for candidates in (search.itself, search.rows_and_single_changes, search.mixtures):
         starts = search.nearest_successes(candidates(), STARTS)
         if len(starts):

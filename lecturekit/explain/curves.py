@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lecturekit.explain.asking import Predict, ask, batches
-from lecturekit.explain.columns import Columns, Table
+from lecturekit.explain.asking import Predict, ask, model_columns
+from lecturekit.progress import blocks
+from lecturekit.tables.columns import Columns, Table
 
 GRID_POINTS = 50
 
@@ -45,13 +46,13 @@ def ice(
     array([[ 0.,  6., 12.],
            [ 0.,  2.,  4.]])
     """
-    columns = Columns(X)
+    columns = model_columns(X)
     j = columns.position(feature)
     points = default_grid(columns, j) if grid is None else _given_grid(columns, j, grid)
     if len(points) == 0:
         raise ValueError(f"The grid for {columns.names[j]!r} has no values.")
     values = np.empty((len(columns.data), len(points)))
-    for part in batches(len(values), len(points) * len(columns.names), "ICE curves"):
+    for part in blocks(len(values), len(points) * len(columns.names), "ICE curves"):
         y = ask(predict, columns, sweep(columns.data[part], j, points))
         values[part] = y.reshape(-1, len(points))
     shown = np.asarray(columns.decode_column(j, points))

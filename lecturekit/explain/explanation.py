@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lecturekit.explain.columns import Table
+from lecturekit.tables.columns import Table
 
 
 @dataclass(repr=False, eq=False)

@@ -1,4 +1,4 @@
-"""LIME (Ribeiro, Singh and Guestrin 2016): sample around a row, weight by distance, fit a line."""
+"""LIME (Ribeiro, Singh and Guestrin 2016) on any table. Optional reading: see `textbook.py`."""
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
@@ -6,9 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from lecturekit.explain.asking import Predict, ask
-from lecturekit.explain.columns import Columns, Row, Table
+from lecturekit.explain.asking import Predict, ask, model_columns
 from lecturekit.explain.explanation import Explanation, rounded
+from lecturekit.explain.textbook import fit_line, kernel
+from lecturekit.tables.columns import Row, Table
 
 
 @dataclass(repr=False, eq=False)
@@ -55,7 +56,7 @@ class Lime:
         neighborhood: str | Callable[[Table, Row], Table] = "gaussian",
         categorical: Iterable[Hashable] = (),
     ) -> None:
-        self._columns = Columns(X, categorical)
+        self._columns = model_columns(X, categorical)
         D = len(self._columns.names)
         if not isinstance(n_samples, int | np.integer) or n_samples < D + 2:
             raise ValueError(f"n_samples must be an integer of at least {D + 2}, not {n_samples}.")
@@ -73,6 +74,11 @@ class Lime:
         y = ask(self.predict, columns, Z)
         offsets = self._offsets(Z, x)
         weights = kernel(np.linalg.norm(offsets, axis=1), self.kernel_width)  # 2. weight
+        if weights.max() > (1 - 1e-9) * weights.sum():
+            raise ValueError(
+                "No sample is near enough to the row to carry weight, so no line can be fitted. "
+                "Widen kernel_width, or sample nearer to the row."
+            )
         base, slopes, fidelity = fit_line(offsets, y, weights)  # 3. fit
         queries = partial(columns.decode, Z)
         return LimeExplanation(slopes, columns.names, float(y[0]), base, queries, weights, fidelity)
@@ -104,35 +110,3 @@ class Lime:
     def _discrete(self, x: np.ndarray) -> np.ndarray:
         """Noise cannot be added to a category, nor to a value that the row lacks."""
         return self._columns.categorical | np.isnan(x)
-
-
-def kernel(distances: np.ndarray, width: float) -> np.ndarray:
-    """w = exp(−d² / 2σ²).
-
-    >>> kernel(np.array([0, 1, 2]), width=1).round(3)
-    array([1.   , 0.607, 0.135])
-    """
-    return np.exp(-(distances**2) / (2 * width**2))
-
-
-def fit_line(Z: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[float, np.ndarray, float]:
-    """Weighted least squares: the intercept β_0, the slopes β, and the weighted R².
-
-    >>> _, slopes, r2 = fit_line(np.array([[-1], [0], [1]]), np.array([9, 16, 25]), np.ones(3))
-    >>> slopes, round(r2, 3)
-    (array([8.]), 0.995)
-    """
-    w = weights / weights.sum()
-    if 1 - w.max() < 1e-9:
-        raise ValueError(
-            "No sample is near enough to the row to carry weight, so no line can be fitted. "
-            "Widen kernel_width, or sample nearer to the row."
-        )
-    if y.min() == y.max():
-        return float(y[0]), np.zeros(Z.shape[1]), np.nan
-    z_mean, y_mean = w @ Z, w @ y
-    Z, y = Z - z_mean, y - y_mean
-    weighted = Z.T * w
-    slopes = np.linalg.lstsq(weighted @ Z, weighted @ y)[0]
-    missed, total = w @ (y - Z @ slopes) ** 2, w @ y**2
-    return float(y_mean - z_mean @ slopes), slopes, float(1 - missed / total) if total else np.nan

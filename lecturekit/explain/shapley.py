@@ -1,14 +1,15 @@
-"""Shapley values: share f(x) − base among the features, by what each adds to a coalition."""
+"""Shapley values on any table, in batches. Optional reading: the idea is in `textbook.py`."""
 
 from dataclasses import dataclass
 from functools import partial
-from math import comb
 
 import numpy as np
 
-from lecturekit.explain.asking import Predict, ask, batches
-from lecturekit.explain.columns import Columns, Row, Table
+from lecturekit.explain.asking import Predict, ask, model_columns
 from lecturekit.explain.explanation import Explanation, rounded
+from lecturekit.explain.textbook import share_of_orders
+from lecturekit.progress import blocks
+from lecturekit.tables.columns import Columns, Row, Table
 
 EXACT_UP_TO = 12  # features, which make 4,096 coalitions
 PERMUTATIONS = 64  # above that, unless the caller says otherwise
@@ -47,7 +48,7 @@ class Shapley:
         n_permutations: int | None = None,
         random_state: int | np.random.Generator | None = 0,
     ) -> None:
-        self._columns = Columns(background)
+        self._columns = model_columns(background)
         if n_permutations is None:
             n_permutations = PERMUTATIONS if len(self._columns.names) > EXACT_UP_TO else None
         elif not isinstance(n_permutations, int | np.integer) or n_permutations < 2:
@@ -72,7 +73,7 @@ class Shapley:
     def _value(self, coalitions: np.ndarray, x: np.ndarray) -> np.ndarray:
         """v(S) for each coalition."""
         background, v = self._columns.data, np.empty(len(coalitions))
-        for part in batches(len(coalitions), background.size, "Shapley values"):
+        for part in blocks(len(coalitions), background.size, "Shapley values"):
             y = ask(self.predict, self._columns, mix(coalitions[part], x, background))
             v[part] = y.reshape(-1, len(background)).mean(axis=1)
         return v
@@ -95,18 +96,18 @@ def mix(coalitions: np.ndarray, x: np.ndarray, background: np.ndarray) -> np.nda
 
 
 def exact_values(v: np.ndarray, coalitions: np.ndarray) -> np.ndarray:
-    """φ_j = Σ over S without j of |S|! (D − |S| − 1)! / D! · (v(S ∪ {j}) − v(S)).
+    """`shapley_by_coalitions`, from a table of v. Adding 2^j to a row's number lets j join.
 
     >>> exact_values(np.array([0, 2, 0, 6]), all_coalitions(2))
     array([4., 2.])
     """
     D, sizes = coalitions.shape[1], coalitions.sum(axis=1)
-    share_of_orders = np.array([1 / (D * comb(D - 1, size)) for size in range(D)])
+    shares = np.array([share_of_orders(size, D) for size in range(D)])
     values = np.empty(D)
     for j in range(D):
         without = np.flatnonzero(~coalitions[:, j])
         gains = v[without + 2**j] - v[without]
-        values[j] = share_of_orders[sizes[without]] @ gains
+        values[j] = shares[sizes[without]] @ gains
     return values
 
 

@@ -4,19 +4,18 @@ from copy import copy
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from lecturekit.distances import Ruler
-from lecturekit.explain.asking import Predict, progress
-from lecturekit.explain.columns import Columns, Row, Table, as_frame
+from lecturekit.explain.asking import Predict, model_columns
 from lecturekit.explain.lime import Lime
+from lecturekit.progress import progress
+from lecturekit.tables.columns import Row, Table
 from lecturekit.trust.dbscan import DBSCAN
 from lecturekit.trust.ood_classifier import box
 from lecturekit.trust.report import Report
 from lecturekit.trust.robustness import neighbors, steepest
 
 MIN_ROWS, MAX_ROWS = 10, 2000  # of a larger table, a random sample is the reference
-CORE_SHARE = 0.95  # ε makes this share of the rows core points
 QUERIES, REPEATS, NEIGHBORS, OTHER_ROWS = 500, 10, 5, 20
 
 
@@ -52,7 +51,7 @@ class Auditor:
     """
 
     def __init__(self, predict: Predict, X: Table, random_state: int = 0, **options: Any) -> None:
-        self.columns = Columns(X)
+        self.columns = model_columns(X)
         n = len(self.columns.data)
         if n < MIN_ROWS:
             raise ValueError(f"An audit needs at least {MIN_ROWS} rows to compare with, not {n}.")
@@ -62,8 +61,8 @@ class Auditor:
         self.lime = Lime(predict, X, random_state=random_state, **options)
         self.seeds = rng.integers(2**32, size=REPEATS).tolist()
         self.rows = self.columns.data[np.sort(rng.permutation(n)[:MAX_ROWS])]
-        self.ruler = Ruler(self._table(self.rows), "gower")
-        self.detector = fit_detector(self._table(self.rows))
+        reference = self.columns.decode(self.rows)
+        self.ruler, self.detector = Ruler(reference, "gower"), fit_detector(reference)
         self._explained: dict[bytes, np.ndarray] = {}
         others = list(rng.permutation(self.rows)[:OTHER_ROWS])
         omegas = np.array([self._omega(z) for z in progress(others, "Audit")])
@@ -87,7 +86,7 @@ class Auditor:
         )
 
     def _inside(self, Z: np.ndarray) -> np.ndarray:
-        return (self.detector.predict(self._table(Z)) != -1) & ~self._unseen(Z).any(axis=1)
+        return (self.detector.predict(self.columns.decode(Z)) != -1) & ~self._unseen(Z).any(axis=1)
 
     def _unseen(self, Z: np.ndarray) -> np.ndarray:
         """Values far outside the data. Among many features, a mean distance would hide one."""
@@ -105,7 +104,7 @@ class Auditor:
 
     def _omega(self, z: np.ndarray) -> float:
         """ω̂ over the nearest few rows within ε."""
-        d = self.ruler(self._table(z[np.newaxis]))[0]
+        d = self.ruler(self.columns.decode(z[np.newaxis]))[0]
         near = neighbors(d, self.detector.eps)
         near = near[np.argsort(d[near].round(12), kind="stable")]
         near = np.array(list({self.rows[i].tobytes(): i for i in near}.values()))[:NEIGHBORS]
@@ -121,17 +120,15 @@ class Auditor:
             self._explained[z.tobytes()] = self.lime(self.columns.decode(z[np.newaxis])).values
         return self._explained[z.tobytes()]
 
-    def _table(self, Z: np.ndarray) -> pd.DataFrame:
-        return as_frame(self.columns.decode(Z))
 
-
-def fit_detector(X: pd.DataFrame) -> DBSCAN:
+def fit_detector(X: Table) -> DBSCAN:
     """DBSCAN with m = 2D, kept between 4 and 20, and the least ε that makes 95% of rows core."""
-    m = max(4, min(2 * X.shape[1], 20, len(X) // 10))
+    n, D = X.shape
+    m = max(4, min(2 * D, 20, n // 10))
     radii = DBSCAN(min_samples=m, metric="gower").fit(X).k_distances()
-    radii = radii[np.isfinite(radii)]
-    eps = np.quantile(radii, CORE_SHARE, method="higher") if len(radii) else 0
-    return DBSCAN(max(float(eps), 1e-9), m, "gower").fit(X)
+    radii = radii[np.isfinite(radii)]  # a row full of gaps is core at no ε
+    eps = np.quantile(radii, 0.95, method="higher") if len(radii) else 0
+    return DBSCAN(max(float(eps), 1e-9), m, "gower").fit(X)  # ε must be above 0
 
 
 def variation(repeats: np.ndarray) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from lecturekit.encoding import shape
+from lecturekit.tables.columns import dense
 
 
 def check_positive(name: str, value: Any, below: float = np.inf) -> None:
@@ -25,7 +25,7 @@ def check_rows(detector: Any, X: Any) -> None:
     check_is_fitted(detector)
     if isinstance(X, pd.Series | dict):
         return
-    if len(size := shape(X)) != 2:
+    if len(size := dense(X).shape) != 2:
         raise ValueError("Reshape your data into a table: one row is written [[3.0, 2.0]].")
     if size[1] != detector.n_features_in_:
         expected = f"{type(detector).__name__} is expecting {detector.n_features_in_} features"

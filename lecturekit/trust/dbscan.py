@@ -1,4 +1,4 @@
-"""DBSCAN (Ester, Kriegel, Sander and Xu 1996): clusters, and a test for new points."""
+"""DBSCAN (Ester et al. 1996) on any table. Optional reading: the idea is in `textbook.py`."""
 
 from typing import Any, Self
 
@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lecturekit.distances import Ruler, blocks
+from lecturekit.distances import Ruler
+from lecturekit.progress import blocks
 from lecturekit.trust.checks import check_count, check_positive, check_rows
-from lecturekit.trust.kd_search import KDSearch
-from lecturekit.trust.scan import Scan
+from lecturekit.trust.searches.kd_trees import KDSearch
+from lecturekit.trust.searches.scan import Scan
 
 
 class DBSCAN(ClusterMixin, BaseEstimator):

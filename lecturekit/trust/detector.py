@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils.validation import validate_data
 
-from lecturekit.encoding import Encoder
+from lecturekit.tables.columns import Columns
 from lecturekit.trust.checks import check_rows
 
 FAR = 1e6  # standard deviations; rows beyond are treated alike, so that nothing overflows
@@ -40,14 +40,14 @@ class Detector(OutlierMixin, BaseEstimator):
 
     def _learn_columns(self, X: ArrayLike) -> np.ndarray:
         """Note each feature's kind, mean and spread, and return X standardised."""
-        self._columns = columns = Encoder(X)
+        self._columns = columns = Columns(X)
         validate_data(self, X, skip_check_array=True)
-        data = np.ma.masked_invalid(columns.encode(X))
-        if len(data) < 2:
+        if len(columns.data) < 2:
             raise ValueError("A detector needs 2 rows or more, but X has only 1 sample.")
         self._numeric = columns.ranges > 0
-        self._center = np.where(self._numeric, data.mean(axis=0), data.min(axis=0).filled(0))
-        self._spread = np.where(self._numeric, data.std(axis=0), 1)
+        least = np.nan_to_num(np.fmin.reduce(columns.data))
+        self._center = np.where(self._numeric, columns.mean, least)
+        self._spread = np.where(self._numeric, columns.spread, 1)
         return self._standardize(X)
 
     def _standardize(self, X: ArrayLike) -> np.ndarray:

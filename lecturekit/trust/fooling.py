@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
-from lecturekit.encoding import Encoder
-from lecturekit.explain.asking import progress
+from lecturekit.progress import progress
+from lecturekit.tables.columns import Columns
 from lecturekit.trust.ood_classifier import OODClassifier, gaussian
 
 Model = Callable[[pd.DataFrame], np.ndarray]
@@ -48,7 +48,7 @@ def decoy(Z: pd.DataFrame) -> np.ndarray:
 
 def like_lime(X: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
     """Each row plus noise of one standard deviation."""
-    Encoder(X).require_numbers("noise can only be added to numbers")
+    Columns(X).require_numbers("noise can only be added to numbers")
     return pd.DataFrame(gaussian(X.to_numpy(float), np.random.RandomState(seed)), columns=X.columns)
 
 
@@ -68,7 +68,7 @@ def ranked_first(explain: Callable[[pd.Series], Any], rows: pd.DataFrame) -> pd.
     >>> ranked_first(lambda x: x, pd.DataFrame({"a": [1, 0, 2, 0], "b": [-3, 1, 2, 0]})).tolist()
     [0.125, 0.625]
     """
-    places = range(len(rows)) if len(rows) < 100 else progress(range(len(rows)), "Explaining")
+    places = progress(range(len(rows)), "Explaining" if len(rows) >= 100 else None)
     sizes = np.abs([np.asarray(explain(rows.iloc[i])) for i in places])
     first = (sizes >= sizes.max(axis=1, keepdims=True) * (1 - 1e-9)) & (sizes > 0)
     return pd.Series(

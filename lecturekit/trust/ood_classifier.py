@@ -93,7 +93,8 @@ def uniform(X: np.ndarray, rng: RandomState) -> np.ndarray:
 
 def gaussian(X: np.ndarray, rng: RandomState) -> np.ndarray:
     """A real row plus noise of one standard deviation, as LIME does."""
-    return X + np.ma.masked_invalid(X).std(axis=0).filled(0) * rng.standard_normal(X.shape)
+    spread = np.ma.masked_invalid(X).std(axis=0).filled(0)  # X.std(axis=0), but skipping gaps
+    return X + spread * rng.standard_normal(X.shape)
 
 
 def shuffle(X: np.ndarray, rng: RandomState) -> np.ndarray:
@@ -110,5 +111,5 @@ def box(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     >>> box(np.array([[0.0], [8.0]]))
     (array([-2.]), array([10.]))
     """
-    low, high = np.fmin.reduce(X), np.fmax.reduce(X)
+    low, high = np.fmin.reduce(X), np.fmax.reduce(X)  # min and max, but skipping gaps
     return low - MARGIN * (high - low), high + MARGIN * (high - low)

@@ -1,6 +1,6 @@
-"""ω̂ (Alvarez-Melis and Jaakkola 2018): how fast an explanation changes around a row."""
+"""ω̂ (Alvarez-Melis and Jaakkola 2018) on any table. Optional reading: see `textbook.py`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from lecturekit.distances import Ruler, blocks, within
-from lecturekit.explain.asking import progress
-from lecturekit.explain.columns import Row, Table
+from lecturekit.distances import Ruler
+from lecturekit.progress import blocks, progress
+from lecturekit.tables.columns import Row, Table, lined_up
+from lecturekit.trust.textbook import within
 
 Explain = Callable[[Row], Any]
 
@@ -120,18 +121,11 @@ def row_of(X: Table, i: int) -> Row:
 
 def as_row(x: Row, X: Table) -> Row:
     """`x` in the form of the rows of `X`, so that `explain` sees them all alike."""
-    if isinstance(x, pd.DataFrame) and len(x) == 1:
-        x = x.iloc[0]
     named = isinstance(X, pd.DataFrame)
-    if named and isinstance(x, Mapping | pd.Series):
-        x = pd.Series(x)
-        if absent := [name for name in X.columns if name not in x.index]:
-            raise ValueError(f"The row lacks the features {absent}; it has {list(x.index)}.")
-        return x[X.columns]
-    x, D = _array(x), np.shape(row_of(X, 0))
+    x, D = lined_up(x, X.columns) if named else _array(x), row_of(X, 0).shape
     if x.shape not in [D, (1, *D)]:
         raise ValueError(f"x must be one row like those of X, of shape {D}, not {x.shape}.")
-    return pd.Series(x.ravel(), X.columns) if named else x.reshape(D)
+    return x.iloc[0].infer_objects() if named else x.reshape(D)
 
 
 def _array(row: Row) -> np.ndarray:

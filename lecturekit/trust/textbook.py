@@ -1,15 +1,24 @@
-"""DBSCAN as the textbooks give it, on a full table of distances.
+"""DBSCAN and ω̂ as lectures 09 and 11 give them, on plain arrays of distances.
 
-This is the version to read. It takes n² numbers of memory, so `DBSCAN` reaches the same answer
-by another road, and is tested against this one.
+This is the version to read. A full table takes n² numbers of memory, so `DBSCAN` reaches the same
+answer by another road. It and `omega_hat` are tested against these functions.
 """
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from lecturekit.distances import within
+ROUNDING = 1e-10
+
+
+def within(d: np.ndarray | float, eps: np.ndarray | float) -> np.ndarray:
+    """d ≤ ε, with a hair to spare: in floating point, 0.4 − 0.3 is a little more than 0.1.
+
+    >>> within(np.array([0.4 - 0.3, 0.1001, np.nan]), 0.1).tolist()
+    [True, False, False]
+    """
+    return np.less_equal(d, eps * (1 + ROUNDING))
 
 
 def textbook_dbscan(distances: np.ndarray, eps: float, m: int) -> np.ndarray:
@@ -43,3 +52,20 @@ def grow_clusters(near: np.ndarray, core: np.ndarray) -> Iterator[tuple[int, int
             waiting[reached] = False
             queue.extend(reached)
         cluster += 1
+
+
+def textbook_omega(
+    g: Callable, x: np.ndarray, X: np.ndarray, distances: np.ndarray, eps: float
+) -> float:
+    """ω̂(x) = max of ‖g(x) − g(x')‖ / d(x, x') over the rows x' of X with 0 < d(x, x') ≤ ε.
+
+    >>> g = {"x": np.array([1, 2]), "A": np.array([1.6, 2.8]), "B": np.array([1.3, 2.4])}
+    >>> round(textbook_omega(g.get, "x", ["x", "A", "B"], [0, 0.5, 0.1], eps=1), 6)
+    5.0
+    """
+    ratios = [
+        np.linalg.norm(g(x) - g(neighbor)) / d
+        for neighbor, d in zip(X, distances, strict=True)
+        if d > 0 and within(d, eps)
+    ]
+    return float(max(ratios, default=np.nan))

@@ -7,7 +7,7 @@ from numpy.random import RandomState
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
-from lecturekit.distances import blocks
+from lecturekit.progress import blocks
 from lecturekit.trust.checks import check_count, check_positive
 from lecturekit.trust.detector import Detector
 
@@ -65,7 +65,7 @@ class VAEDetector(Detector):
         return scores
 
     def _count_levels(self, j: int) -> int:
-        seen, name = self._columns.categories[j], self._columns.names[j]
+        seen, name = self._columns.categories.get(j), self._columns.names[j]
         if seen is not None and len(seen) > MOST_CATEGORIES:
             raise ValueError(
                 f"Column {name!r} has {len(seen)} categories, and the limit is {MOST_CATEGORIES}. "
@@ -93,23 +93,23 @@ class Network:
 
     def loss(self, X: np.ndarray, noise: np.ndarray) -> np.ndarray:
         """The negative ELBO of each row: how badly it is rebuilt, plus how odd its code is."""
-        mean, log_s = np.hsplit(self.encoder(np.nan_to_num(X)), 2)
-        rebuilt = self.decoder(mean + np.exp(log_s) * noise)
-        error = (X - rebuilt) ** 2 / np.exp(self.log_variance)
-        misfit = np.nansum(error + self.log_variance + np.log(2 * np.pi), axis=1) / 2
-        oddness = np.sum(mean**2 + np.exp(2 * log_s) - 1 - 2 * log_s, axis=1) / 2
+        mu, log_s = np.hsplit(self.encoder(np.nan_to_num(X)), 2)  # a gap goes in as 0
+        s, v = np.exp(log_s), np.exp(self.log_variance)
+        rebuilt = self.decoder(mu + s * noise)
+        misfit = np.nansum((X - rebuilt) ** 2 / v + np.log(2 * np.pi * v), axis=1) / 2
+        oddness = np.sum(mu**2 + s**2 - 1 - np.log(s**2), axis=1) / 2
         return misfit + oddness
 
     def gradients(self, X: np.ndarray, noise: np.ndarray) -> list[np.ndarray]:
         """The slope of the summed loss in each of `weights`, by the chain rule."""
         inputs, known = np.nan_to_num(X), ~np.isnan(X)
-        mean, log_s = np.hsplit(self.encoder(inputs), 2)
+        mu, log_s = np.hsplit(self.encoder(inputs), 2)
         s = np.exp(log_s)
-        code = mean + s * noise
+        code = mu + s * noise
         miss = known * (self.decoder(code) - inputs)
         d_rebuilt = miss / np.exp(self.log_variance)
         d_code, decoder = self.decoder.backward(code, d_rebuilt)
-        d_encoded = np.hstack([d_code + mean, d_code * s * noise + s**2 - 1])
+        d_encoded = np.hstack([d_code + mu, d_code * s * noise + s**2 - 1])
         _, encoder = self.encoder.backward(inputs, d_encoded)
         return [*encoder, *decoder, np.sum(known - miss * d_rebuilt, axis=0) / 2]
 

@@ -7,14 +7,14 @@ import numpy as np
 from matplotlib.patches import Circle
 
 from lecturekit import datasets
-from lecturekit.distances import Ruler, within
+from lecturekit.distances import Ruler
 from lecturekit.plots.clusters import kinds_legend, plot_clusters, plot_k_distances, xy
 from lecturekit.plots.points import mark_point
 from lecturekit.plots.style import BLUE, GREY, INK, ORANGE, RED, class_style
 from lecturekit.trees import DecisionTreeClassifier
 from lecturekit.trust import DBSCAN
 from lecturekit.trust.ood_classifier import uniform
-from lecturekit.trust.textbook import grow_clusters
+from lecturekit.trust.textbook import grow_clusters, within
 from lecturekit.widgets.base import LiveFigure, panels, slider
 
 

@@ -1,6 +1,7 @@
 """What the four methods share: the tables they take, their queries, and checks of the model."""
 
 import pickle
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from lecturekit import Lime, Shapley, counterfactual, datasets, ice
-from lecturekit.explain import asking
-from lecturekit.explain.columns import Columns
+from lecturekit import Lime, Shapley, counterfactual, datasets, ice, progress
+from lecturekit.explain.asking import model_columns
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -81,21 +81,21 @@ def test_batch_size_and_a_model_that_overwrites_its_input_change_nothing(method,
         return answer
 
     expected = method(lambda Z: Z.sum(axis=1), X, X[2])
-    monkeypatch.setattr(asking, "BATCH_CELLS", 12)
+    monkeypatch.setattr(progress, "BLOCK", 12)
     result = pickle.loads(pickle.dumps(method(careless, X, X[2])))
     assert repr(result) == repr(expected)
     np.testing.assert_array_equal(result.queries, expected.queries)
 
 
 def test_only_a_slow_run_shows_a_progress_bar(monkeypatch, capsys):
-    monkeypatch.setattr(asking, "BATCH_CELLS", 90)
+    monkeypatch.setattr(progress, "BLOCK", 90)
     monkeypatch.setattr(
-        asking, "tqdm", lambda *a, _bar=asking.tqdm, **k: _bar(*a, **k, disable=False)
+        progress, "tqdm", lambda *a, _bar=progress.tqdm, **k: _bar(*a, **k, disable=False)
     )
     shapley = Shapley(lambda Z: Z[:, 0], X)
     shapley(X[0])
     assert capsys.readouterr().err == ""
-    monkeypatch.setattr(asking, "PATIENCE", 0)
+    monkeypatch.setattr(progress, "PATIENCE", 0)
     shapley(X[0])
     assert "Shapley values:   0%" in capsys.readouterr().err
 
@@ -113,41 +113,53 @@ MIXED = pd.DataFrame(
 
 
 def test_a_table_survives_the_round_trip():
-    columns = Columns(MIXED)
+    columns = model_columns(MIXED)
     pd.testing.assert_frame_equal(columns.decode(columns.data), MIXED)
     rows = [[1.5, "u"], [2, "v"]]
-    assert Columns(rows).decode(Columns(rows).data).tolist() == rows
+    assert model_columns(rows).decode(model_columns(rows).data).tolist() == rows
 
 
 def test_a_category_that_the_table_lacks_keeps_the_type():
-    columns = Columns(MIXED[:1])
+    columns = model_columns(MIXED[:1])
     Z = [columns.encode_row({**MIXED.iloc[1], "size": "m"}), columns.data[0]]
     decoded = columns.decode(np.array(Z))
     assert decoded["size"].tolist() == ["m", "s"]
     assert decoded.dtypes.equals(MIXED.dtypes)
 
 
+def test_long_integers_stay_apart_when_a_float_joins_them():
+    columns = model_columns(pd.DataFrame({"id": [2**60 + 1, 2**60 + 2, 7]}))
+    rows = np.array([[0.5], [7], [2**60 + 2]], dtype=object)
+    assert columns.encode(rows).ravel().tolist() == [3, 2, 1]
+
+
+@pytest.mark.parametrize("values", [[1, None, 5], [1, pd.NA, 5.0], [Decimal(1), None, Decimal(5)]])
+def test_numbers_are_numbers_whatever_their_column_is_stored_as(values):
+    table = pd.DataFrame({"a": pd.Series(values, dtype=object)})
+    assert Lime(lambda Z: 3 * Z["a"].fillna(3), table)([1]).values == pytest.approx([6])
+
+
 @pytest.mark.parametrize(
     "row", [MIXED.iloc[1][::-1], MIXED[1:], dict(MIXED.iloc[1]), list(MIXED.iloc[1])]
 )
 def test_a_row_may_take_any_form(row):
-    columns = Columns(MIXED)
+    columns = model_columns(MIXED)
     assert columns.encode_row(row).tolist() == columns.data[1].tolist()
 
 
 @pytest.mark.parametrize(
     ("table", "row", "message"),
     [
-        (X, [1, 2], "3 features here, not 2"),
+        (X, [1, 2], "2 features; X has 3"),
         (X, X[:2], "one row at a time"),
-        (X, [1, "tall", 3], "'x2' holds numbers"),
+        (X, [1, "tall", 3], "'x2' must hold numbers"),
         (X, [1, np.inf, 3], "'x2' holds an infinite"),
         (X[:0], X[0], "empty"),
         (X[0], X[0], "table of rows"),
         (MIXED, {"n": 1}, "lacks the features"),
-        (MIXED[["n", "n"]], [1, 1], "Two features"),
+        (MIXED[["n", "n"]], [1, 1], "'n' appears twice"),
     ],
 )
 def test_a_bad_table_or_row_is_named(table, row, message):
     with pytest.raises(ValueError, match=message):
-        Columns(table).encode_row(row)
+        model_columns(table).encode_row(row)

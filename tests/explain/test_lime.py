@@ -5,6 +5,7 @@ from lime.lime_tabular import LimeTabularExplainer
 from scipy.special import expit
 
 from lecturekit import Lime
+from lecturekit.explain.textbook import textbook_lime
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(300, 4)) * [1, 10, 0.1, 3] + [0, 50, -2, 7]
@@ -21,6 +22,12 @@ def test_a_linear_model_is_recovered_in_standard_deviations():
     np.testing.assert_allclose(result.values, weights * X.std(axis=0), atol=1e-10)
     assert result.base == pytest.approx(result.prediction) == X[0] @ weights + 3
     assert result.fidelity == pytest.approx(1)
+
+
+def test_it_equals_the_textbook():
+    base, slopes, fidelity = textbook_lime(curved, X[0], X.std(axis=0), 500, 0.8)
+    ours = Lime(curved, X, 500, kernel_width=0.8)(X[0])
+    np.testing.assert_allclose([ours.base, *ours.values, ours.fidelity], [base, *slopes, fidelity])
 
 
 def test_it_is_local():

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lecturekit import Shapley
+from lecturekit.explain.textbook import shapley_by_coalitions, shapley_by_orders, value_function
 
 
 def problem(seed, D):
@@ -22,6 +23,14 @@ def test_exact_values_equal_shaps(D):
     ours = Shapley(f, background)(x)
     np.testing.assert_allclose(ours.values, theirs, rtol=0, atol=1e-9)
     assert not ours.standard_error.any()
+
+
+@pytest.mark.parametrize("textbook", [shapley_by_orders, shapley_by_coalitions])
+@pytest.mark.parametrize("D", [1, 3, 5])
+def test_exact_values_equal_the_textbooks(textbook, D):
+    f, background, x = problem(0, D)
+    expected = textbook(value_function(f, x, background), D)
+    np.testing.assert_allclose(Shapley(f, background)(x).values, expected)
 
 
 @given(st.integers(0, 1000), st.integers(3, 6))

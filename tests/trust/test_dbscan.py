@@ -12,7 +12,7 @@ from sklearn.datasets import make_blobs
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.estimator_checks import check_estimator
 
-from lecturekit import DBSCAN, datasets, distances, gower_distances
+from lecturekit import DBSCAN, datasets, gower_distances, progress
 from lecturekit.distances import METRICS, Ruler
 from lecturekit.trust.textbook import textbook_dbscan
 
@@ -49,7 +49,7 @@ def test_equals_the_textbook_with_ties_and_duplicates(metric, X, eps, m):
 @pytest.mark.parametrize("seed", range(8))
 def test_equals_the_textbook_on_many_tight_groups(metric, seed, monkeypatch):
     """Nearest neighbours never leave such a group, so every link between two must be sought."""
-    monkeypatch.setattr(distances, "BLOCK", 2000)
+    monkeypatch.setattr(progress, "BLOCK", 2000)
     X = make_blobs(700, 2, centers=70, cluster_std=0.1, random_state=seed)[0]
     eps, m = (1.2 + seed / 5) / (40 if metric == "gower" else 1), 1 + 3 * (seed % 4)
     expected = textbook_dbscan(Ruler(X, metric)(X), eps, m)

@@ -5,6 +5,7 @@ from scipy.spatial.distance import cdist
 
 from lecturekit import Lime, Shapley, datasets, gower_distances
 from lecturekit.trust import omega_hat, omega_hat_all
+from lecturekit.trust.textbook import textbook_omega
 
 X = np.random.default_rng(0).normal(size=(60, 2))
 BETA = np.array([3.0, -1.0])
@@ -32,6 +33,8 @@ def test_both_forms_follow_the_definition(metric):
     expected = np.fmax.reduce(ratios, axis=1)
     each = [omega_hat(np.sin, x, X, eps, metric, distances=given[i]).value for i, x in enumerate(X)]
     every = omega_hat_all(np.sin, X, eps, metric, distances=d if metric == "precomputed" else None)
+    textbook = [textbook_omega(np.sin, x, X, d[i], eps) for i, x in enumerate(X)]
+    np.testing.assert_allclose(textbook, expected)
     np.testing.assert_allclose(each, expected)
     np.testing.assert_allclose(every, expected)
     assert 0 < np.isnan(expected).sum() < 30

@@ -1,4 +1,4 @@
-"""DBSCAN's searches on k-d trees, without ever storing a neighbourhood.
+"""DBSCAN's searches on k-d trees. Optional reading: the idea is in `trust/textbook.py`.
 
 A point is core if its m-th nearest point lies within ε, so one nearest-neighbour query finds the
 core points, however large ε is. Linking each to a few of those neighbours already joins nearly
@@ -10,8 +10,10 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from lecturekit.distances import ROUNDING, Ruler, blocks, within
-from lecturekit.trust.scan import reach
+from lecturekit.distances import Ruler
+from lecturekit.progress import blocks
+from lecturekit.trust.searches.scan import reach
+from lecturekit.trust.textbook import ROUNDING, within
 
 LINKS = 6  # the nearest points kept for each point, itself included
 

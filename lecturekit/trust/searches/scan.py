@@ -1,13 +1,14 @@
-"""DBSCAN's searches for any metric: measure every pair, one block of rows at a time."""
+"""DBSCAN's searches over every pair. Optional reading: the idea is in `trust/textbook.py`."""
 
 import numpy as np
 
-from lecturekit.distances import Ruler, blocks, within
-from lecturekit.explain.asking import progress
+from lecturekit.distances import Ruler
+from lecturekit.progress import blocks
+from lecturekit.trust.textbook import within
 
 
 class Scan:
-    """Time grows with n², memory with n. `KDSearch` answers the same three questions faster."""
+    """Any metric. Time grows with n², memory with n. `KDSearch` answers the same faster."""
 
     def __init__(self, ruler: Ruler, eps: float) -> None:
         self.ruler, self.eps = ruler, eps
@@ -16,7 +17,7 @@ class Scan:
         """A number for each core point that its whole cluster shares, and −1 for other points."""
         points, n = self.ruler.points, len(weight)
         core = weight > 0
-        for block in progress(list(blocks(n, n)), "Finding core points"):
+        for block in blocks(n, n, "Finding core points"):
             near = within(self.ruler.measure(points[block]), self.eps)
             np.fill_diagonal(near[:, block], True)
             core[block] &= within(m, near @ weight)
@@ -50,7 +51,7 @@ class Scan:
     def core_radius(self, weight: np.ndarray, m: float) -> np.ndarray:
         """The least ε at which the neighbourhood of each point weighs m; inf if it never does."""
         n, radius = len(weight), np.empty(len(weight))
-        for block in progress(list(blocks(n, n)), "k-distances"):
+        for block in blocks(n, n, "k-distances"):
             distances = np.fmin(self.ruler.measure(self.ruler.points[block]), np.inf)  # NaN is far
             np.fill_diagonal(distances[:, block], 0)
             order = distances.argsort(axis=1)

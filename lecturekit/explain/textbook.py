@@ -1,0 +1,102 @@
+"""LIME and Shapley values as lecture 07 gives them, on plain arrays of numbers.
+
+This is the version to read. `Lime` and `Shapley` add names, categories, gaps and batches, and are
+tested against it. The model `f` takes a table and returns one number for each row.
+"""
+
+from collections.abc import Callable
+from itertools import combinations, permutations
+from math import factorial
+
+import numpy as np
+
+Model = Callable[[np.ndarray], np.ndarray]
+Value = Callable[[set[int]], float]
+Line = tuple[float, np.ndarray, float]  # β_0, β, fidelity
+
+
+def textbook_lime(f: Model, x: np.ndarray, spread: np.ndarray, N: int, sigma: float) -> Line:
+    """The line that follows f near x. `spread` holds each feature's standard deviation.
+
+    >>> _, beta, _ = textbook_lime(lambda Z: Z[:, 0] ** 2, np.array([4]), np.ones(1), 5000, 1)
+    >>> beta.round(1)  # the slope of x² at 4
+    array([8.])
+    """
+    noise = np.random.default_rng(0).standard_normal((N - 1, len(x)))
+    offsets = np.vstack([np.zeros(len(x)), noise])  # the first sample is x itself
+    y = f(x + spread * offsets)  # 1. sample
+    w = kernel(np.linalg.norm(offsets, axis=1), sigma)  # 2. weight
+    return fit_line(offsets, y, w)  # 3. fit
+
+
+def kernel(d: np.ndarray, sigma: float) -> np.ndarray:
+    """w = exp(−d² / 2σ²).
+
+    >>> kernel(np.array([1, 0, 1]), sigma=1).round(3)
+    array([0.607, 1.   , 0.607])
+    """
+    return np.exp(-(d**2) / (2 * sigma**2))
+
+
+def fit_line(U: np.ndarray, y: np.ndarray, w: np.ndarray) -> Line:
+    """The β_0 and β that minimise Σ w_i (y_i − β_0 − β·u_i)², and their weighted R².
+
+    >>> fit_line(np.c_[[-1, 0, 1]], np.array([9, 16, 25]), np.array([0.607, 1, 0.607]))[1]
+    array([8.])
+    """
+    if y.min() == y.max():  # the line is flat, and has no variance to capture
+        return float(y[0]), np.zeros(U.shape[1]), np.nan
+    u_mean, y_mean = w @ U / w.sum(), w @ y / w.sum()
+    U, y = U - u_mean, y - y_mean
+    weighted = U.T * w
+    beta = np.linalg.lstsq(weighted @ U, weighted @ y)[0]
+    missed, total = w @ (y - U @ beta) ** 2, w @ y**2
+    return float(y_mean - u_mean @ beta), beta, float(1 - missed / total) if total else np.nan
+
+
+def value_function(f: Model, x: np.ndarray, background: np.ndarray) -> Value:
+    """v(S): f's mean answer when the features in S come from x, the rest from a background row."""
+
+    def v(S: set[int]) -> float:
+        from_x = [j in S for j in range(len(x))]
+        return f(np.where(from_x, x, background)).mean()
+
+    return v
+
+
+def gains(v: Value, order: tuple[int, ...]) -> np.ndarray:
+    """What each feature j adds, v(S ∪ {j}) − v(S), when they join in this order.
+
+    >>> pizza = value_function(lambda Z: Z[:, 0] * (2 + Z[:, 1]), [1, 4], [[0, 0]])
+    >>> gains(pizza, (0, 1)), gains(pizza, (1, 0))
+    (array([2., 4.]), array([6., 0.]))
+    """
+    added = np.zeros(len(order))
+    for turn, j in enumerate(order):
+        S = set(order[:turn])  # those that joined before j
+        added[j] = v(S | {j}) - v(S)
+    return added
+
+
+def shapley_by_orders(v: Value, D: int) -> np.ndarray:
+    """φ_j = the mean of j's gains over all D! orders.
+
+    >>> shapley_by_orders(value_function(lambda Z: Z[:, 0] * (2 + Z[:, 1]), [1, 4], [[0, 0]]), 2)
+    array([4., 2.])
+    """
+    return np.sum([gains(v, order) for order in permutations(range(D))], axis=0) / factorial(D)
+
+
+def shapley_by_coalitions(v: Value, D: int) -> np.ndarray:
+    """φ_j = Σ over S without j of |S|! (D − |S| − 1)! / D! · (v(S ∪ {j}) − v(S))."""
+    phi, features = np.zeros(D), set(range(D))
+    for j in features:
+        for size in range(D):
+            for S in combinations(features - {j}, size):
+                phi[j] += share_of_orders(size, D) * (v({*S, j}) - v({*S}))
+    return phi
+
+
+def share_of_orders(size: int, D: int) -> float:
+    """The share of all orders in which a feature comes just after a given coalition."""
+    return factorial(size) * factorial(D - size - 1) / factorial(D)

@@ -1,0 +1,1 @@
+"""DBSCAN's two ways to find neighbours. Neither stores a neighbourhood."""
