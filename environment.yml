@@ -11,6 +11,7 @@ dependencies:
   - jinja2>=3.1,<4
   - joblib>=1.3
   - jupyterlab>=4.2,<5
+  - lazy-loader>=0.4,<1
   - matplotlib-base>=3.10,<4
   - nbclient>=0.10,<1
   - nbformat>=5.10,<6

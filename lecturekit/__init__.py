@@ -1,35 +1,11 @@
-"""Decision trees and trust in explanations, in NumPy that is meant to be read."""
+"""Decision trees and trust in explanations, in NumPy that is meant to be read.
 
-from lecturekit import datasets as datasets
-from lecturekit.distances import gower_distances
-from lecturekit.explain import Lime, Shapley, counterfactual, ice
-from lecturekit.impurity import entropy, gini, split_cost
-from lecturekit.trees import (
-    DecisionTreeClassifier,
-    DecisionTreeRegressor,
-    RandomForestClassifier,
-    RandomForestRegressor,
-    export_text,
-)
-from lecturekit.trust import DBSCAN, OODClassifier, VAEDetector, audit, omega_hat
+`__init__.pyi` lists the public names. Each is imported when it is first used, so that a command
+which needs no scikit-learn does not wait for it.
+"""
 
-__all__ = [
-    "gini",
-    "entropy",
-    "split_cost",
-    "DecisionTreeClassifier",
-    "DecisionTreeRegressor",
-    "RandomForestClassifier",
-    "RandomForestRegressor",
-    "export_text",
-    "Lime",
-    "Shapley",
-    "ice",
-    "counterfactual",
-    "DBSCAN",
-    "gower_distances",
-    "OODClassifier",
-    "VAEDetector",
-    "omega_hat",
-    "audit",
-]
+from lazy_loader import attach_stub
+
+__getattr__, __dir__, _names = attach_stub(__name__, __file__)
+_modules = {"datasets", "distances", "explain", "impurity", "tables", "trees", "trust"}
+__all__ = [name for name in _names if name not in _modules]

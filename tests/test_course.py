@@ -68,3 +68,9 @@ def test_importing_the_package_loads_no_plotting_or_jupyter():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "lecturekit.trees" in loaded
     assert not {"matplotlib", "IPython", "ipywidgets", "nbformat"} & set(loaded)
+
+
+def test_the_commands_start_without_the_heavy_libraries():
+    code = "import sys, lecturekit.cli; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
+    assert not {b"sklearn", b"numpy", b"pandas", b"IPython"} & set(loaded.split())

@@ -18,17 +18,13 @@ class Limits:
 
     @property
     def glance(self) -> float:
-        """For a top-level statement at first, and for a call once its function has hung."""
+        """For a top-level statement at first."""
         return self.call / 5
 
     @property
     def patient(self) -> float:
         """For a top-level statement that an answer needs."""
         return self.call * 6
-
-    @property
-    def question(self) -> float:
-        return self.call * 12
 
     @property
     def submission(self) -> float:

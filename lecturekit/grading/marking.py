@@ -8,14 +8,15 @@ from pathlib import Path
 from lecturekit.grading.exam import Exam
 from lecturekit.grading.limits import Allowance
 from lecturekit.grading.results.grades import Marks
-from lecturekit.grading.running.dependencies import behind
 from lecturekit.grading.running.notebook_run import Run
 from lecturekit.grading.running.worker import entry
 from lecturekit.grading.sandbox.starting import ConfinedWorkers, FreshWorkers
 from lecturekit.grading.submissions.documents import Document
 from lecturekit.sheets.attempts import Outcome
+from lecturekit.sheets.dependencies import behind
 from lecturekit.sheets.judging import Result, judge
 from lecturekit.sheets.questions import Question
+from lecturekit.sheets.trying import builds_on
 
 MOST_FAULTS = 20  # that are reported
 
@@ -78,13 +79,15 @@ class _Marker:
 
     def _best_result(self, question: Question) -> Result:
         """Try the answer as it is, with correct earlier answers, and with more time."""
-        steps, names = behind([question.name], self._first.statements)
-        wrong = frozenset(self._wrong & names)
+        used = self._first.names_used(question.name) if self._wrong else []
+        wrong = frozenset(
+            self._wrong.intersection(builds_on(question.name, self._exam.questions, used))
+        )
         hung = self._hung & wrong
         tries = []
         if not hung:  # or else it would only hang in the same place
             tries.append((self._judge(self._first, question), frozenset[str]()))
-            steps, _ = behind([question.name], self._first.statements)
+        steps, _ = behind([question.name], self._first.statements)
         if wrong and not _any_passed(tries):
             tries.append((self._again(question, wrong), wrong))
         if hung and not _any_passed(tries):

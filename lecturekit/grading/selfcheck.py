@@ -1,6 +1,6 @@
 """`lecturekit check`: the notebook's own checks and summary, from a terminal."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
@@ -13,8 +13,9 @@ from lecturekit.grading.sandbox.starting import FreshWorkers
 from lecturekit.grading.submissions.documents import Document, Unreadable, read_document
 from lecturekit.sheets import choices
 from lecturekit.sheets.feedback import explain, summarize
-from lecturekit.sheets.judging import Result, judge, unless_waiting
+from lecturekit.sheets.judging import Result, judge
 from lecturekit.sheets.questions import practice_path, read_practice
+from lecturekit.sheets.trying import builds_on, unless_waiting
 
 
 def check(path: Path, say: Callable[[str], None], exercises: Path) -> bool:
@@ -34,8 +35,8 @@ def check(path: Path, say: Callable[[str], None], exercises: Path) -> bool:
     ):
         for question in questions:
             result = judge(question, outcomes_of(run, question, clicked))
-            earlier = [results[q.name] for q in questions if q.name in results and q.kind == "code"]
-            results[question.name] = unless_waiting(result, _builds_on(question.name, earlier, run))
+            earlier = builds_on(question.name, questions, run.names_used(question.name))
+            results[question.name] = unless_waiting(result, (results[name] for name in earlier))
             say(explain(results[question.name], question.hints, question.objective).text)
     for fault in faults_of(run).values():
         say(fault)
@@ -43,11 +44,6 @@ def check(path: Path, say: Callable[[str], None], exercises: Path) -> bool:
         say(f"The grader would miss these clicks. Run their cells and save: {', '.join(unsaved)}.")
     say("\n" + summarize([*results.values()]).text)
     return all(result.status == "passed" for result in results.values())
-
-
-def _builds_on(name: str, earlier: list[Result], run: Run) -> Iterator[Result]:
-    used = run.names_used(name)
-    yield from (result for result in earlier if result.name in used)
 
 
 def _read(path: Path) -> Document:

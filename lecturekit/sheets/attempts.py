@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
 from functools import cache
-from types import CodeType, FrameType, ModuleType
+from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, Literal
 
 from lecturekit.sheets.values import NotData, decode, encode, plain
@@ -76,39 +76,32 @@ def _changed(inputs: list[Any] | None, args: list[Any] | None) -> bool:
         return True
 
 
-def names_used(namespace: Namespace, name: str) -> set[str]:
-    """The global names that the function `name` mentions, itself or through the notebook's."""
-    found: set[str] = set()
-    waiting = [namespace.get(name)]
-    while waiting:
-        thing = waiting.pop()
-        if getattr(thing, "__globals__", None) is namespace:
-            thing = getattr(thing, "__code__", None)
-        if isinstance(thing, CodeType):
-            waiting += [*thing.co_consts, *map(namespace.get, set(thing.co_names) - found)]
-            found.update(thing.co_names)
-    return found - {name}
-
-
 @cache
-def defining_name(name: str) -> str:
-    """Where a public name is defined: `sklearn.cluster.DBSCAN` is in `sklearn.cluster._dbscan`."""
+def defining_names(name: str) -> tuple[str, ...]:
+    """Where a public name is defined: `sklearn.cluster.DBSCAN` is in `sklearn.cluster._dbscan`.
+
+    A module stands for the functions and classes in its `__all__` too, wherever they have moved.
+    """
     if "." not in name:
-        return name  # a whole package, which need not be installed
+        return (f"{name}.",)  # a whole package, which need not be installed
     thing = pkgutil.resolve_name(name)
-    return name if isinstance(thing, ModuleType) else f"{thing.__module__}.{thing.__qualname__}"
+    if not isinstance(thing, ModuleType):
+        return (f"{thing.__module__}.{thing.__qualname__}.",)
+    listed = (vars(thing).get(member) for member in getattr(thing, "__all__", ()))
+    defined = (one for one in listed if isinstance(one, FunctionType | type))
+    return f"{name}.", *(f"{one.__module__}.{one.__qualname__}." for one in defined)
 
 
 def _watcher(forbid: Sequence[str], borrowed: list[str]) -> Callable[..., None] | None:
     """A profile hook that notes each forbidden name whose code starts to run."""
-    prefixes = {f"{defining_name(name)}.": name for name in forbid}
+    homes = {name: defining_names(name) for name in forbid}
     seen: set[CodeType] = set()
 
     def watch(frame: FrameType, event: str, _: object) -> None:
         if event == "call" and frame.f_code not in seen:
             seen.add(frame.f_code)
             running = f"{frame.f_globals.get('__name__')}.{frame.f_code.co_qualname}."
-            borrowed.extend(name for start, name in prefixes.items() if running.startswith(start))
+            borrowed.extend(name for name, starts in homes.items() if running.startswith(starts))
 
     return watch if forbid else None
 

@@ -16,7 +16,7 @@ from lecturekit.sheets.attempts import (
     Outcome,
     OutOfTime,
     attempt,
-    defining_name,
+    defining_names,
     guarded,
 )
 from lecturekit.sheets.judging import alike, is_right, judge
@@ -89,7 +89,7 @@ class Declaration:
             raise SheetError("`cases` needs at least one generator")
         for name in self.question.forbid:
             try:
-                defining_name(name)
+                defining_names(name)
             except (ImportError, AttributeError, ValueError):
                 raise SheetError(f"`forbid` names {name}, which cannot be imported") from None
         mistaken, first_group = self.mistaken_answers(), next(iter(self.generators))

@@ -1,6 +1,6 @@
 """From an answer's outcomes to a score and a diagnosis. The self-check and the grader share it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -51,20 +51,6 @@ def judge(question: Question, outcomes: Sequence[Outcome]) -> Result:
     message = mistake or _describe(question, case, got)
     evidence = _evidence(question, case, got)
     return replace(result, status="failed", message=message, mistake=mistake, evidence=evidence)
-
-
-def unless_waiting(result: Result, builds_on: Iterable[Result]) -> Result:
-    """An unexplained failure says nothing yet, if an answer that it uses does not pass either."""
-    if result.status in ("passed", "borrowed") or result.mistake:
-        return result
-    for earlier in builds_on:
-        if earlier.status not in ("passed", "borrowed"):
-            message = (
-                f"This uses `{earlier.name}`, which does not pass yet. Mend that first. The grader "
-                f"marks this question with a correct `{earlier.name}`, so one mistake costs once."
-            )
-            return Result(result.name, result.points, "waiting", result.score, message)
-    return result
 
 
 def is_right(question: Question, case: Case, outcome: Outcome) -> bool:

@@ -1,22 +1,27 @@
 """The object that a sheet's cells talk to: authors declare questions, and students check them."""
 
+import ast
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from string import ascii_lowercase
+from time import monotonic
 from typing import Any
 
 from IPython.display import DisplayHandle, display
 
 from lecturekit.errors import SheetError
 from lecturekit.sheets import choices
-from lecturekit.sheets.attempts import Outcome, attempt, names_used
+from lecturekit.sheets.attempts import Outcome, attempt
 from lecturekit.sheets.authoring import Declaration, Generator, Mistake
+from lecturekit.sheets.dependencies import steps_of
 from lecturekit.sheets.feedback import Feedback, explain, summarize
-from lecturekit.sheets.judging import Result, judge, unless_waiting
-from lecturekit.sheets.questions import Question, read_practice
+from lecturekit.sheets.judging import Result, judge
+from lecturekit.sheets.questions import Case, Question, read_practice
 from lecturekit.sheets.quiz import Quiz
+from lecturekit.sheets.trying import builds_on, names_used, try_cases, unless_waiting
 
 
 class Sheet:
@@ -129,25 +134,24 @@ class Sheet:
         return questions[name]
 
     def _result(self, question: Question) -> Result:
-        return unless_waiting(judge(question, self._outcomes(question)), self._builds_on(question))
+        return unless_waiting(self._judge(question), map(self._judge, self._builds_on(question)))
 
-    def _builds_on(self, question: Question) -> Iterator[Result]:
-        names = list(self._questions())
-        used = names_used(self._namespace, question.name)
-        for earlier in map(self._question, names[: names.index(question.name)]):
-            if earlier.kind == "code" and earlier.name in used:
-                yield judge(earlier, self._outcomes(earlier))
+    def _builds_on(self, question: Question) -> Iterator[Question]:
+        statements: list[ast.stmt] = []
+        for cell in self._namespace.get("_ih", []):  # IPython's record of the cells run so far
+            with suppress(SyntaxError, ValueError):
+                statements += ast.parse(cell).body
+        used = names_used(self._namespace, question.name, steps_of(statements))
+        yield from map(self._question, builds_on(question.name, [*self._loaded.values()], used))
 
-    def _outcomes(self, question: Question) -> list[Outcome]:
-        if letter := self._clicked(question):
-            return [Outcome("value", letter)]
-        outcomes: list[Outcome] = []
-        for case in question.cases:
-            if outcomes and outcomes[-1].kind == "limit":  # nobody wants to wait for each case
-                outcomes.append(outcomes[-1])
-            else:
-                outcomes.append(attempt(self._namespace, question.name, case.args, question.forbid))
-        return outcomes
+    def _judge(self, question: Question) -> Result:
+        def call(case: Case, seconds: float) -> tuple[Outcome, float]:
+            start = monotonic()
+            outcome = attempt(self._namespace, question.name, case.args, question.forbid, seconds)
+            return outcome, monotonic() - start
+
+        letter = self._clicked(question)
+        return judge(question, [Outcome("value", letter)] if letter else try_cases(question, call))
 
     def _typed(self, question: Question) -> bool:
         return self._namespace.get(question.name, ...) is not ...

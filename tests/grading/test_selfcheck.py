@@ -33,7 +33,7 @@ def test_the_words_are_the_notebooks(folder, capsys):
                     "sheet.summary()",
                 ]
             ),
-            {},
+            {"_ih": cells},
         )
     write(folder, {"mine (2).ipynb": notebook([*cells, "import os\nos._exit(0)"])})
     assert main(["check", str(folder / "mine (2).ipynb")]) == 1

@@ -7,12 +7,13 @@ from dataclasses import replace
 from typing import Any
 
 from lecturekit.grading.limits import MB, MEMORY, Allowance, Limits
-from lecturekit.grading.running.dependencies import behind
 from lecturekit.grading.running.statements import Statement
 from lecturekit.grading.sandbox.starting import FreshWorkers
 from lecturekit.grading.sandbox.watching import Child, Stopped
 from lecturekit.sheets.attempts import CHANGED_INPUT, Outcome
+from lecturekit.sheets.dependencies import behind
 from lecturekit.sheets.questions import Case, Question
+from lecturekit.sheets.trying import try_cases
 from lecturekit.sheets.values import NotData, plain
 
 GARBLED = "disturbed the grader's messages"
@@ -48,24 +49,13 @@ class Run:
         self.spare = Allowance(limits.call)  # for all the statements that no answer needs
 
     def outcomes(self, question: Question) -> list[Outcome]:
-        """One for each case. A group ends at the first limit it hits, since it has failed."""
         pace = 3 if self._stand_ins else 1  # each call of a stand-in is a round trip
-        total, seconds, slowest = Allowance(self._limits.question * pace), self._limits.call, 0.0
-        outcomes, ended = [], dict[str, Outcome]()
-        for case in question.cases:
-            if case.group in ended or total.used_up:
-                outcomes.append(ended.get(case.group) or Outcome("limit", total.complaint))
-                continue
-            allowance = Allowance(seconds * pace)
-            outcomes.append(self._call(question, case, allowance))
-            total.spent += allowance.spent
-            if outcomes[-1].kind == "limit":
-                ended[case.group] = outcomes[-1]
-            else:
-                slowest = max(slowest, allowance.spent)
-            if ended:  # a function that has hung once will probably hang again
-                seconds = min(self._limits.call, max(self._limits.glance, 10 * slowest))
-        return outcomes
+
+        def call(case: Case, seconds: float) -> tuple[Outcome, float]:
+            allowance = Allowance(seconds)
+            return self._call(question, case, allowance), allowance.spent
+
+        return try_cases(question, call, self._limits.call * pace)
 
     def names_used(self, name: str) -> list[str]:
         with suppress(Stopped):
@@ -93,7 +83,7 @@ class Run:
         except Stopped:
             self._budget.spent = float("inf")  # not even its text can be read within the limits
             raise
-        self.statements = [Statement(**fields) for fields in found]
+        self.statements = [Statement.received(fields) for fields in found]
         needed, _ = behind(self._answers, self.statements)
         awaited, _ = behind(self._patient, self.statements)
         for index, statement in enumerate(self.statements):
@@ -103,7 +93,7 @@ class Run:
                 slow = index in awaited or (statement.defines and index in needed)
                 self._run(index, slow, index in needed)
         for index, fault in sorted(self.faults.items()):  # a cell above the one that it needs
-            writes = set(self.statements[index].writes)
+            writes = self.statements[index].writes
             later = (s for i, s in enumerate(self.statements) if i > index and i not in self.faults)
             if fault.startswith("raised NameError") and index in needed:  # noqa: SIM102
                 if not any(writes.intersection(other.writes) for other in later):

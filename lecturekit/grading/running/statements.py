@@ -7,12 +7,13 @@ import linecache
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from types import CodeType
+from typing import Any, Self
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-from lecturekit.grading.running.dependencies import changed_by, mentioned_in
+from lecturekit.sheets.dependencies import Step, steps_of
 
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 STARTS_A_BLOCK = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
@@ -20,28 +21,28 @@ RUNS_ITS_BODY = re.compile(r"get_ipython\(\)\.run_(line|cell)_magic\('(time|capt
 LONGEST_STATEMENT = 40  # in unindented lines, within a cell that has a syntax error
 
 
-@dataclass
-class Statement:
+@dataclass(kw_only=True)
+class Statement(Step):
     cell: int
     line: int
     text: str  # its first line
-    defines: bool = False  # an import, a function or a class
-    reads: list[str] = field(default_factory=list)
-    writes: list[str] = field(default_factory=list)
     fault: str = ""  # why it cannot be compiled
+
+    @classmethod
+    def received(cls, fields: dict[str, Any]) -> Self:
+        fields.update({name: {*fields[name]} for name in ("reads", "binds", "writes")})
+        return cls(**fields)
 
 
 def split(cells: dict[str, str]) -> list[tuple[Statement, CodeType | None]]:
     """The statements of the code `cells`, which are keyed by their number in the notebook."""
     parsed = [(int(cell), *part) for cell, source in cells.items() for part in _parse(source)]
-    nodes = [node for *_, node in parsed if isinstance(node, ast.stmt)]
-    functions = {node.name: node for node in nodes if isinstance(node, ast.FunctionDef)}
-    imports = (node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom))
-    modules = {name for node in imports for name in changed_by(node, {}, set())}
+    steps = steps_of(node if isinstance(node, ast.stmt) else ast.Pass() for *_, node in parsed)
     statements: list[tuple[Statement, CodeType | None]] = []
-    for cell, source, node in parsed:
+    for (cell, source, node), step in zip(parsed, steps, strict=True):
         lines, number = source.splitlines(keepends=True), node.lineno or 1
-        statement = Statement(cell, number, "".join(lines[number - 1 : number]).strip()[:80])
+        text = "".join(lines[number - 1 : number]).strip()[:80]
+        statement = Statement(cell=cell, line=number, text=text, **vars(step))
         label = f"<cell {cell}, {hash(source):x}>"
         linecache.cache[label] = (len(source), None, lines, label)
         try:
@@ -49,20 +50,12 @@ def split(cells: dict[str, str]) -> list[tuple[Statement, CodeType | None]]:
                 raise node
             module, lazy = ast.Module([node], []), __future__.annotations.compiler_flag
             code = compile(module, label, "exec", lazy)
-            statement.writes = sorted(changed_by(node, functions, modules))
         except UNPARSABLE as error:
             statement.fault = f"is not valid Python: {getattr(error, 'msg', 'too deeply nested')}"
-            name = r"^(?:def +)?(\w+) *[(=]"
-            statement.writes = [getattr(node, "name", "")] + re.findall(name, source, re.MULTILINE)
+            statement.writes.update(re.findall(r"^(?:def +)?(\w+) *[(=]", source, re.MULTILINE))
             statements.append((statement, None))
             continue
-        statement.reads = sorted(mentioned_in(code))
-        statement.defines = isinstance(
-            node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef
-        )
-        if not (
-            _is_blank(node) and any(set(statement.writes) & {*s.writes} for s, _ in statements)
-        ):
+        if not (_is_blank(node) and any(statement.writes & s.writes for s, _ in statements)):
             statements.append((statement, code))  # a second copy of a blank wipes out no answer
     return statements
 

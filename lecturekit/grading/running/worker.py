@@ -22,8 +22,9 @@ from lecturekit.grading.running.standins import Remote
 from lecturekit.grading.running.statements import imports_of, split
 from lecturekit.grading.sandbox.starting import Entry
 from lecturekit.sheets import Sheet
-from lecturekit.sheets.attempts import OutOfTime, attempt, defining_name, guarded, names_used
+from lecturekit.sheets.attempts import OutOfTime, attempt, defining_names, guarded
 from lecturekit.sheets.questions import Question
+from lecturekit.sheets.trying import names_used
 
 NO_ALARM = 10**6  # seconds: the alarm is ready to ring, and it is the grader who rings it
 STARTS_A_PROGRAM = {"subprocess.Popen", "os.system", "os.exec", "os.fork", "os.posix_spawn"}
@@ -36,12 +37,12 @@ def entry(cells: dict[str, str], questions: list[Question]) -> Entry:
 
 
 def preload(imports: list[str], forbidden: list[str]) -> Callable[..., None]:
-    for statement in imports:
+    for statement in ["from lecturekit import *", *imports]:
         with suppress(Exception):
             exec(statement, {})
     for name in forbidden:
         with suppress(Exception):
-            defining_name(name)
+            defining_names(name)
     return lambda *pipes_and_folder: Worker(*pipes_and_folder).serve()
 
 
@@ -91,7 +92,7 @@ class Worker:
         return vars(attempt(self._namespace, name, args, forbid, NO_ALARM))
 
     def uses(self, name: str) -> list[str]:
-        return sorted(names_used(self._namespace, name))
+        return sorted(names_used(self._namespace, name, [step for step, _ in self._statements]))
 
     def apply(self, target: str | int, inputs: Any) -> dict[str, Any]:
         with warnings.catch_warnings(action="ignore"):
@@ -100,7 +101,7 @@ class Worker:
     def _ask(self, message: dict[str, Any]) -> Any:
         """Send a message, and serve the requests that come before its reply."""
         while True:
-            self._replies.write(json.dumps(message).encode() + b"\n")
+            self._replies.write(json.dumps(message, default=sorted).encode() + b"\n")
             self._replies.flush()
             if not (line := self._requests.readline()):
                 os._exit(0)
