@@ -1,6 +1,5 @@
 """Mark one notebook, so that each fault costs only the question that has it."""
 
-from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +11,7 @@ from lecturekit.grading.running.notebook_run import Run
 from lecturekit.grading.running.worker import entry
 from lecturekit.grading.sandbox.starting import ConfinedWorkers, FreshWorkers
 from lecturekit.grading.submissions.documents import Document
-from lecturekit.sheets.attempts import Outcome
+from lecturekit.sheets.choices import or_clicked
 from lecturekit.sheets.dependencies import behind
 from lecturekit.sheets.judging import Result, judge
 from lecturekit.sheets.questions import Question
@@ -31,14 +30,6 @@ def workers_for(exam: Exam, confined: bool, hidden: list[Path]) -> FreshWorkers:
 def mark(document: Document, exam: Exam, workers: FreshWorkers) -> Marks:
     with ExitStack() as stack:
         return _Marker(document, exam, workers, stack).marks()
-
-
-def outcomes_of(run: Run, question: Question, clicked: Mapping[str, str]) -> list[Outcome]:
-    """A quiz with no typed letter takes the clicked one."""
-    outcomes = run.outcomes(question)
-    if question.kind == "quiz" and question.name in clicked and outcomes[0].kind != "value":
-        return [Outcome("value", clicked[question.name])]
-    return outcomes
 
 
 def faults_of(run: Run) -> dict[int, str]:
@@ -116,10 +107,10 @@ class _Marker:
         return result
 
     def _judge(self, run: Run, question: Question) -> Result:
-        outcomes = outcomes_of(run, question, self._document.choices)
+        outcomes = run.outcomes(question)
         if any(outcome.kind == "limit" for outcome in outcomes):
             self._hung.add(question.name)
-        return judge(question, outcomes)
+        return or_clicked(judge(question, outcomes), question, self._document.choices)
 
     def _explained(self, result: Result) -> Result:
         """An answer that is missing because its statement failed was not left blank."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lecturekit.errors import SheetError
 from lecturekit.grading.limits import Allowance, Limits
-from lecturekit.grading.marking import faults_of, outcomes_of
+from lecturekit.grading.marking import faults_of
 from lecturekit.grading.running.notebook_run import Run
 from lecturekit.grading.running.worker import entry
 from lecturekit.grading.sandbox.starting import FreshWorkers
@@ -26,7 +26,8 @@ def check(path: Path, say: Callable[[str], None], exercises: Path) -> bool:
     document, folder, limits = _read(path), path.resolve().parent, Limits()
     place, sheet = _practice_for(document, path, [folder, folder.parent / "exercises", exercises])
     questions = read_practice(place, sheet)
-    clicked = document.choices | choices.recall(folder, sheet)
+    clicked = {} if choices.is_typed(document.cells.values()) else choices.recall(path, sheet)
+    clicked |= document.choices
     names, results = [question.name for question in questions], dict[str, Result]()
     budget = Allowance(limits.submission)
     with (
@@ -34,14 +35,17 @@ def check(path: Path, say: Callable[[str], None], exercises: Path) -> bool:
         closing(Run(workers, document.cells, names, limits, budget, patient=names)) as run,
     ):
         for question in questions:
-            result = judge(question, outcomes_of(run, question, clicked))
+            result = choices.or_clicked(judge(question, run.outcomes(question)), question, clicked)
             earlier = builds_on(question.name, questions, run.names_used(question.name))
             results[question.name] = unless_waiting(result, (results[name] for name in earlier))
-            say(explain(results[question.name], question.hints, question.objective).text)
+            told = explain(
+                results[question.name], question.hints, question.objective, question.options
+            )
+            say(told.text)
     for fault in faults_of(run).values():
         say(fault)
     if unsaved := [name for name in clicked if document.choices.get(name) != clicked[name]]:
-        say(f"The grader would miss these clicks. Run their cells and save: {', '.join(unsaved)}.")
+        say(f"The grader would miss these clicks. Type them: {', '.join(unsaved)}.")
     say("\n" + summarize([*results.values()]).text)
     return all(result.status == "passed" for result in results.values())
 

@@ -1,18 +1,20 @@
 """Derive the student's sheet and its practice cases from a solution notebook."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 from copy import deepcopy
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from lecturekit.errors import SheetError
 from lecturekit.sheets import notebooks
 from lecturekit.sheets.attempts import attempt
 from lecturekit.sheets.authoring import PRACTICE_SEED
+from lecturekit.sheets.choices import PROMPT
 from lecturekit.sheets.files import write_whole
 from lecturekit.sheets.judging import judge
 from lecturekit.sheets.markers import MARKER, without_solutions
@@ -54,8 +56,8 @@ def student_copy(solution: Solution) -> NotebookNode:
     """The notebook with blanks for its solutions and checks for its declarations, not yet run."""
     questions = [declaration.question for declaration in solution.declarations]
     variables = [question.name for question in questions if question.kind != "code"]
-    quizzes = [question.name for question in questions if question.kind == "quiz"]
-    cells = []
+    quizzes = [question for question in questions if question.kind == "quiz"]
+    cells: list[NotebookNode] = []
     for index, original in enumerate(solution.notebook.cells):
         with naming_cell(solution.path, solution.notebook, index):
             if declared := [name for name, at in solution.cells.items() if at == index]:
@@ -66,8 +68,13 @@ def student_copy(solution: Solution) -> NotebookNode:
             else:
                 cell = deepcopy(original)
                 cell.source = without_solutions(cell.source, cell.cell_type == "code", variables)
-        if cell.source.removesuffix(" = ...") in quizzes:
-            cell.source += '  # leave this and click an option below, or type a letter: "a"'
+        for quiz in quizzes if cell.cell_type == "code" else ():
+            blank = re.compile(rf"^{quiz.name} = \.\.\.$", re.MULTILINE)
+            if blank.search(cell.source):
+                if not cells or cells[-1].cell_type != "markdown":
+                    cells.append(new_markdown_cell())
+                cells[-1].source += _options(quiz)
+                cell.source = blank.sub(rf"\g<0>  {PROMPT}", cell.source)
         if cell.cell_type == "code":
             cell.update(outputs=[], execution_count=None)
         if attachments := cell.pop("attachments", None):
@@ -76,6 +83,15 @@ def student_copy(solution: Solution) -> NotebookNode:
             cells.append(cell)
     stamp = {"format": FORMAT, "sheet": solution.path.stem, "built": _fingerprint(cells)}
     return new_notebook(cells=cells, metadata={"lecturekit": stamp})
+
+
+def _options(quiz: Question) -> str:
+    """A quiz's options as Markdown, in which only `backticks` have a meaning."""
+    special = re.compile(r"`[^`]+`|([\\`*_$<&~\[\]])")
+    return "".join(
+        f"\n\n**({letter})** " + special.sub(lambda m: f"&#{ord(m[1])};" if m[1] else m[0], text)
+        for letter, text in quiz.options.items()
+    )
 
 
 def _refuse_given_answers(

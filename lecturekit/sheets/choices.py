@@ -1,18 +1,27 @@
-"""Where a clicked quiz option is kept.
+"""Quiz options that were clicked, in a sheet of format 1. They count until a letter is typed.
 
-It stands as a line of text in the cell's output, which is saved with the notebook and read by the
-grader. Running the cell again would wipe that, so it is also kept in a file beside the notebook.
+A click stands as a line of text in the cell's output, and in a hidden file beside the notebook.
 """
 
 import json
 import re
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lecturekit.sheets.files import write_whole
+from lecturekit.sheets.attempts import Outcome
+from lecturekit.sheets.judging import Result, judge
+from lecturekit.sheets.questions import Question
 
 RECORD = re.compile(r"^\[lecturekit choice 1\] (\w+) = ([a-z])$", re.MULTILINE)
+PROMPT = "# type the letter of your answer in quotes"
+
+
+def is_typed(cells: Iterable[str]) -> bool:
+    """Whether this sheet never had buttons, so that any clicks beside it are another's."""
+    return any(PROMPT in cell for cell in cells)
 
 
 def record(name: str, letter: str) -> str:
@@ -28,16 +37,20 @@ def saved_choices(cells: list[dict[str, Any]]) -> dict[str, str]:
     return choices
 
 
-def recall(folder: Path, sheet: str) -> dict[str, str]:
+def recall(notebook: Path, sheet: str) -> dict[str, str]:
+    """The clicks saved in `notebook` come first: a copy of it shares the hidden file."""
+    choices: dict[str, str] = {}
     with suppress(OSError, ValueError, KeyError, TypeError):
-        return dict(json.loads(_path(folder, sheet).read_bytes())["choices"])
-    return {}
+        choices |= json.loads(notebook.with_name(f".{sheet}.choices.json").read_bytes())["choices"]
+    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+        choices |= saved_choices(json.loads(notebook.read_bytes())["cells"])
+    return choices
 
 
-def remember(folder: Path, sheet: str, choices: dict[str, str]) -> None:
-    with suppress(OSError):  # in a read-only folder, the cell's output still has the choice
-        write_whole(_path(folder, sheet), json.dumps({"format": 1, "choices": choices}))
-
-
-def _path(folder: Path, sheet: str) -> Path:
-    return folder / f".{sheet}.choices.json"
+def or_clicked(result: Result, question: Question, clicked: Mapping[str, str]) -> Result:
+    if question.kind != "quiz" or result.status != "blank" or question.name not in clicked:
+        return result
+    letter = clicked[question.name]
+    result = judge(question, [Outcome("value", letter)])
+    advice = f'You clicked {letter}. To keep it safe, type `{question.name} = "{letter}"` above.'
+    return replace(result, message=f"{result.message}\n{advice}")

@@ -1,7 +1,7 @@
 """Results in words, as text for a terminal and as HTML for a notebook or a page."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 
@@ -29,13 +29,19 @@ class Feedback:
         return self.html
 
 
-def explain(result: Result, hints: Sequence[str] = (), objective: int | None = None) -> Feedback:
+def explain(
+    result: Result,
+    hints: Sequence[str] = (),
+    objective: int | None = None,
+    options: Mapping[str, str] | None = None,
+) -> Feedback:
     """One question's result. In HTML, each hint opens from inside the one before it."""
     sign, word, color = LOOKS[result.status]
     head = f"{sign} {result.name}: {word}"
     worth = _points(result.score, result.points) + (f", objective {objective}" if objective else "")
     groups = "   ".join(f"{'✓' if ok else '✗'} {group}" for group, ok in result.groups.items())
-    lines = [line for line in (groups, result.message) if line]
+    listed = [f"({letter}) {text}" for letter, text in (options or {}).items()]
+    lines = [*listed, *filter(None, [groups, *result.message.splitlines()])]
     facts = [f"{key + ':':10}{text}" for key, text in result.evidence.items()]
     facts = [fact.replace("\n", "\n" + " " * 14) for fact in facts]
     text = "\n    ".join([f"{head} ({worth})", *lines, *facts])

@@ -31,7 +31,8 @@ def judge(question: Question, outcomes: Sequence[Outcome]) -> Result:
     """Score one outcome a case. Each group of cases that passes whole earns an equal share."""
     blank = Result(question.name, question.points, "blank", message="Not answered yet.")
     if all(outcome.kind == "blank" for outcome in outcomes):
-        return blank
+        how = f' Type a letter in its cell, as in `{question.name} = "a"`, and run both cells.'
+        return replace(blank, message=blank.message + how * (question.kind == "quiz"))
     for outcome in outcomes:
         if outcome.kind == "borrowed":
             why = f"This calls `{outcome.value}`, which does the work for you. Write it yourself."

@@ -1,6 +1,7 @@
 """The object that a sheet's cells talk to: authors declare questions, and students check them."""
 
 import ast
+import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -10,17 +11,16 @@ from string import ascii_lowercase
 from time import monotonic
 from typing import Any
 
-from IPython.display import DisplayHandle, display
+from IPython.display import display
 
 from lecturekit.errors import SheetError
 from lecturekit.sheets import choices
 from lecturekit.sheets.attempts import Outcome, attempt
 from lecturekit.sheets.authoring import Declaration, Generator, Mistake
 from lecturekit.sheets.dependencies import steps_of
-from lecturekit.sheets.feedback import Feedback, explain, summarize
+from lecturekit.sheets.feedback import explain, summarize
 from lecturekit.sheets.judging import Result, judge
 from lecturekit.sheets.questions import Case, Question, read_practice
-from lecturekit.sheets.quiz import Quiz
 from lecturekit.sheets.trying import builds_on, names_used, try_cases, unless_waiting
 
 
@@ -37,17 +37,20 @@ class Sheet:
         self._namespace, self._folder = sys._getframe(1).f_globals, Path.cwd()
         self._declarations: list[Declaration] = []
         self._loaded: dict[str, Question] = {}
-        self._choices = choices.recall(self._folder, name)
+        notebook = Path(os.environ.get("JPY_SESSION_NAME") or f"{name}.ipynb").name
+        self._recalled = choices.recall(self._folder / notebook, name)
 
     def check(self, name: str) -> None:
         """Try the answer to one question, and show what passed and what to look at."""
         if self._silent:
             return
         question = self._question(name)
-        if question.kind == "quiz":
-            self._ask(question)
-        else:
-            display(self._feedback(question))
+        options = {} if choices.is_typed(self._history) else question.options  # or they are above
+        feedback = explain(self._result(question), question.hints, question.objective, options)
+        if name in self._clicks and self._namespace.get(name, ...) is ...:
+            record = choices.record(name, self._clicks[name])  # or running would wipe it
+            feedback = replace(feedback, text=f"{feedback.text}\n{record}")
+        display(feedback)
 
     def summary(self) -> None:
         """Show the progress on the whole sheet."""
@@ -138,7 +141,7 @@ class Sheet:
 
     def _builds_on(self, question: Question) -> Iterator[Question]:
         statements: list[ast.stmt] = []
-        for cell in self._namespace.get("_ih", []):  # IPython's record of the cells run so far
+        for cell in self._history:
             with suppress(SyntaxError, ValueError):
                 statements += ast.parse(cell).body
         used = names_used(self._namespace, question.name, steps_of(statements))
@@ -150,33 +153,15 @@ class Sheet:
             outcome = attempt(self._namespace, question.name, case.args, question.forbid, seconds)
             return outcome, monotonic() - start
 
-        letter = self._clicked(question)
-        return judge(question, [Outcome("value", letter)] if letter else try_cases(question, call))
+        return choices.or_clicked(
+            judge(question, try_cases(question, call)), question, self._clicks
+        )
 
-    def _typed(self, question: Question) -> bool:
-        return self._namespace.get(question.name, ...) is not ...
+    @property
+    def _clicks(self) -> dict[str, str]:
+        return {} if choices.is_typed(self._history) else self._recalled
 
-    def _clicked(self, question: Question) -> str | None:
-        """A quiz's clicked letter. One that is typed into the notebook comes first."""
-        counts = question.kind == "quiz" and not self._typed(question)
-        return self._choices.get(question.name) if counts else None
-
-    def _feedback(self, question: Question) -> Feedback:
-        feedback = explain(self._result(question), question.hints, question.objective)
-        if letter := self._clicked(question):
-            return replace(
-                feedback, text=f"{feedback.text}\n{choices.record(question.name, letter)}"
-            )
-        return feedback
-
-    def _ask(self, question: Question) -> None:
-        verdict = DisplayHandle()
-
-        def choose(letter: str) -> None:
-            self._choices[question.name] = letter
-            choices.remember(self._folder, self.name, self._choices)
-            verdict.update(self._feedback(question))
-
-        chosen = self._clicked(question) or str(self._namespace.get(question.name))
-        display(Quiz(question.options, chosen, None if self._typed(question) else choose))
-        verdict.display(self._feedback(question))
+    @property
+    def _history(self) -> list[str]:
+        """IPython's record of the cells that have run."""
+        return self._namespace.get("_ih", [])

@@ -7,7 +7,6 @@ import pytest
 
 from benchmarks.classroom import Work
 from lecturekit.cli import main
-from lecturekit.sheets import choices
 from lecturekit.sheets.questions import practice_text
 from lecturekit.sheets.solution import load
 from tests.grading.tiny import CELLS, DOUBLE, OPENING, RIGHT, SQUARED, notebook, write, write_sheet
@@ -45,10 +44,10 @@ def test_the_words_are_the_notebooks(folder, capsys):
 def test_all_right_exits_with_0_even_with_no_sheet_call_and_an_unsaved_click(folder, capsys):
     opening = "\n".join(line for line in OPENING.splitlines() if "Sheet" not in line)
     write(folder, {"mine.ipynb": notebook([opening, DOUBLE, RIGHT[2], FOURFOLD])})
-    choices.remember(folder, "sums", {"parity": "a"})
+    write(folder, {".sums.choices.json": '{"format": 1, "choices": {"parity": "a"}}'})
     assert main(["check", str(folder / "mine.ipynb")]) == 0
     said = capsys.readouterr().out
-    assert "4 of 4 questions correct" in said and "cells and save: parity" in said
+    assert "4 of 4 questions correct" in said and "Type them: parity" in said
 
 
 def test_a_course_sheet_is_checked_away_from_its_folder(tmp_path, capsys):

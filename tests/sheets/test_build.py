@@ -96,3 +96,13 @@ def test_magics_in_a_solution_are_passed_over(source):
     notebook.cells.insert(1, new_code_cell("%matplotlib inline\n!exit 1"))
     notebooks.write(notebook, source)
     assert list(load(source).cells) == ["spread", "by_hand", "shifted"]
+
+
+def test_a_quizs_options_stand_as_text_under_its_question(source):
+    from lecturekit.sheets.build import student_copy
+    from lecturekit.sheets.solution import load
+
+    edit(source, "It grows by 10", "<b>$2*x$ or `a*b`")
+    *_, text, answer, _, _ = (cell.source for cell in student_copy(load(source)).cells)
+    assert "**(a)** &#60;b>&#36;2&#42;x&#36; or `a*b`\n\n**(b)** It stays the same" in text
+    assert answer.startswith("shifted = ...  # type the letter")

@@ -1,5 +1,6 @@
 """A student at work on the impurity sheet."""
 
+import json
 import linecache
 import shutil
 import signal
@@ -10,7 +11,7 @@ import pytest
 from lecturekit.errors import SheetError
 from lecturekit.sheets import sheet as sheet_module
 from lecturekit.sheets.attempts import Outcome, attempt
-from lecturekit.sheets.choices import saved_choices
+from lecturekit.sheets.choices import PROMPT, record, saved_choices
 from lecturekit.sheets.judging import judge
 from lecturekit.sheets.questions import Case, Question
 
@@ -25,12 +26,10 @@ def student(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shown = []
     monkeypatch.setattr(sheet_module, "display", shown.append)
-    for method in ("display", "update"):
-        monkeypatch.setattr(sheet_module.DisplayHandle, method, lambda _, item: shown.append(item))
 
     def run(code):
         shown.clear()
-        namespace = {}
+        namespace = {"_ih": [code]}
         exec("import numpy as np\nfrom lecturekit.sheets import Sheet", namespace)
         exec("sheet = Sheet('02_impurity')", namespace)
         linecache.cache["cell"] = (0, None, code.splitlines(True), "cell")
@@ -103,16 +102,34 @@ def test_changing_an_input_is_pointed_out_and_does_no_harm(student):
     assert "1 of 8 questions correct, 3 of 15" in student(code + "sheet.summary()\n" * 2)[1].text
 
 
-def test_a_click_is_explained_recorded_and_recalled(student):
-    shown = student("sheet.check('largest_gini')")
-    shown[0].buttons["a"].click()
-    assert "the limit for two classes" in shown[-1].text
-    again = student("sheet.check('largest_gini')")[-1]
-    assert saved_choices([{"outputs": [{"data": {"text/plain": again.text}}]}]) == {
-        "largest_gini": "a"
-    }
-    quiz, typed = student("largest_gini = '(B)'\nsheet.check('largest_gini')")
-    assert "correct" in typed.text and quiz.buttons["a"].disabled
+CHECK_QUIZ = "sheet.check('largest_gini')"
+CLICK = '{"format": 1, "choices": {"largest_gini": "a"}}'
+
+
+def test_a_quiz_takes_a_typed_letter_and_lists_its_options_unless_the_sheet_does(student):
+    [blank] = student(CHECK_QUIZ)
+    assert "(d) " in blank.text and "(d) " in blank.html and '`largest_gini = "a"`' in blank.text
+    [typed] = student(f"largest_gini = '(B)'  {PROMPT}\n{CHECK_QUIZ}")
+    assert "correct" in typed.text and "(d) " not in typed.text
+
+
+def test_a_recorded_click_counts_is_kept_and_shows_the_line_to_type(student):
+    Path(".02_impurity.choices.json").write_text(CLICK)
+    [shown] = student(CHECK_QUIZ)
+    assert "the limit for two classes" in shown.text and '`largest_gini = "a"`' in shown.text
+    outputs = [{"data": {"text/plain": shown.text}}]
+    assert saved_choices([{"outputs": outputs}]) == {"largest_gini": "a"}
+    [typed] = student(f"largest_gini = 'b'\n{CHECK_QUIZ}")
+    assert "correct" in typed.text and "choice" not in typed.text
+    assert "Not answered" in student(f"largest_gini = ...  {PROMPT}\n{CHECK_QUIZ}")[0].text
+
+
+def test_a_copys_own_clicks_come_before_those_in_the_hidden_file(student, monkeypatch):
+    Path(".02_impurity.choices.json").write_text(CLICK)
+    cells = [{"outputs": [{"data": {"text/plain": record("largest_gini", "b")}}]}]
+    Path("copy.ipynb").write_text(json.dumps({"cells": cells}))
+    monkeypatch.setenv("JPY_SESSION_NAME", "work/copy.ipynb")
+    assert "largest_gini: correct" in student(CHECK_QUIZ)[0].text
 
 
 @pytest.mark.parametrize(
