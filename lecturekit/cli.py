@@ -57,6 +57,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--gradebook", type=Path, metavar="FILE", help="a Canvas or Moodle sheet to fill in")
     add("--column", metavar="TITLE", help="the gradebook's column, where that is not clear")
     add("--roster", type=Path, metavar="FILE", help="a class list, to find who is missing")
+    add("--encoding", type=str.lower, metavar="NAME", help="of class lists that are not Unicode")
     add("--seed", type=int, metavar="N", help="of the inputs; default: DIR's, or a new one")
     add("--seconds", type=float, metavar="S", help="the time limit of a call; default: DIR's, or 5")
     add("--jobs", type=int, metavar="N", help="notebooks at a time; default: one for each core")

@@ -1,5 +1,6 @@
 """Grade a class: read every input first, mark on all cores, and then write the tables."""
 
+import codecs
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
@@ -7,9 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lecturekit.errors import SheetError
-from lecturekit.grading.classlists.gradebook import Gradebook, read_gradebook
-from lecturekit.grading.classlists.roster import absent, match, read_roster
-from lecturekit.grading.classlists.spreadsheets import number
+from lecturekit.grading.classlists import read_gradebook
+from lecturekit.grading.classlists.gradebook import Gradebook
+from lecturekit.grading.classlists.roster import Person, absent, match, read_roster
+from lecturekit.grading.classlists.spreadsheets import number, opened
 from lecturekit.grading.exam import Exam, prepare
 from lecturekit.grading.limits import Limits
 from lecturekit.grading.marking import workers_for
@@ -32,6 +34,7 @@ class Job:
     gradebook: Path | None = None
     column: str | None = None
     roster: Path | None = None
+    encoding: str | None = None  # of class lists and overrides that are not Unicode
     seed: int | None = None
     seconds: float | None = None
     jobs: int | None = None
@@ -73,7 +76,10 @@ def grade_class(job: Job) -> Summary:
         exam = prepare(load(job.solution), seed, limits)
         book = _add_class_lists(job, exam, submissions, summary)
         files = page_names([one.student for one in submissions])
-        overrides = read_overrides(job.out / "overrides.csv", files, exam.points)
+        if not (job.out / "overrides.csv").exists():
+            store.write("overrides.csv", EMPTY)
+        with opened(job.out / "overrides.csv", job.encoding, summary.notices) as tables:
+            overrides = read_overrides(tables, files, exam.points)
         private = [job.submissions, job.out, *job.lists, *job.hidden]
         store.record(seed=exam.seed, seconds=limits.call)
         workers = stack.enter_context(workers_for(exam, not job.unconfined, private))
@@ -105,6 +111,10 @@ def _refuse_bad_options(job: Job) -> None:
     for name, value in ("--seconds", job.seconds), ("--jobs", job.jobs):
         if value is not None and not 0 < value < 10_000:
             raise SheetError(f"{name} must be above 0 and below 10,000.")
+    try:
+        codecs.lookup(job.encoding or "utf-8")
+    except LookupError:
+        raise SheetError(f"--encoding must be one such as cp1250, not {job.encoding!r}.") from None
     out = job.out.resolve()
     if out == job.submissions.resolve() or out.is_file():
         raise SheetError(f"--out needs a folder of its own, not {job.out}.")
@@ -126,17 +136,20 @@ def _add_class_lists(
     job: Job, exam: Exam, submissions: list[Submission], summary: Summary
 ) -> Gradebook | None:
     """Add those who handed in nothing. Those who did, but are on no list, get a notice."""
-    most = sum(exam.points.values())
-    book = read_gradebook(job.gradebook, exam.sheet, most, job.column) if job.gradebook else None
-    lists = {"gradebook": book.people if book else None}
-    lists["roster"] = read_roster(job.roster) if job.roster else None
+    book, lists = None, dict[str, list[Person]]()
+    if job.gradebook:
+        with opened(job.gradebook, job.encoding, summary.notices) as tables:
+            book = read_gradebook(tables, exam.sheet, sum(exam.points.values()), job.column)
+        lists["gradebook"] = book.people
+    if job.roster:
+        with opened(job.roster, job.encoding, summary.notices) as tables:
+            lists["roster"] = read_roster(tables)
     for source, people in lists.items():
-        if people is not None:
-            matched = match(submissions, people)
-            strangers = [s.student for s in submissions if s.entries and s.student not in matched]
-            if names := "; ".join(strangers):
-                summary.notices.append(f"Unmatched, with no clear row in the {source}: {names}.")
-            submissions += absent(submissions, people, matched)
+        matched = match(submissions, people)
+        strangers = [s.student for s in submissions if s.entries and s.student not in matched]
+        if names := "; ".join(strangers):
+            summary.notices.append(f"Unmatched, with no clear row in the {source}: {names}.")
+        submissions += absent(submissions, people, matched)
     return book
 
 
@@ -168,5 +181,3 @@ def _write_tables(
                 f"{name} had been edited, and is kept as {aside}. Changes to a score last only "
                 "in overrides.csv."
             )
-    if not (store.folder / "overrides.csv").exists():
-        store.write("overrides.csv", EMPTY)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from lecturekit.tables.files import read_lines
 from lecturekit.tables.layout import find_table
+from lecturekit.tables.lines import read_lines
 from lecturekit.tables.values import typed_table
 
 __all__ = ["read_table"]

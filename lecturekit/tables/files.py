@@ -1,143 +1,57 @@
-"""From a file to its lines of cells."""
+"""From a file to its text, or to a workbook's rows: for tables and class lists alike."""
 
-import csv
 import io
-import re
-import unicodedata
-import zipfile
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
-from datetime import datetime, time
-from itertools import islice
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
-from charset_normalizer import CharsetMatch, from_bytes
+from bs4 import UnicodeDammit
 
-Cell = str | int | float  # a workbook knows which of its cells are numbers
-Lines = dict[int, list[Cell]]  # by line number, without the empty lines
-
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030"]
-SEPARATORS = "\t;|,"  # the comma comes last, since it also occurs inside numbers
-COMMA_NUMBER = re.compile(r"-?\d+(,\d+)?")
-OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+MB = 2**20
+LARGEST = 200 * MB  # a file, and a workbook once it is unpacked
+WORKBOOK, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how these files start
 
 
-def read_lines(
-    path: Path, sheet: str | None, separator: str | None, encoding: str | None
-) -> tuple[Lines, str | None]:
-    """The lines that hold anything, and the separator between their cells."""
-    data = path.read_bytes()
+def read_file(path: Path, largest: int = LARGEST) -> bytes:
+    if path.stat().st_size > largest:
+        raise ValueError(f"The file is larger than the limit of {largest // MB} MB.")
+    if not (data := path.read_bytes()):
+        raise ValueError("The file is empty.")
     if data.startswith(OLD_EXCEL):
         raise ValueError("This is an .xls or password-protected file. Save it as .xlsx or CSV.")
-    if data.startswith(b"PK\x03\x04"):
-        return _sheet_lines(data, sheet), None
-    text = decode(data, encoding)
-    if text.count("\0") > len(text) / 4 or re.search(r"[\x01-\x08]", text[:1000]):
-        raise ValueError('This is neither text nor an .xlsx workbook. Save it as "CSV UTF-8".')
-    if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
-        separator, text = separator or declared[1], text[declared.end() :]
-    separator = separator or _separator(text)
-    if len(separator) != 1:
-        raise ValueError(f"separator must be one character, not {separator!r}.")
-    return _tidy(_split(text, separator)), separator
+    return data
 
 
-def decode(data: bytes, encoding: str | None = None) -> str:
-    """Bytes as text, with or without a byte-order mark, in the likeliest of the usual encodings."""
-    matches = from_bytes(data, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=9)
-    if not matches:
-        raise ValueError(
-            f"This is not text in {encoding or 'a usual encoding'}. "
-            'Save it as "CSV UTF-8", or name its encoding, as in encoding="cp1250".'
-        )
-    # A few accents cannot tell two code pages apart: near ties keep the order of ENCODINGS.
-    best = min(matches, key=lambda m: (m.encoding != "utf_8", m.chaos // 0.1, _rank(m)))
-    return str(best).removeprefix("\ufeff")
+def decode(data: bytes, legacy: str | None = None) -> tuple[str, str, bytes]:
+    """The text, the encoding taken and the byte-order mark. `legacy` is for what is not Unicode."""
+    read = UnicodeDammit(data, user_encodings=["utf-8", legacy or "windows-1252"])
+    if read.contains_replacement_characters:
+        raise ValueError('This is not text in a usual encoding. Save it as "CSV UTF-8".')
+    return read.unicode_markup or "", read.original_encoding or "", data.removesuffix(read.markup)
 
 
-def _rank(match: CharsetMatch) -> list[bool]:
-    return [name not in match.could_be_from_charset for name in ENCODINGS]
+def doubt_about(encoding: str, option: str) -> str:
+    """What to tell the user, if anything: a few accents cannot tell two code pages apart."""
+    if encoding.startswith("utf"):
+        return ""
+    return f"Not Unicode, so read as {encoding}. If letters look wrong, name another: {option}."
 
 
-def _separator(text: str) -> str:
-    """The likeliest separator. A table of one column gets the tab, which then cuts nothing."""
-    start = [line.strip() for line in text[:5000].splitlines()[:20] if line.strip()]
-    one_name = bool(start) and set(start[0]).isdisjoint(SEPARATORS)
-    if one_name and all(map(COMMA_NUMBER.fullmatch, start[1:])):
-        return "\t"
-    best = max(SEPARATORS, key=lambda separator: _score(text, separator))
-    if _score(text, best) > (0, 0):
-        return best
-    aligned = len({len(line.split()) for line in start}) == 1
-    return " " if aligned and re.search(r"\d +[-+]?\d", " \n".join(start)) else "\t"
-
-
-def _score(text: str, separator: str) -> tuple[float, int]:
-    """The lines it cuts, less those among them that stay whole; then how many it cuts alike."""
-    widths = []
-    with suppress(ValueError):
-        for _, cells in islice(_split(text, separator), 200):
-            widths += [len(cells)] * any(map(str.strip, cells))
-    cut = [i for i, width in enumerate(widths) if width > 1]
-    if len(cut) < min(2, len(widths)) or 2 * len(cut) < len(widths) - 10 or not cut:
-        return 0, 0
-    whole = widths[cut[0] : cut[-1]].count(1)
-    [(_, alike)] = Counter(widths[i] for i in cut).most_common(1)
-    return (max(len(cut) - 3 * whole, 0.5), alike) if whole < alike / 2 else (0, 0)
-
-
-def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Each line's number and cells. The blank line added at the end shows an unclosed quote."""
-    source = io.StringIO(text + "\n\n", newline="")
-    reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
-    number = 1
-    with suppress(csv.Error):  # a cell of more than 131,072 characters
-        for cells in reader:
-            yield number, cells
-            if source.tell() == len(text) + 2 and cells:
-                break
-            number = reader.line_num + 1
-        else:
-            return
-    raise ValueError(f'Line {number} opens a quote (") that is never closed, or is far too long.')
-
-
-def _sheet_lines(data: bytes, sheet: str | None) -> Lines:
+def open_workbook(data: bytes, **options: bool) -> Any:
     from openpyxl import load_workbook
 
+    if sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist()) > LARGEST:
+        raise ValueError(f"The workbook would unpack to more than the limit of {LARGEST // MB} MB.")
+    return load_workbook(io.BytesIO(data), **options)
+
+
+def read_sheets(data: bytes, also: str | None = None) -> dict[str, list[tuple[Any, ...]]]:
+    """The rows of each visible sheet and of the one named `also`, with formulas' saved values."""
     try:
-        book = load_workbook(io.BytesIO(data), data_only=True)
-    except (zipfile.BadZipFile, KeyError, OSError, SyntaxError):
+        book = open_workbook(data, read_only=True, data_only=True)
+        sheets = [s for s in book.worksheets if s.sheet_state == "visible" or s.title == also]
+        for sheet in sheets:
+            sheet.reset_dimensions()  # the stated size may be wrong, or vast from a stray cell
+        return {s.title: [*s.values] for s in sheets}
+    except (BadZipFile, KeyError, OSError, SyntaxError):
         raise ValueError("This is not an intact .xlsx workbook. Save it as .xlsx or CSV.") from None
-    shown = [s for s in book.worksheets if s.title == sheet or s.sheet_state == "visible"]
-    sheets = {s.title: _tidy(enumerate(s.iter_rows(values_only=True), 1)) for s in shown}
-    if sheet is not None:
-        if sheet not in sheets:
-            raise ValueError(f"There is no sheet {sheet!r}. The sheets are {list(sheets)}.")
-        return sheets[sheet]
-    used = [name for name, lines in sheets.items() if lines]
-    tables = [name for name in used if any(len(c) > 1 for c in sheets[name].values())] or used
-    if len(tables) > 1:
-        raise ValueError(f"The sheets {tables} all hold data. Choose one: sheet={tables[0]!r}.")
-    return sheets[tables[0]] if tables else {}
-
-
-def _tidy(rows: Iterator[tuple[int, Any]]) -> Lines:
-    lines = {}
-    for number, values in rows:
-        cells = [_cell(value) for value in values]
-        while cells and cells[-1] == "":
-            cells.pop()
-        if cells:
-            lines[number] = cells
-    return lines
-
-
-def _cell(value: Any) -> Cell:
-    if type(value) in (int, float):
-        return value
-    if isinstance(value, datetime) and value.time() == time():
-        value = value.date()
-    return "" if value is None else unicodedata.normalize("NFC", str(value)).strip("\0").strip()

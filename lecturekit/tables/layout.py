@@ -5,7 +5,7 @@ import warnings
 from collections import Counter
 from itertools import islice
 
-from lecturekit.tables.files import Cell, Lines
+from lecturekit.tables.lines import Cell, Lines
 from lecturekit.tables.values import MISSING, is_number
 
 TOTAL = re.compile(r"(grand )?(totals?|totale|sum|summe|gesamt):?", re.IGNORECASE)

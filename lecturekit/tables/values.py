@@ -3,12 +3,12 @@
 import re
 import unicodedata
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from lecturekit.tables.files import Cell, Lines
+from lecturekit.tables.lines import Cell, Lines
 
 MISSING = {"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A"}
 NO_NUMBER = re.compile(r"[-–—.?]|na|n\.a\.|none|#[A-Z/0]+[!?]", re.IGNORECASE)  # #DIV/0! too
@@ -28,7 +28,7 @@ def typed_table(
 ) -> pd.DataFrame:
     """Each column as numbers if all its cells are, as truth values likewise, and else as text."""
     columns = {name: {n: cells[j] for n, cells in body.items()} for j, name in enumerate(names)}
-    marks = {name: _possible_marks(column) for name, column in columns.items()}
+    marks = {name: decimal_marks(column.values()) for name, column in columns.items()}
     proven = {possible for possible in marks.values() if len(possible) == 1}
     usual = proven.pop() if len(proven) == 1 else None
     table = {}
@@ -61,9 +61,9 @@ def _is_gap(cell: Cell) -> bool:
     return isinstance(cell, str) and (cell in MISSING or bool(NO_NUMBER.fullmatch(cell)))
 
 
-def _possible_marks(column: Mapping[int, Cell]) -> str:
+def decimal_marks(column: Iterable[Cell]) -> str:
     """The decimal marks with which every cell is a number or a gap."""
-    cells = set(column.values())
+    cells = set(column)
     known = [cell for cell in cells if not _is_gap(cell)]
     if not known and not cells <= MISSING:
         return ""
@@ -85,11 +85,11 @@ def _guess(name: str, column: Mapping[int, Cell], separator: str | None) -> str:
 
 
 def _numbers(cells: Sequence[Cell], mark: str) -> pd.Series:
-    read = {cell: np.nan if _is_gap(cell) else _number(cell, mark) for cell in set(cells)}
+    read = {cell: np.nan if _is_gap(cell) else to_number(cell, mark) for cell in set(cells)}
     return pd.Series([read[cell] for cell in cells])
 
 
-def _number(cell: Cell, mark: str) -> float:
+def to_number(cell: Cell, mark: str) -> float:
     if not isinstance(cell, str):
         return cell
     text = _plain(cell).translate(AS_PYTHON[mark])

@@ -1,13 +1,15 @@
 """Gradebooks, rosters and overrides, as people save them."""
 
 import io
+import zipfile
 
 import pytest
 from openpyxl import Workbook, load_workbook
 
 from lecturekit.errors import SheetError
-from lecturekit.grading.classlists.gradebook import read_gradebook
+from lecturekit.grading.classlists import read_gradebook
 from lecturekit.grading.classlists.roster import Person, match, read_roster
+from lecturekit.grading.classlists.spreadsheets import as_number, opened
 from lecturekit.grading.results.grades import Override
 from lecturekit.grading.results.overrides import read_overrides
 from lecturekit.grading.submissions.owners import Submission
@@ -33,6 +35,8 @@ SAVINGS = {
     "Excel": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "old Windows": lambda text: text.encode("cp1252"),
     "Unicode text": lambda text: text.encode("utf-16"),
+    "big-endian": lambda text: f"\ufeff{text}".encode("utf-16-be"),
+    "UTF-32": lambda text: text.encode("utf-32"),
     "old Mac": lambda text: text.replace("\n", "\r").encode(),
     "a title and gaps": lambda text: f"Winter term\n\n{text}\n\n".encode(),
     "no last line end": lambda text: text.rstrip().encode(),
@@ -48,8 +52,14 @@ def file(tmp_path):
     return save
 
 
+def roster(path, encoding=None):
+    with opened(path, encoding, []) as tables:
+        return read_roster(tables)
+
+
 def filled(path, title=None):
-    book = read_gradebook(path, "02_impurity", 15, title)
+    with opened(path, None, []) as tables:
+        book = read_gradebook(tables, "02_impurity", 15, title)
     assert [one.id for one in book.people] == ["11", "12"]
     assert "Müller" in book.people[0].name
     return book.filled({book.people[0]: 11}, 15)
@@ -132,7 +142,7 @@ def test_a_bad_gradebook_names_the_cause(file, content, cause):
     ids=range(7),
 )
 def test_rosters(file, text):
-    people = read_roster(file(text.encode("utf-8-sig")))
+    people = roster(file(text.encode("utf-8-sig")))
     submissions = [Submission(name, name) for name in ("zoë_müller", "DoeJane", "stranger")]
     assert len(people) == 2
     assert match(submissions, people) == {"zoë_müller": people[0], "DoeJane": people[1]}
@@ -140,7 +150,35 @@ def test_rosters(file, text):
 
 def test_a_roster_of_unnamed_columns_is_refused(file):
     with pytest.raises(SheetError, match="several columns"):
-        read_roster(file("Ada Byron,17\nJane Doe,18\n"))
+        roster(file("Ada Byron,17\nJane Doe,18\n"))
+
+
+@pytest.mark.parametrize("saved_as", ["cp1250", "utf-8", "utf-8-sig", "utf-16"])
+def test_a_named_encoding_is_only_for_what_is_not_unicode(file, saved_as):
+    [one] = roster(file("Łukasz Dvořák\n".encode(saved_as)), "cp1250")
+    assert one.name == "Łukasz Dvořák"
+
+
+def test_a_fault_in_a_file_that_is_not_unicode_names_the_encoding(file):
+    with pytest.raises(SheetError, match="no student '£ukasz'.*windows-1252.*--encoding"):
+        overrides(file("student,question,score,comment\nŁukasz,,1,\n".encode("cp1250")))
+
+
+def test_a_class_list_past_a_limit_is_refused(file):
+    with pytest.raises(SheetError, match="limit of 20 MB"):
+        roster(file(bytes(20 * 2**20 + 1)))
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", "")
+        archive.infolist()[0].file_size = 201 * 2**20
+    with pytest.raises(SheetError, match="unpack.*200 MB"):
+        roster(file(packed.getvalue()))
+
+
+def test_scores_as_people_type_them():
+    read = {"2.125": 2.125, "0,125": 0.125, "'02,5": 2.5, "+２": 2, ".5": 0.5, "1,000.00": 1000}
+    refused = dict.fromkeys(["", ".", "2,125", "-1", "50%", "inf", "1e999", "1 000", "1.2.3"])
+    assert {text: as_number(text) for text in read | refused} == read | refused
 
 
 def test_namesakes_are_matched_by_id_or_not_at_all():
@@ -150,7 +188,8 @@ def test_namesakes_are_matched_by_id_or_not_at_all():
 
 
 def overrides(path):
-    return read_overrides(path, ["ada", "=cmd", "Zoë"], {"gini": 3, "entropy": 3})
+    with opened(path, None, []) as tables:
+        return read_overrides(tables, ["ada", "=cmd", "Zoë"], {"gini": 3, "entropy": 3})
 
 
 def test_overrides_as_a_spreadsheet_saves_them(file):

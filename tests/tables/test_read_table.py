@@ -1,4 +1,6 @@
 import datetime
+import os
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -69,7 +71,7 @@ SAVED = {
     "repeated header": CLEAN.replace("Genève", "city,age,weight\nGenève"),
     "spreadsheet error": CLEAN.replace("28,", "28,#DIV/0!"),
     "dash for a gap": CLEAN.replace("28,", "28,-"),
-    **{name: GERMAN.encode(name) for name in ["utf-8-sig", "utf-16", "utf-32", "cp1252"]},
+    **{name: GERMAN.encode(name) for name in ["utf-8-sig", "utf-16", "utf-32"]},
 }
 
 
@@ -98,10 +100,6 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, content):
         ("a,b\nNone,TRUE\n=1+1,false\n", {"a": ["None", "=1+1"], "b": [True, False]}),
         ("a;b\n1.234;0,5\n2.000;12%\n", {"a": [1234, 2000], "b": [0.5, 0.12]}),
         ("id,n\n9007199254740993,1\n", {"id": [9007199254740993], "n": [1]}),
-        (
-            "город;n\nМосква;1\nКазань;2\n".encode("cp1251"),
-            {"город": ["Москва", "Казань"], "n": [1, 2]},
-        ),
         ("x\n€5\n", {"x": [5]}),
     ],
 )
@@ -141,7 +139,53 @@ def test_options_settle_what_is_ambiguous(read):
     assert read("1,2\n3,4\n", header=0).to_dict("list") == {"column 1": [1, 3], "column 2": [2, 4]}
     assert list(read("land,2020\nu,4\n", header=1)) == ["land", "2020"]
     assert list(read("a:b\n1:2\n", separator=":")) == ["a", "b"]
-    assert read("a\nŁódź\n".encode("cp1250"), encoding="cp1250")["a"][0] == "Łódź"
+
+
+@pytest.mark.parametrize("word", ["Zoë Müller", "Søren", "20 °C", "£ or €", "Москва", "東京"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_one_word_of_unicode_is_read_without_a_warning(read, word, encoding):
+    assert read(f"a\n{word}\n".encode(encoding))["a"][0] == word
+
+
+@pytest.mark.parametrize("word", ["Zoë Müller", "Søren", "20 °C", "£ or €"])
+@pytest.mark.parametrize("rows_before", [0, 5000])
+def test_what_is_not_unicode_is_read_as_western_with_a_warning(read, word, rows_before):
+    content = "a\n" + "plain\n" * rows_before + word
+    with pytest.warns(UserWarning, match="my table.csv: .*windows-1252.*encoding="):
+        assert read(content.encode("cp1252"))["a"].iloc[-1] == word
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"), [("Łódź", "cp1250"), ("Москва", "cp1251"), ("Rome", "utf-16-le")]
+)
+def test_a_named_encoding_is_taken_without_a_warning(read, word, encoding):
+    assert read(f"a\n{word}\n".encode(encoding), encoding=encoding)["a"][0] == word
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "klingon"])
+def test_a_named_encoding_that_does_not_fit_is_refused(read, encoding):
+    with pytest.raises(ValueError, match=f"not text in {encoding}"):
+        read(CLEAN.encode("cp1252"), encoding=encoding)
+
+
+def test_a_file_past_a_limit_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "big", "w") as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", "")
+        archive.infolist()[0].file_size = 201 * 2**20
+    with pytest.raises(ValueError, match="big: .*unpack.*200 MB"):
+        read_table(tmp_path / "big")
+    os.truncate(tmp_path / "big", 200 * 2**20 + 1)
+    with pytest.raises(ValueError, match="big: .*larger than the limit of 200 MB"):
+        read_table(tmp_path / "big")
+
+
+def test_a_stray_format_far_from_the_table_is_ignored(tmp_path):
+    book = Workbook()
+    for row in ["a", "b"], [1, 2]:
+        book.active.append(row)
+    book.active["XFD50000"].number_format = "0.00"
+    book.save(tmp_path / "book.xlsx")
+    assert read_table(tmp_path / "book.xlsx").to_dict("list") == {"a": [1], "b": [2]}
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,17 @@
 """Rosters and gradebooks, with a file for each learning platform."""
+
+from lecturekit.grading.classlists import canvas, moodle
+from lecturekit.grading.classlists.gradebook import Gradebook
+from lecturekit.grading.classlists.spreadsheets import Table, find_header
+
+
+def read_gradebook(tables: list[Table], sheet: str, points: float, title: str | None) -> Gradebook:
+    """`title` names the column to fill. Without it, the column must be beyond doubt."""
+    if found := find_header(tables, canvas.is_header):
+        return canvas.read(*found, sheet, points, title)
+    if found := find_header(tables, moodle.is_header):
+        return moodle.read(*found, title)
+    raise ValueError(
+        "it is neither a Canvas gradebook, with the columns Student and ID, nor a Moodle "
+        "grading worksheet, with identifiers such as `Participant 12`."
+    )

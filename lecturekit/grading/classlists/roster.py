@@ -4,18 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from lecturekit.errors import SheetError
-from lecturekit.grading.classlists.spreadsheets import (
-    Row,
-    as_number,
-    cell,
-    find_header,
-    key,
-    readings,
-    refuse_open_quotes,
-)
+from lecturekit.grading.classlists.spreadsheets import Row, Table, as_number, cell, find_header, key
 from lecturekit.grading.submissions.owners import Submission
 
 NAMES = {"student", "students", "name", "names", "fullname", "studentname"}
@@ -35,15 +25,19 @@ class Person:
     row: int = 0
 
 
-def read_roster(path: Path) -> list[Person]:
+def read_roster(tables: list[Table]) -> list[Person]:
     """A table with a column of names or ids, or else a list with one student a line."""
-    if found := _best_header(path):
-        rows, at = found
-        people = [person(rows[at], row) for row in rows[at + 1 :] if is_student(rows[at], row)]
+    # A header of several columns is sought first, since a title may look like a header of one.
+    if found := find_header(tables, lambda rows, i: _is_header(rows[i], columns=2)):
+        rows, at = found[0].rows, found[1]
+    elif found := find_header(tables, lambda rows, i: _is_header(rows[i], columns=1)):
+        rows, at = _one_column(found[0]), found[1]
     else:
-        people = _listed(path)
+        found = find_header(tables, lambda rows, i: True)  # the first that holds anything
+        rows, at = [["id"], *(_listed(found[0]) if found else [])], 0
+    people = [person(rows[at], row) for row in rows[at + 1 :] if is_student(rows[at], row)]
     if not (people := [one for one in people if one.name]):
-        raise SheetError(f"{path} names no students.")
+        raise ValueError("it names no students.")
     return people
 
 
@@ -121,38 +115,23 @@ def _in_order(name: str) -> str:
     return "".join(sorted(map(key, re.split(r"[\s,._-]+", name))))
 
 
-def _best_header(path: Path) -> tuple[list[Row], int] | None:
-    """A header of several columns, or failing that of one: a title may look like the latter."""
-
-    def known(row: Row) -> int:
-        return sum(t in NAMES | FIRST | LAST or bool(HANDLES.fullmatch(t)) for t in map(key, row))
-
-    if found := find_header(
-        path, lambda rows, i: known(rows[i]) > 0 and sum(map(bool, rows[i])) > 1
-    ):
-        return found[0].rows, found[1]
-    if found := find_header(path, lambda rows, i: known(rows[i]) > 0):
-        return _one_column(path), found[1]
-    return None
+def _is_header(row: Row, columns: int) -> bool:
+    known = any(t in NAMES | FIRST | LAST or HANDLES.fullmatch(t) for t in map(key, row))
+    return known and sum(map(bool, row)) >= columns
 
 
-def _listed(path: Path) -> list[Person]:
-    names = [row[0] for row in _one_column(path) if is_student([], row)]
-    for name in names:
-        if (
-            re.search(r"[;\t|]|,.*[,@]", name)
-            or as_number(name.rpartition(",")[2].strip())
-            and "," in name
-        ):
-            raise SheetError(
-                f"{path} has several columns, as in {name!r}. Head the one that names the "
+def _listed(table: Table) -> list[Row]:
+    rows = [row for row in _one_column(table) if is_student([], row)]
+    for [name] in rows:
+        ends_in_a_number = "," in name and as_number(name.rpartition(",")[2].strip())
+        if ends_in_a_number or re.search(r"[;\t|]|,.*[,@]", name):
+            raise ValueError(
+                f"it has several columns, as in {name!r}. Head the one that names the "
                 "students `name`, `student`, `id` or `email`."
             )
-    return [Person(whole(name), (whole(name),)) for name in names]
+    return rows
 
 
-def _one_column(path: Path) -> list[Row]:
+def _one_column(table: Table) -> list[Row]:
     """Each line as one cell, since a comma may be part of a name."""
-    table = readings(path)[0]
-    refuse_open_quotes(path, table)
     return [[", ".join(filter(None, row)).strip(";\t")] for row in table.rows]

@@ -1,22 +1,19 @@
 """A CSV or Excel file in which single cells can be changed, while all else stays as it was."""
 
-import codecs
 import csv
 import io
 import re
 import unicodedata
-import zipfile
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from lecturekit.errors import SheetError
-from lecturekit.grading.limits import MB
-from lecturekit.tables.files import ENCODINGS, OLD_EXCEL, decode
+from lecturekit.tables import files
+from lecturekit.tables.values import decimal_marks, to_number
 
-LARGEST = 20 * MB
+LARGEST = 20 * files.MB
 SEPARATORS = ",;\t|"
-CODECS = ["utf_8", "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be", *ENCODINGS[3:]]
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
 Row = list[str]
@@ -25,8 +22,8 @@ Row = list[str]
 class TextTable:
     suffix = ".csv"
 
-    def __init__(self, text: str, separator: str, encode: Callable[[str], bytes]) -> None:
-        self._separator, self._encode = separator, encode
+    def __init__(self, text: str, encoding: str, bom: bytes, separator: str) -> None:
+        self._encoding, self._bom, self._separator = encoding, bom, separator
         field = rf' *"(?:[^"]|"")*+" *(?=[{separator}\r\n]|\Z)|[^{separator}\r\n]*'
         self._raw: list[Row] = [[]]  # each cell as it is written
         self._ends: list[str] = []
@@ -52,26 +49,25 @@ class TextTable:
 
     def content(self) -> bytes:
         lines = zip(map(self._separator.join, self._raw), self._ends, strict=True)
-        return self._encode("".join(line + end for line, end in lines))
+        text = "".join(line + end for line, end in lines)
+        return self._bom + text.encode(self._encoding, errors="replace")
 
 
 class Worksheet:
     suffix = ".xlsx"
 
-    def __init__(self, data: bytes, title: str) -> None:
-        from openpyxl import load_workbook
-
+    def __init__(self, data: bytes, title: str, values: Sequence[Sequence[object]]) -> None:
         self._data, self._title, self._changes = data, title, dict[tuple[int, int], str | float]()
-        values = load_workbook(io.BytesIO(data), data_only=True)[title].iter_rows(values_only=True)
         self.rows = [[_tidy(_written(cell)) for cell in row] for row in values]
+        width = max(map(len, self.rows), default=0)
+        for row in filter(None, self.rows):
+            row += [""] * (width - len(row))
 
     def put(self, row: int, column: int, value: str | float) -> None:
         self._changes[row + 1, column + 1] = inert(value) if isinstance(value, str) else value
 
     def content(self) -> bytes:
-        from openpyxl import load_workbook
-
-        book, saved = load_workbook(io.BytesIO(self._data)), io.BytesIO()  # with its formulas
+        book, saved = files.open_workbook(self._data), io.BytesIO()  # with its formulas
         for place, value in self._changes.items():
             book[self._title].cell(*place).value = value
         book.save(saved)
@@ -81,41 +77,41 @@ class Worksheet:
 Table = TextTable | Worksheet
 
 
-def readings(path: Path) -> list[Table]:
-    """The ways to read a file: with each separator, or as each sheet of a workbook."""
+@contextmanager
+def opened(path: Path, encoding: str | None, notices: list[str]) -> Iterator[list[Table]]:
+    """The ways to read a file: with each separator, or as each sheet of a workbook.
+
+    A ValueError from whoever reads them is reported as a fault of this file.
+    """
     if not path.is_file():
         raise SheetError(f"There is no file {path}.")
-    if path.stat().st_size > LARGEST:
-        raise SheetError(f"{path} is larger than {LARGEST // MB} MB, too large for a class list.")
-    data = path.read_bytes()
+    doubt = ""
     try:
-        if data.startswith(b"PK\x03\x04"):
-            return [Worksheet(data, title) for title in _sheet_titles(data)]
-        if not data.startswith(OLD_EXCEL):
-            text = decode(data)
-            return [TextTable(text, mark, _encoder(text, data)) for mark in SEPARATORS]
-    except (ValueError, KeyError, OSError, SyntaxError, zipfile.BadZipFile):
-        pass
-    raise SheetError(f'{path} cannot be read. Save it as "CSV UTF-8" or as .xlsx.')
+        data = files.read_file(path, LARGEST)
+        if data.startswith(files.WORKBOOK):
+            yield [Worksheet(data, *sheet) for sheet in files.read_sheets(data).items()]
+        else:
+            text, taken, bom = files.decode(data, encoding)
+            if taken != encoding and (doubt := files.doubt_about(taken, "--encoding cp1250")):
+                notices.append(f"{path.name}: {doubt}")
+            yield [TextTable(text, taken, bom, separator) for separator in SEPARATORS]
+    except ValueError as error:
+        raise SheetError(f"{path}: {error} {doubt}".strip()) from None
 
 
 def find_header(
-    path: Path, is_header: Callable[[list[Row], int], bool]
+    readings: list[Table], is_header: Callable[[list[Row], int], bool]
 ) -> tuple[Table, int] | None:
-    """The first reading of the file in which some row is a header, and that row's position."""
-    for table in readings(path):
+    """The first reading in which some row is a header, and that row's position."""
+    for table in readings:
         filled = [index for index, row in enumerate(table.rows) if any(row)]
-        for index in filled[:50]:
-            if is_header(table.rows, index):
-                refuse_open_quotes(path, table)
-                return table, index
+        at = next((index for index in filled[:50] if is_header(table.rows, index)), None)
+        if at is not None:
+            for line, row in enumerate(table.rows, 1):
+                if any(cell.startswith('"') and cell.count('"') == 1 for cell in row):
+                    raise ValueError(f'row {line}: a quote (") is never closed.')
+            return table, at
     return None
-
-
-def refuse_open_quotes(path: Path, table: Table) -> None:
-    for line, row in enumerate(table.rows, 1):
-        if any(cell.startswith('"') and cell.count('"') == 1 for cell in row):
-            raise SheetError(f'{path}, row {line}: a quote (") is never closed.')
 
 
 def key(text: str) -> str:
@@ -129,12 +125,12 @@ def cell(row: Row, column: int | None) -> str:
 
 
 def as_number(text: str) -> float | None:
-    """A score, with a point or a comma. `1,000` could be either, so it is none."""
-    text = unicodedata.normalize("NFKC", text).removeprefix("'")
-    if re.fullmatch(r"\+?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?", text):  # noqa: SIM102
-        if not re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-            return float(text.replace(",", "."))
-    return None
+    """A score, with no minus, unit or percent sign. `1,000` could be 1 or 1000, so it is none."""
+    text = re.sub(r"^'?\+?(0+(?=\d))?", "", unicodedata.normalize("NFKC", text))
+    marks = decimal_marks([text]) if re.fullmatch(r"[\d.,]{1,30}([eE][-+]?\d\d?)?", text) else ""
+    if not marks or (len(marks) > 1 and "," in text):
+        return None
+    return float(to_number(text, marks[0]))
 
 
 def for_excel(rows: Iterable[Sequence[str | float | None]]) -> str:
@@ -158,26 +154,6 @@ def inert(text: str) -> str:
 
 def number(score: float | None) -> str:
     return "" if score is None else f"{score:.2f}".rstrip("0").rstrip(".")
-
-
-def _sheet_titles(data: bytes) -> list[str]:
-    from openpyxl import load_workbook
-
-    if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > 10 * LARGEST:
-        raise ValueError
-    return [
-        s.title for s in load_workbook(io.BytesIO(data)).worksheets if s.sheet_state == "visible"
-    ]
-
-
-def _encoder(text: str, data: bytes) -> Callable[[str], bytes]:
-    """What turns `text` back into `data`."""
-    for name in CODECS:
-        for mark in "", "\ufeff":
-            with suppress(UnicodeError):
-                if codecs.encode(mark + text, name) == data:
-                    return lambda new: (mark + new).encode(name, errors="replace")
-    return lambda new: new.encode("utf-8-sig")
 
 
 def _unquoted(raw: str) -> str:

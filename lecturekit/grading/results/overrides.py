@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
-from pathlib import Path
 
-from lecturekit.errors import SheetError
 from lecturekit.grading.classlists.spreadsheets import (
+    Table,
     as_number,
     cell,
     find_header,
@@ -22,14 +21,14 @@ EMPTY = for_excel([COLUMNS])
 Overrides = dict[str, dict[str, Override]]  # by student, and then by question
 
 
-def read_overrides(path: Path, students: Collection[str], points: Mapping[str, float]) -> Overrides:
+def read_overrides(
+    tables: list[Table], students: Collection[str], points: Mapping[str, float]
+) -> Overrides:
     """A row with no question sets the total, and one with no score only adds its comment."""
     overrides: Overrides = defaultdict(dict)
-    if not path.exists():
-        return overrides
-    found = find_header(path, lambda rows, i: set(COLUMNS) <= {*map(key, rows[i])})
+    found = find_header(tables, lambda rows, i: set(COLUMNS) <= {*map(key, rows[i])})
     if not found:
-        raise SheetError(f"{path} needs the columns {', '.join(COLUMNS)}.")
+        raise ValueError(f"it needs the columns {', '.join(COLUMNS)}.")
     rows, at = found[0].rows, found[1]
     header = [*map(key, rows[at])]
     students = {spelling: name for name in students for spelling in (inert(name), name)}
@@ -48,7 +47,7 @@ def read_overrides(path: Path, students: Collection[str], points: Mapping[str, f
             most = points.get(question, sum(points.values()))
             overrides[student][question] = Override(_score(score, most), comment)
         except ValueError as error:
-            raise SheetError(f"{path}, row {line}: {error}") from None
+            raise ValueError(f"row {line}: {error}") from None
     return overrides
 
 

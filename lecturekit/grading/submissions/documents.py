@@ -1,9 +1,7 @@
 """From a file's bytes to its code. Cell metadata, ids, outputs and kernel names do not matter."""
 
-import io
 import json
 import re
-import tokenize
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -38,10 +36,14 @@ def read_document(name: str, data: bytes) -> Document:
     """A notebook, or a script if `name` ends in .py."""
     if not data.strip():
         raise Unreadable("is empty")
-    if name.lower().endswith(".py") and not re.match(rb'\W*"(cells|nbformat|metadata)"', data[:50]):
-        parts = filter(None, STARTS_A_CELL.split(_script(data)))
+    try:
+        text, _, _ = decode(data)
+    except ValueError:
+        raise Unreadable("is not text") from None
+    if name.lower().endswith(".py") and not re.match(r'\W*"(cells|nbformat|metadata)"', text[:50]):
+        parts = filter(None, STARTS_A_CELL.split(text))
         return _document([{"cell_type": "code", "source": part} for part in parts], {})
-    match _json(data):
+    match _json(text):
         case {"cells": list(cells)} | {"worksheets": [{"cells": list(cells)}, *_]} as notebook:
             cells = [cell if isinstance(cell, dict) else {} for cell in cells]
             return _document(cells, notebook)
@@ -67,29 +69,12 @@ def _document(cells: list[dict[str, Any]], notebook: dict[str, Any]) -> Document
     return Document(code, choices, tuple(sheet[:100] for sheet in sheets))
 
 
-def _json(data: bytes) -> Any:
+def _json(text: str) -> Any:
     try:
-        try:
-            return json.loads(data, strict=False)
-        except UnicodeDecodeError:
-            return json.loads(_text(data), strict=False)
+        return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
-        if error.doc.lstrip().startswith("<"):
+        if text.lstrip().startswith("<"):
             raise Unreadable("is a web page, not a notebook") from None
         raise Unreadable(f"is damaged: its JSON breaks off at line {error.lineno}") from None
     except (ValueError, RecursionError):
         raise Unreadable("is damaged: it is not a notebook's JSON") from None
-
-
-def _script(data: bytes) -> str:
-    with suppress(SyntaxError, ValueError):
-        if b"\0" not in data:
-            return data.decode(tokenize.detect_encoding(io.BytesIO(data).readline)[0])
-    return _text(data)
-
-
-def _text(data: bytes) -> str:
-    try:
-        return decode(data)
-    except ValueError:
-        raise Unreadable("is not text") from None
