@@ -32,7 +32,7 @@ def decode(data: bytes, legacy: str | None = None) -> tuple[str, str, bytes]:
 
 def doubt_about(encoding: str, option: str) -> str:
     """What to tell the user, if anything: a few accents cannot tell two code pages apart."""
-    if encoding.startswith("utf"):
+    if encoding in ("utf-8", "utf-16le", "utf-16be", "utf-32le", "utf-32be"):
         return ""
     return f"Not Unicode, so read as {encoding}. If letters look wrong, name another: {option}."
 

@@ -1,6 +1,7 @@
 import datetime
 import os
 import zipfile
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -166,6 +167,11 @@ def test_a_named_encoding_is_taken_without_a_warning(read, word, encoding):
 def test_a_named_encoding_that_does_not_fit_is_refused(read, encoding):
     with pytest.raises(ValueError, match=f"not text in {encoding}"):
         read(CLEAN.encode("cp1252"), encoding=encoding)
+
+
+def test_bytes_that_western_text_lacks_are_never_read_silently(read):
+    with pytest.warns(UserWarning, match="encoding="), suppress(ValueError):
+        read(b"a,b\n\x81\xe9,1")
 
 
 def test_a_file_past_a_limit_is_refused(tmp_path):
