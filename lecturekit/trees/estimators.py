@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Self, dataclass_transform
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,9 +22,17 @@ from lecturekit.trees.structure import first_largest, tree_of
 from lecturekit.trees.targets import as_numbers, encode_labels
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+@dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))
+def keeps_its_fields(cls: Any) -> Any:
+    """A dataclass whose constructor runs under the class's name, so that `forbid` can catch it."""
+    init = dataclass(kw_only=True, eq=False, repr=False)(cls).__init__
+    init.__code__ = init.__code__.replace(co_qualname=init.__qualname__)
+    return cls
+
+
+@keeps_its_fields
 class TreeSettings(BaseEstimator):
-    """What trees and forests both take. A dataclass's constructor keeps each field as given."""
+    """What trees and forests both take. The constructor keeps each field as it is given."""
 
     criterion: str = "gini"
     max_depth: int | None = None
@@ -37,7 +45,7 @@ class TreeSettings(BaseEstimator):
     ccp_alpha: float = 0.0
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+@keeps_its_fields
 class _DecisionTree(TreeSettings):
     random_state: Any = None
 
@@ -129,6 +137,7 @@ class _DecisionTree(TreeSettings):
         return super()._repr_html_
 
 
+@keeps_its_fields
 class DecisionTreeClassifier(ClassifierMixin, _DecisionTree):
     """A CART tree whose leaves predict their class shares. `criterion` is "gini" or "entropy".
 
@@ -156,7 +165,7 @@ class DecisionTreeClassifier(ClassifierMixin, _DecisionTree):
         return partial(Gini if self.criterion == "gini" else Entropy, y=y, K=len(self.classes_))
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+@keeps_its_fields
 class DecisionTreeRegressor(RegressorMixin, _DecisionTree):
     """A CART tree whose leaves predict their mean target.
 

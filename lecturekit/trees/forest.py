@@ -1,7 +1,7 @@
 """Random forests: trees on bootstrap rows and sampled features, with their answers averaged."""
 
 import warnings
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import field
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +17,7 @@ from lecturekit.trees.estimators import (
     TreeSettings,
     generator,
     how_many,
+    keeps_its_fields,
 )
 from lecturekit.trees.structure import first_largest
 from lecturekit.trees.targets import as_numbers, encode_labels
@@ -27,10 +28,9 @@ def bootstrap_counts(n: int, draws: int, rng: np.random.Generator) -> np.ndarray
     return np.bincount(rng.integers(n, size=draws), minlength=n)
 
 
-@dataclass(eq=False, repr=False)
+@keeps_its_fields
 class _RandomForest(TreeSettings):
-    n_estimators: int = 100
-    _: KW_ONLY
+    n_estimators: int = field(default=100, kw_only=False)
     max_features: float | str | None = "sqrt"
     bootstrap: bool = True
     max_samples: float | None = None
@@ -108,6 +108,7 @@ def _leaf_values(tree: Any, X: np.ndarray) -> np.ndarray:
     return tree.tree_.value[:, 0].take(tree.tree_.apply(X), axis=0)
 
 
+@keeps_its_fields
 class RandomForestClassifier(ClassifierMixin, _RandomForest):
     """p_k = the mean of B trees' shares of class k. Each node tries √D features by default.
 
@@ -133,7 +134,7 @@ class RandomForestClassifier(ClassifierMixin, _RandomForest):
         return codes
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
+@keeps_its_fields
 class RandomForestRegressor(RegressorMixin, _RandomForest):
     """ŷ = the mean of B trees' predictions. Each node tries every feature by default."""
 

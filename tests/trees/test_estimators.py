@@ -60,7 +60,6 @@ def test_scikit_learns_checks(estimator, check):
     ],
 )
 def test_a_sheet_can_forbid_it_by_name(forbidden, answer):
-    """A class is caught only while a method written in its own body runs, as `_encode` does."""
     assert attempt({"f": answer}, "f", [], [f"lecturekit.{forbidden}"]).kind == "borrowed"
 
 
