@@ -87,6 +87,7 @@ def is_caught(path, forbid):
     """Whether an answer that calls the thing at `path` counts as borrowed."""
     thing = find(path)
     needed = [None for p in parameters(thing) if len(p) == 2 and p[1].startswith("POSITIONAL")]
+    needed = [[[0], [1]], [0, 1]] if path.endswith(":best_split") else needed  # it checks first
     return attempt({"answer": lambda: thing(*needed)}, "answer", [], [forbid]).kind == "borrowed"
 
 
