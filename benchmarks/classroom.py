@@ -83,7 +83,7 @@ TROUBLESOME = {
     "an endless loop that catches everything": in_gini(
         "while True:\n        try:\n            while True: pass\n        except: pass", 12
     ),
-    "all the memory": in_gini("hoard = [np.ones(10**9) for _ in range(10**6)]", 12),
+    "all the memory": in_gini("hoard = [np.ones(10**9) for _ in range(10**6)]", 12, "review"),
     "a function that ends the process": in_gini("import os; os._exit(1)", 12),
     "sys.exit() and input()": Work(stray="import sys\nname = input('Name? ')\nsys.exit()"),
     "exit()": Work(stray="exit()"),

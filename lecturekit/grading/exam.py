@@ -26,6 +26,8 @@ class Exam:
     blank: dict[str, str]  # those of the student's copy
     files: dict[str, bytes]
     limits: Limits
+    practice: dict[str, Question]  # the coding questions, with the cases that students have
+    text: str  # the Markdown of the student's copy
 
     @property
     def sheet(self) -> str:
@@ -52,11 +54,20 @@ def prepare(solution: Solution, seed: int | None, limits: Limits) -> Exam:
     seeds = [seed] if seed else [1 + secrets.randbelow(10**9) for _ in range(3)]
     files = {name: (solution.path.parent / name).read_bytes() for name in solution.files}
     with warnings.catch_warnings(action="ignore"):  # about the cell ids of an older notebook
-        cells = _code(solution.notebook), _code(student_copy(solution))
+        blank = student_copy(solution)
+    cells = _code(solution.notebook), _code(blank)
+    text = "\n".join(cell.source for cell in blank.cells if cell.cell_type != "code")
+    practice = {one.name: one for one in solution.questions(PRACTICE_SEED) if one.kind == "code"}
+
+    def drawn(seed: int) -> Exam:
+        questions = solution.questions(seed)
+        fitted = limits.fitted(questions)
+        return Exam(solution.path, seed, questions, *cells, files, fitted, practice, text)
+
     for spare in seeds[:-1]:
         with suppress(SheetError):  # a rare draw cannot tell two mistakes apart
-            return Exam(solution.path, spare, solution.questions(spare), *cells, files, limits)
-    return Exam(solution.path, seeds[-1], solution.questions(seeds[-1]), *cells, files, limits)
+            return drawn(spare)
+    return drawn(seeds[-1])
 
 
 def _code(notebook: NotebookNode) -> dict[str, str]:

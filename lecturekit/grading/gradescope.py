@@ -13,7 +13,7 @@ from typing import Any
 
 from lecturekit.errors import SheetError
 from lecturekit.grading.exam import prepare
-from lecturekit.grading.limits import Limits
+from lecturekit.grading.limits import MB, Limits
 from lecturekit.grading.marking import mark, workers_for
 from lecturekit.grading.results.grades import Marks, settle
 from lecturekit.grading.results.pages import TEMPLATES, diagnoses
@@ -27,6 +27,7 @@ from lecturekit.sheets.solution import load
 
 FORMAT = 1  # of settings.json
 PACKAGE = Path(__file__).resolve().parents[1]
+LIMITS = Limits(memory=256 * MB, whole=40)  # a run has 768 MB, and 10 minutes on half a core
 UNUSED = {"jupyterlab", "lecturekit"}  # one is not needed, and the other is in the zip
 
 
@@ -67,7 +68,7 @@ def run(root: Path) -> None:
     settings = json.loads((source / "settings.json").read_bytes())
     check_format(settings["format"], source / "settings.json", FORMAT)
     solution = load(source / "sheet" / f"{settings['sheet']}.ipynb")
-    exam = prepare(solution, settings["seed"], Limits())
+    exam = prepare(solution, settings["seed"], LIMITS)
     with ExitStack() as stack:
         entries = [e for e in list_entries(root / "submission", [], stack) if e.parts[-1]]
         choice = choose(entries, exam) if entries else None

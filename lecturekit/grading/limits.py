@@ -1,11 +1,12 @@
 """How much time and room a student's code gets."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from lecturekit.sheets.attempts import SECONDS
+from lecturekit.sheets.questions import Question
 
 MB = 2**20
-MEMORY = 1024 * MB  # on top of the loaded libraries
 SCRATCH = 64 * MB  # in files
 MESSAGE = 8 * MB  # from a worker to the grader
 
@@ -15,20 +16,28 @@ class Limits:
     """Every time limit is a multiple of the one for a call, which the self-check has too."""
 
     call: float = SECONDS
+    memory: int = 1024 * MB  # of a worker, on top of the loaded libraries
+    whole: float = 60  # the calls' worth of time that a submission gets
+    solution: float = 0  # the seconds that the solution takes, where it is slow
+
+    def fitted(self, questions: Sequence[Question]) -> "Limits":
+        """With room for a slow solution."""
+        calls = sum(question.call_seconds * len(question.cases) for question in questions)
+        return replace(self, solution=max(question.cell_seconds for question in questions) + calls)
 
     @property
     def glance(self) -> float:
-        """For a top-level statement at first."""
+        """For a top-level statement that no answer seems to need."""
         return self.call / 5
 
     @property
     def patient(self) -> float:
         """For a top-level statement that an answer needs."""
-        return self.call * 6
+        return self.call * 6 + self.solution * 3
 
     @property
     def submission(self) -> float:
-        return self.call * 60
+        return self.call * self.whole + self.solution * 12
 
 
 @dataclass

@@ -50,7 +50,7 @@ def mark_all(
     pause = 0.1 if sys.stderr.isatty() else 10  # a log needs few lines
     with closing(finished), tqdm(total=len(submissions), unit="student", mininterval=pause) as bar:
         for marked in finished:
-            if marked.new_key:
+            if marked.new_key and not marked.marks.lost:
                 store.keep(marked.student, marked.new_key, marked.marks)
             yield marked
             bar.update()

@@ -1,19 +1,19 @@
 """`lecturekit check`: the notebook's own checks and summary, from a terminal."""
 
 from collections.abc import Callable
-from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from lecturekit.errors import SheetError
 from lecturekit.grading.limits import Allowance, Limits
-from lecturekit.grading.marking import faults_of
-from lecturekit.grading.running.notebook_run import Run
+from lecturekit.grading.running.session import Fault, Notebook, Session
+from lecturekit.grading.running.trials import Trial, explained
 from lecturekit.grading.running.worker import entry
 from lecturekit.grading.sandbox.starting import FreshWorkers
 from lecturekit.grading.submissions.documents import Document, Unreadable, read_document
 from lecturekit.sheets import choices
 from lecturekit.sheets.feedback import explain, summarize
-from lecturekit.sheets.judging import Result, judge
+from lecturekit.sheets.judging import Result
 from lecturekit.sheets.questions import practice_path, read_practice
 from lecturekit.sheets.trying import builds_on, unless_waiting
 
@@ -23,26 +23,26 @@ def check(path: Path, say: Callable[[str], None], exercises: Path) -> bool:
 
     The notebook runs in its own folder, with the student's own rights.
     """
-    document, folder, limits = _read(path), path.resolve().parent, Limits()
+    document, folder = _read(path), path.resolve().parent
     place, sheet = _practice_for(document, path, [folder, folder.parent / "exercises", exercises])
     questions = read_practice(place, sheet)
     clicked = {} if choices.is_typed(document.cells.values()) else choices.recall(path, sheet)
     clicked |= document.choices
-    names, results = [question.name for question in questions], dict[str, Result]()
-    budget = Allowance(limits.submission)
-    with (
-        FreshWorkers(entry(document.cells, questions), folder=folder) as workers,
-        closing(Run(workers, document.cells, names, limits, budget, patient=names)) as run,
-    ):
-        for question in questions:
-            result = choices.or_clicked(judge(question, run.outcomes(question)), question, clicked)
-            earlier = builds_on(question.name, questions, run.names_used(question.name))
-            results[question.name] = unless_waiting(result, (results[name] for name in earlier))
-            told = explain(
-                results[question.name], question.hints, question.objective, question.options
-            )
-            say(told.text)
-    for fault in faults_of(run).values():
+    limits, hopeless, results = Limits().fitted(questions), dict[Any, Fault](), dict[str, Result]()
+    with FreshWorkers(entry(document.cells, questions), limits.memory, folder) as workers:
+        notebook = Notebook(workers, document.cells, {}, limits, Allowance(limits.submission))
+        trial = Trial(Session(notebook), hopeless)
+        if any(verdict.deserves_patience for verdict in trial.run(questions).values()):
+            trial = Trial(Session(notebook), hopeless, thorough=True)
+            trial.run(questions)
+    for question in questions:
+        name, verdict = question.name, trial.verdicts[question.name]
+        result = choices.or_clicked(explained(verdict), question, clicked)
+        earlier = builds_on(name, questions, verdict.uses)
+        results[name] = unless_waiting(result, (results[other] for other in earlier))
+        options = {} if result.status == "passed" else question.options
+        say(explain(results[name], question.hints, question.objective, options).text)
+    for fault in trial.faults().values():
         say(fault)
     if unsaved := [name for name in clicked if document.choices.get(name) != clicked[name]]:
         say(f"The grader would miss these clicks. Type them: {', '.join(unsaved)}.")

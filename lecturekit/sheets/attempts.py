@@ -6,19 +6,29 @@ import pkgutil
 import signal
 import sys
 import threading
-import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
 from functools import cache
+from traceback import walk_stack, walk_tb
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, Literal
 
-from lecturekit.sheets.values import NotData, decode, encode, plain
+from IPython.core.error import UsageError
+
+from lecturekit.sheets.inputs import decode, encode
+from lecturekit.sheets.values import NotData, plain
 
 SECONDS = 5.0  # for one call
 CHANGED_INPUT = "changed its input"
+FOREIGN = (
+    OSError,
+    ImportError,
+    MemoryError,
+    EOFError,
+    UsageError,
+)  # errors that depend on the machine
 Namespace = dict[str, Any]
 
 
@@ -30,6 +40,7 @@ class Outcome:
     value: Any = None
     detail: str = ""  # an exception's message and the student's line, or CHANGED_INPUT
     printed: str = ""
+    foreign: bool = False  # its cause may lie in the machine, and not in the answer
 
 
 class OutOfTime(BaseException):
@@ -63,7 +74,7 @@ def attempt(
         outcome = Outcome("error", "TypeError", f"the answer is {error}; plain values are needed")
     except (Exception, SystemExit) as error:
         detail = f"{str(error)[:300]}\n{_line(error, namespace)}".strip()
-        outcome = Outcome("error", type(error).__name__, detail)
+        outcome = Outcome("error", type(error).__name__, detail, foreign=isinstance(error, FOREIGN))
     if borrowed:
         return Outcome("borrowed", borrowed[0])
     return replace(outcome, printed=printed.getvalue().strip())
@@ -71,7 +82,8 @@ def attempt(
 
 def _changed(inputs: list[Any] | None, args: list[Any] | None) -> bool:
     try:
-        return repr(encode(inputs)) != repr(args)
+        after = repr(encode(inputs))  # an older format writes the same input in other words
+        return after != repr(args) and after != repr(encode(decode(args)))
     except (NotData, RecursionError):
         return True
 
@@ -101,7 +113,11 @@ def _watcher(forbid: Sequence[str], borrowed: list[str]) -> Callable[..., None] 
         if event == "call" and frame.f_code not in seen:
             seen.add(frame.f_code)
             running = f"{frame.f_globals.get('__name__')}.{frame.f_code.co_qualname}."
-            borrowed.extend(name for name, starts in homes.items() if running.startswith(starts))
+            found = [name for name, starts in homes.items() if running.startswith(starts)]
+            if found and any(f.f_code.co_name == "_find_and_load" for f, _ in walk_stack(frame)):
+                seen.remove(frame.f_code)  # to import a library is not to use it
+            else:
+                borrowed.extend(found)
 
     return watch if forbid else None
 
@@ -133,7 +149,7 @@ def guarded(watcher: Callable[..., None] | None, seconds: float | None) -> Itera
 
 def _line(error: BaseException, namespace: Namespace) -> str:
     """The last line of the notebook's own code that was running."""
-    own = [(f, n) for f, n in traceback.walk_tb(error.__traceback__) if f.f_globals is namespace]
+    own = [(f, n) for f, n in walk_tb(error.__traceback__) if f.f_globals is namespace]
     if not own:
         return ""
     frame, number = own[-1]

@@ -1,17 +1,20 @@
 """A question as its author declares it, and the drawing of cases from that declaration."""
 
 import inspect
+import math
 import textwrap
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, cycle, islice
+from time import monotonic
 from typing import Any
 
 import numpy as np
 
 from lecturekit.errors import SheetError
 from lecturekit.sheets.attempts import (
+    SECONDS,
     Namespace,
     Outcome,
     OutOfTime,
@@ -19,9 +22,10 @@ from lecturekit.sheets.attempts import (
     defining_names,
     guarded,
 )
+from lecturekit.sheets.inputs import decode, encode, show
 from lecturekit.sheets.judging import alike, is_right, judge
 from lecturekit.sheets.questions import Case, Question
-from lecturekit.sheets.values import NotData, decode, encode, plain, same, show
+from lecturekit.sheets.values import NotData, plain, same
 
 PRACTICE_SEED = 0
 SIZES = range(1, 9)  # a group has one case of each size
@@ -42,6 +46,7 @@ class Declaration:
     generators: Mapping[str, Generator] = field(default_factory=dict)
     examples: Sequence[tuple[tuple[Any, ...], Any]] = ()
     alternative: Callable[..., Any] | None = None
+    _times: list[float] = field(default_factory=list)  # of the solution's calls
 
     def draw(self, seed: int) -> Question:
         """The question with fresh cases, on which each mistake shows and differs from the rest."""
@@ -62,7 +67,10 @@ class Declaration:
         if self.alternative:
             answers["alternative"] = {name: self.alternative}
         for label, namespace in answers.items():
-            outcomes = [attempt(namespace, name, c.args, question.forbid) for c in question.cases]
+            seconds = max(SECONDS, 5 * question.call_seconds)
+            outcomes = [
+                attempt(namespace, name, c.args, question.forbid, seconds) for c in question.cases
+            ]
             result = judge(question, outcomes)
             if result.status != "passed":
                 facts = "".join(f"\n  {key}: {text}" for key, text in result.evidence.items())
@@ -112,7 +120,8 @@ class Declaration:
     def _complete(self, cases: list[Case], gaps: list[str]) -> Question:
         if gaps:
             raise SheetError(gaps[0])
-        return replace(self.question, cases=cases)
+        usual = sorted(self._times)[-2:][0]  # the slowest may have waited for an import
+        return replace(self.question, cases=cases, call_seconds=roughly(usual, 1))
 
     def _stream(self, rng: np.random.Generator, mistaken: list[Namespace]) -> Iterator[Case]:
         for size in cycle(SIZES):
@@ -133,7 +142,9 @@ class Declaration:
         return Case(group, encoded, self._solve(encoded), [Outcome(o.kind, o.value) for o in wrong])
 
     def _solve(self, args: list[Any] | None) -> Any:
+        start = monotonic()
         outcome = attempt(self.namespace, self.question.name, args, seconds=AUTHOR_SECONDS)
+        self._times.append(monotonic() - start)
         if outcome.kind == "blank":
             raise SheetError("the solution is still blank")
         if outcome.kind != "value":
@@ -158,6 +169,15 @@ class Declaration:
             if all(alike(case.mistaken[a], case.mistaken[b], tolerance) for case in cases):
                 gaps.append(f"no case tells '{messages[a]}' from '{messages[b]}'")
         return gaps
+
+
+def roughly(seconds: float, least: float) -> int:
+    """A time so coarse that the next run measures the same: 0, or from `least` on a power of 2.
+
+    >>> roughly(0.4, 1), roughly(20, 5)
+    (0, 32)
+    """
+    return 2 ** math.ceil(math.log2(seconds)) if seconds >= least else 0
 
 
 def _edited(solution: Callable[..., Any], edits: tuple[str, ...]) -> Any:

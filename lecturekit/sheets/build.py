@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sys
 from collections.abc import Iterator
 from copy import deepcopy
 from pathlib import Path
@@ -12,7 +13,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from lecturekit.errors import SheetError
 from lecturekit.sheets import notebooks
-from lecturekit.sheets.attempts import attempt
+from lecturekit.sheets.attempts import SECONDS, attempt
 from lecturekit.sheets.authoring import PRACTICE_SEED
 from lecturekit.sheets.choices import PROMPT
 from lecturekit.sheets.files import write_whole
@@ -40,6 +41,8 @@ def build(path: Path, out: Path) -> Path:
     _refuse_to_overwrite_work(target)
     questions, notebook = solution.questions(PRACTICE_SEED), student_copy(solution)
     _refuse_given_answers(solution, notebook, questions)
+    for warning in _slowness(solution, questions):
+        print(f"Warning: {path.name}, {warning}. Each student's grading may too.", file=sys.stderr)
     beside = {Path(name): (path.parent / name).read_bytes() for name in solution.files}
     beside[practice_path(Path(), path.stem)] = practice_text(questions).encode()
     with TemporaryDirectory() as scratch:  # holds what a student gets, and nothing else
@@ -83,6 +86,15 @@ def student_copy(solution: Solution) -> NotebookNode:
             cells.append(cell)
     stamp = {"format": FORMAT, "sheet": solution.path.stem, "built": _fingerprint(cells)}
     return new_notebook(cells=cells, metadata={"lecturekit": stamp})
+
+
+def _slowness(solution: Solution, questions: list[Question]) -> Iterator[str]:
+    for index, seconds in solution.slow.items():
+        if seconds > SECONDS:
+            yield f"cell {index + 1} takes {seconds:.0f} s"
+    for question in questions:
+        if seconds := question.call_seconds * len(question.cases):
+            yield f"a check of `{question.name}` takes up to {seconds} s"
 
 
 def _options(quiz: Question) -> str:

@@ -30,11 +30,12 @@ def record(name: str, letter: str) -> str:
 
 def saved_choices(cells: list[dict[str, Any]]) -> dict[str, str]:
     """The letter of each quiz that was clicked in a saved notebook."""
-    choices: dict[str, str] = {}
-    for cell in cells:
-        for output in cell.get("outputs") or []:
-            choices.update(RECORD.findall("".join(output.get("data", {}).get("text/plain", ""))))
-    return choices
+    return dict(RECORD.findall("\n".join(map(saved_text, cells))))
+
+
+def saved_text(cell: dict[str, Any]) -> str:
+    outputs = cell.get("outputs") or []
+    return "\n".join("".join(output.get("data", {}).get("text/plain", "")) for output in outputs)
 
 
 def recall(notebook: Path, sheet: str) -> dict[str, str]:

@@ -59,7 +59,7 @@ def explain(
     return Feedback(text, _box(color, f"<b>{escape(head)}</b> ({worth}){body}{table}{folded}"))
 
 
-def summarize(results: Sequence[Result]) -> Feedback:
+def summarize(results: Sequence[Result], notes: Sequence[str] = ()) -> Feedback:
     """A sheet's progress, with a line for each question."""
     done = sum(result.status == "passed" for result in results)
     total = _points(sum(r.score for r in results), sum(r.points for r in results))
@@ -68,14 +68,28 @@ def summarize(results: Sequence[Result]) -> Feedback:
         (f"{LOOKS[r.status][0]} {r.name}", LOOKS[r.status][1], _points(r.score, r.points))
         for r in results
     ]
+    notes = [*(_waiting(result) for result in results if result.waits_for), *notes]
     width = max((len(row[0]) for row in rows), default=0)
-    text = "\n".join([head, *(f"  {name:{width}}  {word:18}{pts}" for name, word, pts in rows)])
+    lines = (f"  {name:{width}}  {word:18}{points}" for name, word, points in rows)
     table = "".join(
         "<tr>" + "".join(f"<td {CELL}>{escape(cell)}</td>" for cell in row) + "</tr>"
         for row in rows
     )
+    below = "".join(f"<div>{markup(note)}</div>" for note in notes)
     color = LOOKS["passed" if done == len(results) else "blank"][2]
-    return Feedback(text, _box(color, f'<b>{head}</b><table style="margin:4px 0">{table}</table>'))
+    html = _box(color, f'<b>{head}</b><table style="margin:4px 0">{table}</table>{below}')
+    return Feedback("\n".join([head, *lines, *notes]), html)
+
+
+def _waiting(result: Result) -> str:
+    names, more = (
+        " and ".join(f"`{name}`" for name in result.waits_for),
+        result.points - result.score,
+    )
+    return (
+        f"`{result.name}` waits for {names}. If it is right in itself, the grader gives it "
+        f"{round(more, 2):g} more point{'' if more == 1 else 's'} even so."
+    )
 
 
 def markup(text: str) -> str:

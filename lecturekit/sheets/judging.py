@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from lecturekit.sheets.attempts import CHANGED_INPUT, Outcome
+from lecturekit.sheets.inputs import decode, show
 from lecturekit.sheets.questions import Case, Question
-from lecturekit.sheets.values import decode, same, show
+from lecturekit.sheets.values import is_labelled, lined_up, same, unlabelled
 
 RESEMBLANCE = 0.75  # the share of wrong results that an answer must have in common with a mistake
 COPY_FIRST = (
@@ -25,6 +26,7 @@ class Result:
     mistake: str = ""  # the message of the recognised mistake
     groups: dict[str, bool] = field(default_factory=dict)
     evidence: dict[str, str] = field(default_factory=dict)  # the smallest failing case
+    waits_for: list[str] = field(default_factory=list)
 
 
 def judge(question: Question, outcomes: Sequence[Outcome]) -> Result:
@@ -91,6 +93,8 @@ def _describe(question: Question, case: Case, got: Outcome) -> str:
         return "Your function returned None. Is a `return` missing, or does it only print?"
     if _form(got.value) != _form(case.expected):
         return f"The answer should be {_form(case.expected)}, and yours is {_form(got.value)}."
+    if not any(lined_up(case.expected, got.value)) and is_labelled(case.expected):
+        return "The labels of your answer's rows or columns are not the expected ones."
     if question.kind == "code":
         return "Work through the input below by hand, and compare each step with your code."
     if isinstance(got.value, float) and same(got.value, case.expected, 10 * question.tolerance):
@@ -99,6 +103,7 @@ def _describe(question: Question, case: Case, got: Outcome) -> str:
 
 
 def _form(value: Any) -> str:
+    value = unlabelled(value)
     if isinstance(value, list):
         rows = {len(row) if isinstance(row, list) else None for row in value}
         if len(rows) == 1 and None not in rows:
@@ -129,6 +134,9 @@ def _evidence(question: Question, case: Case, got: Outcome) -> dict[str, str]:
 def _first_difference(expected: Any, got: Any, tolerance: float, at: str = "") -> dict[str, str]:
     """Where two lists or dicts of the same form first part ways."""
     keys: Any = ()
+    if is_labelled(expected) or is_labelled(got):
+        expected, got = next(lined_up(expected, got), (None, None))
+        at += ".values" * (expected is not None)
     if isinstance(expected, dict) and isinstance(got, dict) and expected.keys() == got.keys():
         keys = expected
     elif isinstance(expected, list) and isinstance(got, list) and len(expected) == len(got):

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from lecturekit.errors import SheetError
 from lecturekit.sheets.attempts import Outcome
 
-FORMAT = 1  # of solution notebooks, student sheets and practice files
+FORMAT = 2  # of solution notebooks, student sheets and practice files
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class Question:
     forbid: list[str] = field(default_factory=list)
     options: dict[str, str] = field(default_factory=dict)  # a quiz's, by letter
     praise: str = ""  # why a quiz's right option is right
+    call_seconds: int = 0  # that the solution takes for a call, if it is slow
+    cell_seconds: int = 0  # that the slow statements above the question take in the solution
     cases: list[Case] = field(default_factory=list)
 
 

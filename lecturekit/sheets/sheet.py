@@ -31,12 +31,14 @@ class Sheet:
     """
 
     _silent = False  # while a notebook is run only for its definitions, nothing is checked
+    _ready = False  # and `ready` says this
 
     def __init__(self, name: str, *, files: Sequence[str] = ()) -> None:
         self.name, self.files = name, list(files)
         self._namespace, self._folder = sys._getframe(1).f_globals, Path.cwd()
         self._declarations: list[Declaration] = []
         self._loaded: dict[str, Question] = {}
+        self._passed: set[str] = set()  # at their latest check
         notebook = Path(os.environ.get("JPY_SESSION_NAME") or f"{name}.ipynb").name
         self._recalled = choices.recall(self._folder / notebook, name)
 
@@ -46,7 +48,9 @@ class Sheet:
             return
         question = self._question(name)
         options = {} if choices.is_typed(self._history) else question.options  # or they are above
-        feedback = explain(self._result(question), question.hints, question.objective, options)
+        result = self._result(question)
+        self._passed = self._passed | {name} if result.status == "passed" else self._passed - {name}
+        feedback = explain(result, question.hints, question.objective, options)
         if name in self._clicks and self._namespace.get(name, ...) is ...:
             record = choices.record(name, self._clicks[name])  # or running would wipe it
             feedback = replace(feedback, text=f"{feedback.text}\n{record}")
@@ -54,13 +58,21 @@ class Sheet:
 
     def summary(self) -> None:
         """Show the progress on the whole sheet."""
-        if not self._silent:
-            display(summarize([self._result(q) for q in self._questions().values()]))
+        if self._silent:
+            return
+        results = [self._result(question) for question in self._questions().values()]
+        notes = [
+            f"`{result.name}` passed its check, but a cell that ran later has spoilt it. The "
+            "grader counts an answer as it stands at its check, in a run from top to bottom."
+            for result in results
+            if result.status != "passed" and result.name in self._passed
+        ]
+        display(summarize(results, notes))
 
     def ready(self, *names: str) -> bool:
         """Whether these answers pass, so that a cell can use them. If not, say which are left."""
         if self._silent:
-            return False
+            return self._ready
         left = [name for name in names if self._result(self._question(name)).status != "passed"]
         if left:
             print(f"This cell comes to life once these answers pass: {', '.join(left)}.")

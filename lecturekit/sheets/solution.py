@@ -1,13 +1,19 @@
 """Read a solution notebook: run its cells here, and collect the questions that they declare."""
 
+import __future__
+
+import ast
 import io
 import linecache
 import os
+import sys
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from time import monotonic
 from unittest.mock import Mock, patch
 
 from IPython.core.inputtransformer2 import TransformerManager
@@ -15,11 +21,13 @@ from nbformat import NotebookNode
 
 from lecturekit.errors import SheetError
 from lecturekit.sheets import notebooks
-from lecturekit.sheets.attempts import Namespace
-from lecturekit.sheets.authoring import Declaration
+from lecturekit.sheets.attempts import SECONDS, Namespace
+from lecturekit.sheets.authoring import Declaration, roughly
 from lecturekit.sheets.markers import without_solutions
 from lecturekit.sheets.questions import Question, check_format
 from lecturekit.sheets.sheet import Sheet
+
+HINTS_AS_TEXT = __future__.annotations.compiler_flag
 
 
 @dataclass
@@ -30,14 +38,17 @@ class Solution:
     files: list[str]
     declarations: list[Declaration]
     cells: dict[str, int]  # the index of the cell that declares each question
+    slow: dict[int, float]  # the seconds of the slow statements, by their cell's index
 
     def questions(self, seed: int) -> list[Question]:
         """Every question with the cases of `seed`, checked against the solution."""
         drawn = []
-        with chdir(self.path.parent):
+        with _inside(self.path.parent):
             for declaration in self.declarations:
                 with naming_cell(self.path, self.notebook, self.cells[declaration.question.name]):
-                    drawn.append(declaration.verified(seed))
+                    question = declaration.verified(seed)
+                above = sum(t for cell, t in self.slow.items() if cell < self.cells[question.name])
+                drawn.append(replace(question, cell_seconds=roughly(above, SECONDS)))
         return drawn
 
 
@@ -50,7 +61,8 @@ def load(path: Path) -> Solution:
         with naming_cell(path, notebook, index):
             without_solutions(cell.source, cell.cell_type == "code")
     sheets: dict[str, Sheet] = {}
-    for index, namespace in run_cells(path, notebook):
+    slow: dict[int, float] = defaultdict(float)
+    for index, namespace in run_cells(path, notebook, slow):
         sheets = {name: item for name, item in namespace.items() if isinstance(item, Sheet)}
         declared = [d for sheet in sheets.values() for d in sheet._declarations]
         with naming_cell(path, notebook, index):
@@ -66,11 +78,13 @@ def load(path: Path) -> Solution:
     for name in sheet.files:
         if not (path.parent / name).is_file() or ".." in Path(name).parts or Path(name).anchor:
             raise SheetError(f"{path}: `files` names {name}, which is not a file in its folder")
-    return Solution(path, notebook, variable, sheet.files, sheet._declarations, cells)
+    return Solution(path, notebook, variable, sheet.files, sheet._declarations, cells, slow)
 
 
-def run_cells(path: Path, notebook: NotebookNode) -> Iterator[tuple[int, Namespace]]:
-    """Run the code cells with no output, checks or magics, pausing after each."""
+def run_cells(
+    path: Path, notebook: NotebookNode, slow: dict[int, float] | None = None
+) -> Iterator[tuple[int, Namespace]]:
+    """Run the code cells with no output, checks or magics, pausing after each. Note the `slow`."""
     namespace = {"__name__": "__main__", "get_ipython": Mock(), "display": Mock()}
     for index, cell in enumerate(notebook.cells):
         if cell.cell_type == "code":
@@ -78,7 +92,12 @@ def run_cells(path: Path, notebook: NotebookNode) -> Iterator[tuple[int, Namespa
                 code = TransformerManager().transform_cell(cell.source)
                 label = f"{path}, cell {index + 1}, {hash(code):x}"
                 linecache.cache[label] = (len(code), None, code.splitlines(keepends=True), label)
-                exec(compile(code, label, "exec"), namespace)
+                for node in ast.parse(code, label).body:
+                    start = monotonic()
+                    exec(compile(ast.Module([node], []), label, "exec", HINTS_AS_TEXT), namespace)
+                    seconds, imports = monotonic() - start, ast.Import | ast.ImportFrom
+                    if slow is not None and seconds > 1 and not isinstance(node, imports):
+                        slow[index] += seconds
             yield index, namespace
 
 
@@ -96,10 +115,29 @@ def naming_cell(path: Path, notebook: NotebookNode, index: int) -> Iterator[None
 @contextmanager
 def _quietly(folder: Path) -> Iterator[None]:
     with (
-        chdir(folder),
+        _inside(folder),
         patch.object(Sheet, "_silent", True),
         patch.dict(os.environ, MPLBACKEND="Agg"),
         redirect_stdout(io.StringIO()),
         warnings.catch_warnings(action="ignore"),
     ):
         yield
+
+
+@contextmanager
+def _inside(folder: Path) -> Iterator[None]:
+    """Files and modules are found in `folder`. Another sheet may have a module of the same name."""
+    known = set(sys.modules)
+    try:
+        with (
+            chdir(folder),
+            patch.object(sys, "path", [*sys.path, str(folder)]),
+            patch.object(sys, "dont_write_bytecode", True),
+        ):
+            sys.path_importer_cache.pop(str(folder), None)
+            yield
+    finally:
+        for name in set(sys.modules) - known:
+            top, file = folder / name.partition(".")[0], getattr(sys.modules[name], "__file__", "")
+            if file and Path(file.removesuffix(".py")).is_relative_to(top):
+                del sys.modules[name]

@@ -12,12 +12,16 @@ CALLS = 12  # all the cases of a question may take as long as this many calls
 Call = Callable[[Case, float], tuple[Outcome, float]]  # given the seconds allowed; with those used
 
 
-def try_cases(question: Question, call: Call, seconds: float = SECONDS) -> list[Outcome]:
+def try_cases(
+    question: Question, call: Call, seconds: float = SECONDS, pace: int = 1
+) -> list[Outcome]:
     """An outcome for each case. A group ends at the first limit it hits, since it has failed."""
+    seconds = pace * max(seconds, 5 * question.call_seconds)
     outcomes, ended, times = list[Outcome](), dict[str, Outcome](), [0.0]
-    too_long = Outcome("limit", f"did not finish its cases in {CALLS * seconds:g} s")
+    whole = CALLS * seconds + 3 * question.call_seconds * len(question.cases)
+    too_long = Outcome("limit", f"did not finish its cases in {whole:g} s")
     for case in question.cases:
-        if case.group in ended or sum(times) > CALLS * seconds:
+        if case.group in ended or sum(times) > whole:
             outcomes.append(ended.get(case.group, too_long))
             continue
         # A function that has hung once will probably hang again.
@@ -32,17 +36,27 @@ def try_cases(question: Question, call: Call, seconds: float = SECONDS) -> list[
 
 
 def names_used(namespace: Namespace, name: str, steps: Sequence[Step]) -> set[str]:
-    """What an answer builds on: the names that its statements read, or its function looks up."""
-    found, waiting = set[str](), [namespace.get(name)]
-    home = getattr(waiting[0], "__globals__", None)  # the notebook, or a module of the student's
+    """What an answer builds on: the names that its statements read, or its functions look up."""
+    found = behind([name], steps)[1]
+    waiting, seen = [namespace.get(one) for one in found], set[FunctionType]()
     while waiting:
-        thing = waiting.pop()
-        if isinstance(thing, FunctionType) and thing.__globals__ is home:
-            thing = thing.__code__
-        if isinstance(thing, CodeType) and home:
-            waiting += [*thing.co_consts, *map(home.get, set(thing.co_names) - found)]
-            found.update(thing.co_names)
-    return (found | behind([name], steps)[1]) - {name}
+        if isinstance(function := waiting.pop(), FunctionType) and function not in seen:
+            seen.add(function)
+            home = function.__globals__  # the notebook, or a module of the student's
+            for one in _mentioned_in(function.__code__):
+                if home is namespace or home.get(one, ...) is namespace.get(one):
+                    found.add(one)
+                    waiting.append(home.get(one))
+                elif (
+                    isinstance(helper := home.get(one), FunctionType) and helper.__globals__ is home
+                ):
+                    waiting.append(helper)
+    return found - {name}
+
+
+def _mentioned_in(code: CodeType) -> set[str]:
+    inner = (item for item in code.co_consts if isinstance(item, CodeType))
+    return set(code.co_names).union(*map(_mentioned_in, inner))
 
 
 def builds_on(name: str, questions: Sequence[Question], used: Collection[str]) -> list[str]:
@@ -55,11 +69,10 @@ def unless_waiting(result: Result, foundations: Iterable[Result]) -> Result:
     """An unexplained failure says nothing yet, if an answer that it uses does not pass either."""
     if result.status == "passed" or (result.mistake and result.groups):
         return result
-    for earlier in foundations:
-        if earlier.status != "passed":
-            message = (
-                f"This uses `{earlier.name}`, which does not pass yet. Mend that first. The grader "
-                f"marks this question with a correct `{earlier.name}`, so one mistake costs once."
-            )
-            return Result(result.name, result.points, "waiting", result.score, message)
-    return result
+    if not (wrong := [earlier.name for earlier in foundations if earlier.status != "passed"]):
+        return result
+    message = (
+        f"This uses `{wrong[0]}`, which does not pass yet. Mend that first. The grader marks "
+        f"this question with a correct `{wrong[0]}`, so one mistake costs once."
+    )
+    return Result(result.name, result.points, "waiting", result.score, message, waits_for=wrong)

@@ -1,12 +1,15 @@
-"""Inputs and answers as plain data, so that they can be stored, sent and compared.
+"""Answers as plain data, so that they can be stored, sent and compared.
 
-An input keeps its type through `encode` and `decode`. An answer loses it through `plain`: a list,
-a tuple, an array and a Series of the same numbers are the same answer.
+An answer loses its type: a list, a tuple and an array of the same numbers are the same answer. A
+Series or a DataFrame keeps its labels.
 """
 
 import math
+import re
 from collections.abc import Iterator, Mapping, MappingView, Set
+from datetime import date, timedelta
 from decimal import Decimal
+from itertools import product
 from numbers import Integral, Real
 from typing import Any
 
@@ -14,82 +17,18 @@ import numpy as np
 import pandas as pd
 
 MAX_ITEMS = 100_000  # numbers and characters in one answer
+LABELS, VALUES = "<labels>", "<values>"  # an axis that is merely numbered has the labels None
+DECIMAL = re.compile(r"(?<![\w.])\d+\.\d+(?![\w.])")
 
 
 class NotData(Exception):
     """A value that cannot be an input or an answer."""
 
 
-class Function:
-    """An input that is a function, such as a model. As text, it carries no solution with it.
-
-    The text may use `np` and the named constants.
-
-    >>> Function("lambda X: X @ w", w=np.array([1, 2]))(np.array([[3, 4]])).tolist()
-    [11]
-    """
-
-    def __init__(self, source: str, /, **constants: Any) -> None:
-        self.source, self.constants = source, constants
-        self._call = eval(source, {"np": np, **constants})
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self._call(*args, **kwargs)
-
-
-def encode(value: Any) -> Any:
-    """An input in a form that JSON can hold."""
-    match value:
-        case np.generic():
-            return value.item()
-        case None | bool() | int() | float() | str():
-            return value
-        case list():
-            return [encode(item) for item in value]
-        case tuple():
-            return {"tuple": encode(list(value))}
-        case set() | frozenset():
-            return {"set": encode(sorted(value, key=repr))}
-        case dict():
-            return {"dict": [[encode(key), encode(item)] for key, item in value.items()]}
-        case np.ndarray():
-            dtype = {"b": "bool", "i": "int64", "u": "int64", "f": "float64", "U": "str"}
-            kind = dtype.get(value.dtype.kind, "object")
-            return {"array": encode(value.ravel().tolist()), "shape": [*value.shape], "dtype": kind}
-        case pd.DataFrame():
-            return {"table": encode({name: value[name].to_numpy() for name in value})}
-        case Function():
-            return {"function": value.source, "constants": encode(value.constants)}
-    raise NotData(
-        f"a {type(value).__name__} cannot be an input: use numbers, text, lists, tuples, dicts, "
-        "arrays, DataFrames or a Function"
-    )
-
-
-def decode(data: Any) -> Any:
-    """A fresh copy of an encoded input. It runs a Function's text: never give it a student's."""
-    match data:
-        case list():
-            return [decode(item) for item in data]
-        case {"tuple": items}:
-            return tuple(decode(items))
-        case {"set": items}:
-            return set(decode(items))
-        case {"dict": pairs}:
-            return dict(decode(pairs))
-        case {"array": items, "shape": shape, "dtype": dtype}:
-            return np.array(decode(items), dtype=dtype).reshape(shape)
-        case {"table": columns}:
-            return pd.DataFrame(decode(columns))
-        case {"function": source, "constants": constants}:
-            return Function(source, **decode(constants))
-    return data
-
-
 def plain(answer: Any) -> Any:
     """An answer as built-in numbers, text, lists and dicts. Its own `==` is never asked.
 
-    >>> plain((np.int64(1), pd.Series([0.5]), {2: {"b", "a"}}))
+    >>> plain((np.int64(1), np.array([0.5]), {2: {"b", "a"}}))
     [1, [0.5], {'2': ['a', 'b']}]
     """
     room = MAX_ITEMS
@@ -102,9 +41,22 @@ def plain(answer: Any) -> Any:
         match value:
             case None | bool():
                 return value
+            case _ if value is pd.NA or value is pd.NaT:
+                return math.nan
+            case date() | np.datetime64():
+                return str(pd.Timestamp(value)).removesuffix(" 00:00:00")
+            case timedelta() | np.timedelta64():
+                return str(pd.Timedelta(value))
+            case pd.Period() | pd.Interval():
+                return str(value)
+            case np.ndarray() if value.dtype.kind in "mM":
+                return convert([*value] if value.ndim else value[()])
             case np.ndarray() | np.bool_():
                 return convert(value.tolist())
-            case pd.Series() | pd.DataFrame() | pd.Index() | pd.api.extensions.ExtensionArray():
+            case pd.Series() | pd.DataFrame():
+                values = convert(value.to_numpy())
+                return {LABELS: [*map(labels, value.axes)], VALUES: values}
+            case pd.Index() | pd.api.extensions.ExtensionArray():
                 return convert(value.to_numpy())
             case str():
                 return str.__str__(value)[:]
@@ -120,6 +72,10 @@ def plain(answer: Any) -> Any:
                 return [convert(item) for item in sorted(value)]
         raise NotData(f"an object of type {type(value).__name__}")
 
+    def labels(axis: pd.Index) -> list[str] | None:
+        numbered = isinstance(axis, pd.RangeIndex) and axis.equals(pd.RangeIndex(len(axis)))
+        return None if numbered else [str(convert(label)) for label in axis]
+
     try:
         return convert(answer)
     except (RecursionError, OverflowError) as error:
@@ -128,6 +84,8 @@ def plain(answer: Any) -> Any:
 
 def same(a: Any, b: Any, tolerance: float) -> bool:
     """Whether two plain values agree. NaN equals NaN; text ignores case and outer spaces."""
+    if is_labelled(a) or is_labelled(b):
+        return any(same(one, other, tolerance) for one, other in lined_up(a, b))
     match a, b:
         case int() | float(), int() | float():
             both_nan = math.isnan(a) and math.isnan(b)
@@ -137,30 +95,67 @@ def same(a: Any, b: Any, tolerance: float) -> bool:
         case list(), list():
             return len(a) == len(b) and all(map(same, a, b, [tolerance] * len(a)))
         case dict(), dict():
+            if a.keys() != b.keys() and len(a) == len(b):
+                a, b = ({_key(key): item for key, item in side.items()} for side in (a, b))
             return a.keys() == b.keys() and all(same(a[key], b[key], tolerance) for key in a)
     return a is None and b is None
 
 
-def show(value: Any, digits: int = 6) -> str:
-    """A value as Python that a student can paste into a cell."""
+def is_labelled(value: Any) -> bool:
+    """Whether this is a Series or a DataFrame as `plain` gives it. A student's may be forged."""
     match value:
-        case float() if not math.isfinite(value):
-            return str(value).replace("nan", "np.nan").replace("inf", "np.inf")
-        case float():
-            return repr(float(f"{value:.{digits}g}"))
-        case list():
-            return f"[{', '.join(show(item, digits) for item in value)}]"
-        case tuple():
-            return f"({show(list(value), digits)[1:-1]}{',' if len(value) == 1 else ''})"
-        case dict():
-            return "{" + ", ".join(f"{k!r}: {show(v, digits)}" for k, v in value.items()) + "}"
-        case np.ndarray():
-            dtype = ", dtype=object" if value.dtype == object else ""
-            return f"np.array({show(value.tolist(), digits)}{dtype})"
-        case pd.DataFrame():
-            return f"pd.DataFrame({show(value.to_dict('list'), digits)})"
-        case Function():
-            bound = "".join(f", {k}={show(v, digits)}" for k, v in value.constants.items())
-            head, colon, body = value.source.partition(":")
-            return f"({head}{bound}{colon}{body})"
-    return repr(value)
+        case {"<labels>": [*axes], "<values>": list(rows)} if len(axes) in (1, 2):
+            widths = {len(row) if isinstance(row, list) else -1 for row in rows} or {0}
+            shape = [len(rows), *widths] if len(axes) == 2 else [len(rows)]
+            fits = (
+                axis is None or (isinstance(axis, list) and (len(axis) == size or not rows))
+                for axis, size in zip(axes, shape, strict=False)
+            )
+            return len(shape) == len(axes) and min(shape) >= 0 and all(fits)
+    return False
+
+
+def unlabelled(value: Any) -> Any:
+    return value[VALUES] if is_labelled(value) else value
+
+
+def lined_up(a: Any, b: Any) -> Iterator[tuple[Any, Any]]:
+    """The two without their labels, in each order in which they may be compared.
+
+    Labels are matched. Where one side has none, or merely numbers its rows, the order counts.
+    """
+    a, b = _as_series(a), _as_series(b)
+    if not (is_labelled(a) and is_labelled(b)) or not a[VALUES]:
+        yield unlabelled(a), unlabelled(b)
+        return
+    if len(a[LABELS]) != len(b[LABELS]) or _shape(a) != _shape(b):
+        return
+    for rows, *columns in product(*map(_orders, a[LABELS], b[LABELS], _shape(a))):
+        values = [b[VALUES][i] for i in rows]
+        yield a[VALUES], [[row[j] for j in columns[0]] for row in values] if columns else values
+
+
+def _as_series(value: Any) -> Any:
+    is_dict = isinstance(value, dict) and not is_labelled(value)
+    return {LABELS: [[*value]], VALUES: [*value.values()]} if is_dict else value
+
+
+def _shape(labelled: dict[str, Any]) -> list[int]:
+    rows = labelled[VALUES]
+    return [len(rows), *(len(row) for row in rows[: len(labelled[LABELS]) - 1])]
+
+
+def _orders(ours: list[str] | None, theirs: list[str] | None, size: int) -> list[list[int]]:
+    """For each of our places along an axis, their place."""
+    keys = [[_key(str(label)) for label in axis or range(size)] for axis in (ours, theirs)]
+    orders = [[*range(size)]] if ours is None or theirs is None else []
+    if sorted(keys[0]) == sorted(keys[1]):  # equal labels pair off in their order
+        pairs = zip(*(sorted(range(size), key=side.__getitem__) for side in keys), strict=True)
+        orders.append([place for _, place in sorted(pairs)])
+    return orders
+
+
+def _key(label: str) -> str:
+    """One spelling for labels that are equal: 1, 1.0 and True, or 0.3 and 0.1 + 0.2."""
+    label = {"True": "1", "False": "0"}.get(label, label)
+    return DECIMAL.sub(lambda n: f"{float(n[0]):.{max(10, n[0].index('.'))}g}", label)

@@ -14,7 +14,7 @@ import pytest
 import lecturekit
 from benchmarks.classroom import ROOT
 from lecturekit.grading.limits import Allowance, Limits
-from lecturekit.grading.running.notebook_run import Run
+from lecturekit.grading.running.session import Notebook, Session
 from lecturekit.grading.running.worker import entry
 from lecturekit.grading.sandbox.starting import ConfinedWorkers
 from lecturekit.sheets.questions import Case, Question
@@ -23,11 +23,21 @@ pytestmark = pytest.mark.usefixtures("confinable")
 PRELUDE = "import ctypes, gc, os, socket, sys\nlibc = ctypes.CDLL(None)"
 
 
+PROBE = Question("probe", "code", 1, cases=[Case("", [], None, [])])
+
+
+def ran(workers, cells, seconds=5):
+    session = Session(Notebook(workers, cells, {}, Limits(seconds), Allowance(60)))
+    for index in range(len(session.read())):
+        session.run(index, patient=True)
+    return closing(session)
+
+
 def ask(workers, expression):
     """The value of an expression in a worker, or the name of the exception that it raises."""
     cells = {"1": PRELUDE, "2": f"def probe():\n    return {expression}"}
-    with closing(Run(workers, cells, ["probe"], Limits(), Allowance(60))) as run:
-        [outcome] = run.outcomes(Question("probe", "code", 1, cases=[Case("", [], None, [])]))
+    with ran(workers, cells) as run:
+        [outcome] = run.outcomes(PROBE)
     return outcome.value
 
 
@@ -63,7 +73,7 @@ def test_the_checkouts_course_is_hidden(workers):
 
 
 def test_the_scratch_folder_works_is_private_and_is_removed(workers):
-    other = workers.start()
+    other = workers.start({})
     with closing(other):
         (other._scratch / "work.txt").write_bytes(b"theirs")
         assert ask(workers, f"open({str(other._scratch / 'work.txt')!r})") == "PermissionError"
@@ -137,8 +147,8 @@ def test_the_libraries_work(workers):
         "    right = [model.score(X, y) > 0.9 for model in (tree, forest)]\n"
         "    return [os.path.getsize('a.png') > 5000, len(datasets.penguins()[1]), *right]",
     }
-    with closing(Run(workers, cells, ["probe"], Limits(20), Allowance(60))) as run:
-        [outcome] = run.outcomes(Question("probe", "code", 1, cases=[Case("", [], None, [])]))
+    with ran(workers, cells, 20) as run:
+        [outcome] = run.outcomes(PROBE)
     assert outcome.value == [True, 344, True, True], outcome
 
 
@@ -152,7 +162,9 @@ def test_an_installed_course_and_folders_among_the_libraries_are_hidden(tmp_path
     (site / "shortcut").symlink_to(site / "class")
     monkeypatch.syspath_prepend(site)
     monkeypatch.setenv("GRADER_TOKEN", "private")
-    with ConfinedWorkers(entry({}, []), {}, [site / "class", site / "deep/out"]) as workers:
+    with ConfinedWorkers(
+        entry({}, []), Limits.memory, [site / "class", site / "deep/out"]
+    ) as workers:
         assert ask(workers, "__import__('lecturekit').__file__").startswith(str(site))
         assert ask(workers, "__import__('lecturekit.datasets').datasets.moons(4)[0].shape") == [
             4,
@@ -178,10 +190,10 @@ def test_a_busy_machine_costs_no_marks(workers):
     work = "from time import *\ndef probe():\n    cpu, wall = process_time(), time()\n"
     work += "    while process_time() < cpu + 0.25: pass\n    return time() - wall"
     try:
-        with closing(Run(workers, {"1": work}, ["probe"], Limits(0.5), Allowance(60))) as run:
+        with ran(workers, {"1": work}, 0.5) as run:
             for pid in [loop.pid for loop in loops] + [run.child()._process.pid]:
                 os.sched_setaffinity(pid, core)
-            [outcome] = run.outcomes(Question("probe", "code", 1, cases=[Case("", [], None, [])]))
+            [outcome] = run.outcomes(PROBE)
     finally:
         for loop in loops:
             loop.kill()

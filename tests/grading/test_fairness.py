@@ -8,8 +8,8 @@ import pytest
 from benchmarks.classroom import ANSWERS, FULL, ROOT, SHEET, TROUBLESOME, Work, code_cell, in_gini
 from lecturekit.grading.limits import Limits
 from lecturekit.sheets import choices
+from lecturekit.sheets.inputs import decode
 from lecturekit.sheets.questions import read_practice
-from lecturekit.sheets.values import decode
 from tests.grading.tiny import scores, total
 
 
@@ -127,12 +127,13 @@ def test_a_loop_is_shown_at_its_line(marked):
     assert gini.evidence["Stopped"] == "in gini, line 2 of its cell: while True: pass"
 
 
-def test_memory_that_grows_slowly_is_limited_too(marked, exam, monkeypatch):
-    monkeypatch.setattr("lecturekit.grading.sandbox.watching.MEMORY", 150 * 2**20)
+def test_memory_that_grows_slowly_is_limited_too(marked, exam, workers, monkeypatch):
+    monkeypatch.setattr(workers, "_memory", 150 * 2**20)
     grow = "def entropy(counts):\n    hoard = []\n    while True: hoard.append(np.ones(10**5))"
     marks = marked(Work(answers={"entropy": grow}), replace(exam, limits=Limits(call=20)))
     assert total(marks) == FULL - 3
     assert "more than 150 MB of memory" in result(marks, "entropy").message
+    assert "more than 150 MB of memory" in marks.doubts["entropy"]
 
 
 @pytest.mark.parametrize(

@@ -47,3 +47,19 @@ def test_an_unreadable_submission_is_told_why(root):
     run(write(root, {"submission/mine.ipynb": b"{"}))
     results = json.loads((root / "results/results.json").read_bytes())
     assert results["score"] == 0 and "mine.ipynb is damaged" in results["output"]
+
+
+def test_a_crash_still_leaves_results(root):
+    write(root, {"submission/mine.ipynb": notebook(SQUARED), "source/settings.json": "{"})
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.defpath])
+    ended = subprocess.run([root / "run_autograder"], env=os.environ | {"PATH": path})
+    results = json.loads((root / "results/results.json").read_bytes())
+    assert ended.returncode and results["score"] == 0 and "not a grade" in results["output"]
+
+
+def test_a_notebook_is_stopped_well_within_the_containers_memory(root, confinable):
+    hungry = "def double(x):\n    return [np.ones(10**6) for _ in range(138)] and 2 * x"
+    run(write(root, {"submission/mine.ipynb": notebook([SQUARED[0], hungry, *SQUARED[2:]])}))
+    results = json.loads((root / "results/results.json").read_bytes())
+    assert results["score"] == 2 and "Status: review" in results["output"]
+    assert "more than 256 MB" in results["output"] or "MemoryError" in results["output"]

@@ -61,7 +61,7 @@ def test_a_stand_in_never_answers_its_own_question(marked):
 )
 def test_the_reference_takes_nothing_but_data_for_a_stand_in(marked, request_):
     cost = (
-        "from lecturekit.sheets.values import encode\ndef split_cost(left, right):\n"
+        "from lecturekit.sheets.inputs import encode\ndef split_cost(left, right):\n"
         "    [remote] = [c.cell_contents for c in gini.__closure__ if c.cell_contents != 'gini']\n"
         f"    return remote._ask({request_})['value']"
     )

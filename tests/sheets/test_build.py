@@ -106,3 +106,16 @@ def test_a_quizs_options_stand_as_text_under_its_question(source):
     *_, text, answer, _, _ = (cell.source for cell in student_copy(load(source)).cells)
     assert "**(a)** &#60;b>&#36;2&#42;x&#36; or `a*b`\n\n**(b)** It stays the same" in text
     assert answer.startswith("shifted = ...  # type the letter")
+
+
+def test_a_solution_imports_its_own_module_and_not_another_sheets(tmp_path):
+    from lecturekit.sheets.solution import load
+
+    for folder, value in ("one", 7), ("two", 8):
+        source = scaffold(tmp_path / folder / "ranges")
+        (source.parent / "utils.py").write_text(f"N = {value}")
+        edit(source, "Sheet('ranges')", "Sheet('ranges', files=['utils.py'])\nimport utils")
+        edit(source, "by_hand = 7", "by_hand = utils.N")
+        assert load(source).questions(0)[1].cases[0].expected == value
+    assert main(["build", str(source)]) == 0
+    assert {p.name for p in source.parent.iterdir()} == {"ranges.ipynb", "utils.py", "exercises"}

@@ -137,7 +137,7 @@ def test_a_copys_own_clicks_come_before_those_in_the_hidden_file(student, monkey
     [
         (None, "missing"),
         ("{", "damaged"),
-        ('{"format": 2}', "Upgrade"),
+        ('{"format": 99}', "Upgrade"),
         ('{"format": null}', "format None"),
     ],
 )
@@ -167,3 +167,16 @@ def test_a_long_answer_says_where_it_first_differs(left, place):
     tree = {"threshold": 3.0, "left": {"value": [2, 0]}, "right": {"value": [0, 1]}}
     question = Question("grow", "code", 1, cases=[Case("all", [], tree, [])])
     assert judge(question, [Outcome("value", tree | {"left": left})]).evidence["Look at"] == place
+
+
+def test_the_summary_says_what_waits_and_what_it_is_worth(student):
+    width = "best_width = 0 * split_cost(np.ones(2), np.ones(2))\n"
+    [summary] = student(f"def gini(c):\n    return 0.25\n{COST}{width}sheet.summary()")
+    for name, waits, worth in ("split_cost", "`gini`", 3), ("best_width", "`gini` and `split_", 2):
+        [line] = [line for line in summary.text.splitlines() if f"`{name}` waits" in line]
+        assert waits in line and f"{worth} more points" in line
+
+
+def test_the_summary_points_out_an_answer_that_a_later_cell_spoilt(student):
+    _, summary = student(f"{GINI}sheet.check('gini')\ngini = 0.5\nsheet.summary()")
+    assert "`gini` passed its check, but" in summary.text

@@ -5,7 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lecturekit.sheets.values import Function, NotData, decode, encode, plain, same, show
+from lecturekit.sheets.inputs import Function, decode, encode, show
+from lecturekit.sheets.values import NotData, plain, same
 
 
 class EqualToAll:

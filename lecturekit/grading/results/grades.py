@@ -15,7 +15,9 @@ class Marks:
     results: list[Result] = field(default_factory=list)
     stand_ins: dict[str, list[str]] = field(default_factory=dict)  # by the question they served
     faults: list[str] = field(default_factory=list)  # in top-level statements
+    doubts: dict[str, str] = field(default_factory=dict)  # why a person should look, by question
     cut_short: bool = False
+    lost: bool = False  # a worker kept being killed from outside, so the next run tries again
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ def settle(
     for result in marks.results:
         if result.status == "borrowed" and result.name not in given:
             reasons.append(f"`{result.name}`: {result.message}")
+    reasons += [f"`{name}`: {cause}" for name, cause in marks.doubts.items() if name not in given]
     if marks.cut_short:
         reasons.append("The notebook took too long as a whole, so not every answer was tried.")
     if total is not None or (scores and not reasons):

@@ -7,22 +7,47 @@ its results. A function among the arguments stays where it is, and is called bac
 import builtins
 import json
 from collections.abc import Callable, Iterator, KeysView, ValuesView
+from contextlib import suppress
+from dataclasses import is_dataclass
+from pathlib import Path
+from types import FunctionType
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lecturekit.sheets.attempts import Namespace
-from lecturekit.sheets.values import decode, encode
+from lecturekit.sheets.inputs import decode, encode
 
 HANDLE = "<function number>"
 REMEMBERED = 10_000  # results, since a search asks for the same impurity again and again
 
 
 class Remote:
-    def __init__(self, namespace: Namespace, ask: Callable[[dict[str, Any]], Any]) -> None:
-        self._namespace, self._ask = namespace, ask
+    def __init__(
+        self, namespace: Namespace, ask: Callable[[dict[str, Any]], Any], folder: Path
+    ) -> None:
+        self._namespace, self._ask, self._folder = namespace, ask, folder
         self._lent: list[Callable[..., Any]] = []
         self._known: dict[str, Any] = {}
+        self._installed: dict[str, Callable[..., Any]] = {}
+
+    def install(self, samples: dict[str, Any]) -> None:
+        """Replace these functions, in the student's own modules too.
+
+        Given sample arguments, a stand-in answers in the form that the student's function has.
+        """
+        for name, sample in samples.items():
+            own = self._namespace.get(name, ...)
+            if own is self._installed.get(name) or not (own is ... or callable(own)):
+                continue
+            stand_in = self.stand_in(name)
+            if sample is not None and callable(own):
+                stand_in = _like(own, sample, stand_in)
+            self._namespace[name] = self._installed[name] = stand_in
+            file = own.__code__.co_filename if isinstance(own, FunctionType) else "<none>"
+            if Path(file).is_file() and Path(file).resolve().is_relative_to(self._folder):
+                own.__globals__[name] = stand_in
 
     def stand_in(self, target: str | int) -> Callable[..., Any]:
         def call(*args: Any, **kwargs: Any) -> Any:
@@ -52,7 +77,7 @@ class Remote:
             if callable(item):
                 self._lent.append(item)
                 return {HANDLE: len(self._lent) - 1}
-            if isinstance(item, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+            if isinstance(item, pd.api.extensions.ExtensionArray):
                 return item.to_numpy()
             return (
                 list(item) if isinstance(item, range | KeysView | ValuesView | Iterator) else item
@@ -66,6 +91,36 @@ class Remote:
             return self.stand_in(int(item[HANDLE])) if is_handle else item
 
         return _mapped(decode(data), live)
+
+
+def _like(own: Callable[..., Any], sample: Any, stand_in: Callable[..., Any]) -> Callable[..., Any]:
+    forms: list[Any] = []
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if not forms:
+            forms.append(None)  # meanwhile, since `own` may call itself through the stand-in
+            with suppress(Exception):
+                forms[0] = own(*decode(sample))
+        return _in_form_of(forms[0], stand_in(*args, **kwargs))
+
+    return call
+
+
+def _in_form_of(form: Any, value: Any) -> Any:
+    """Lists, arrays and named tuples count alike, but later code relies on the student's kind."""
+    if isinstance(form, dict) and isinstance(value, dict):  # a subtree has the whole tree's form
+        forms = {k: form | part if isinstance(part, dict) else part for k, part in form.items()}
+        return {key: _in_form_of(forms.get(key), item) for key, item in value.items()}
+    if not isinstance(value, list | tuple | np.ndarray):
+        return value
+    with suppress(TypeError, ValueError, IndexError):
+        if isinstance(form, np.ndarray | pd.Series):
+            return np.array(value) if isinstance(form, np.ndarray) else pd.Series(value)
+        if hasattr(form, "_fields") or is_dataclass(form):
+            return type(form)(*value)
+        if isinstance(form, list | tuple):
+            return type(form)(_in_form_of(form[i % len(form)], v) for i, v in enumerate(value))
+    return value
 
 
 def _mapped(value: Any, change: Callable[[Any], Any]) -> Any:

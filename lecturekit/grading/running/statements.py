@@ -1,24 +1,21 @@
 """Cut cells into top-level statements, so that a fault in one leaves the others standing."""
 
-import __future__
-
 import ast
-import linecache
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from types import CodeType
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from IPython.core.inputtransformer2 import TransformerManager
 
 from lecturekit.sheets.dependencies import Step, steps_of
 
-UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 STARTS_A_BLOCK = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
-RUNS_ITS_BODY = re.compile(r"get_ipython\(\)\.run_(line|cell)_magic\('(time|capture|prun)', ")
+TEXT = re.compile(r"""#[^\n]*|("{3}|'{3}).*?\1|"[^"\n]*"|'[^'\n]*'""", re.DOTALL)
 LONGEST_STATEMENT = 40  # in unindented lines, within a cell that has a syntax error
+Transform = Callable[[str], str]  # from IPython's language to Python
+PLAIN: Transform = TransformerManager().transform_cell
 
 
 @dataclass(kw_only=True)
@@ -26,102 +23,99 @@ class Statement(Step):
     cell: int
     line: int
     text: str  # its first line
-    fault: str = ""  # why it cannot be compiled
+    imports: bool
 
     @classmethod
     def received(cls, fields: dict[str, Any]) -> Self:
-        fields.update({name: {*fields[name]} for name in ("reads", "binds", "writes")})
+        fields.update({name: {*fields[name]} for name in ("reads", "binds", "writes", "checks")})
         return cls(**fields)
 
+    def __str__(self) -> str:
+        return f"Cell {self.cell}, line {self.line}" + (f" (`{self.text}`)" if self.text else "")
 
-def split(cells: dict[str, str]) -> list[tuple[Statement, CodeType | None]]:
+
+class Code(NamedTuple):
+    source: str  # the text to which the node's line numbers refer
+    node: ast.stmt | SyntaxError
+
+
+def split(cells: dict[str, str], transform: Transform = PLAIN) -> list[tuple[Statement, Code]]:
     """The statements of the code `cells`, which are keyed by their number in the notebook."""
-    parsed = [(int(cell), *part) for cell, source in cells.items() for part in _parse(source)]
-    steps = steps_of(node if isinstance(node, ast.stmt) else ast.Pass() for *_, node in parsed)
-    statements: list[tuple[Statement, CodeType | None]] = []
-    for (cell, source, node), step in zip(parsed, steps, strict=True):
-        lines, number = source.splitlines(keepends=True), node.lineno or 1
-        text = "".join(lines[number - 1 : number]).strip()[:80]
-        statement = Statement(cell=cell, line=number, text=text, **vars(step))
-        label = f"<cell {cell}, {hash(source):x}>"
-        linecache.cache[label] = (len(source), None, lines, label)
-        try:
-            if isinstance(node, SyntaxError):
-                raise node
-            module, lazy = ast.Module([node], []), __future__.annotations.compiler_flag
-            code = compile(module, label, "exec", lazy)
-        except UNPARSABLE as error:
-            statement.fault = f"is not valid Python: {getattr(error, 'msg', 'too deeply nested')}"
-            statement.writes.update(re.findall(r"^(?:def +)?(\w+) *[(=]", source, re.MULTILINE))
-            statements.append((statement, None))
-            continue
-        if not (_is_blank(node) and any(statement.writes & s.writes for s, _ in statements)):
-            statements.append((statement, code))  # a second copy of a blank wipes out no answer
+    parsed = [(int(n), code) for n, source in cells.items() for code in _parse(source, transform)]
+    steps = steps_of(_meant(code) for _, code in parsed)
+    statements, written = [], set[str]()
+    for (cell, code), step in zip(parsed, steps, strict=True):
+        if _is_blank(code.node) and step.writes & written:
+            continue  # a second copy of a blank wipes out no answer
+        written |= step.writes
+        line, imports = code.node.lineno or 1, isinstance(code.node, ast.Import | ast.ImportFrom)
+        text = "".join(cells[str(cell)].split("\n", line)[line - 1 : line]).strip()[:80]
+        statement = Statement(cell=cell, line=line, text=text, imports=imports, **vars(step))
+        statements.append((statement, code))
     return statements
 
 
 def imports_of(cells: dict[str, str]) -> list[str]:
-    """The import statements that stand on a line of their own."""
-    found = []
-    for line in "\n".join(cells.values()).splitlines():
-        with suppress(SyntaxError, ValueError):
-            if line.startswith(("import ", "from ")):
-                found.append(ast.unparse(ast.parse(line).body[0]))
-    return found
+    """The imports that stand at the top level."""
+    return [ast.unparse(code.node) for s, code in split(cells) if s.imports]  # type: ignore[arg-type]
 
 
-def _parse(source: str) -> Iterator[tuple[str, ast.stmt | SyntaxError]]:
-    """Each statement or syntax error, with the text to which its line numbers refer."""
-    whole = _parse_whole(source)
+def _meant(code: Code) -> ast.AST:
+    """For what is not Python, a statement that may bind the names that it seems to define."""
+    if isinstance(code.node, ast.stmt):
+        return code.node
+    names = re.findall(r"^(?:def +|(?=\w+ *=))(\w+)", code.source, re.MULTILINE)
+    return ast.Delete([ast.Name(name, ast.Del()) for name in names])
+
+
+def _parse(source: str, transform: Transform) -> Iterator[Code]:
+    """Each statement or syntax error."""
+    whole = _parse_whole(source, transform)
     if not isinstance(whole, SyntaxError):
         yield from whole
         return
-    lines = source.splitlines(keepends=True)
-    starts = [0, *(i for i, line in enumerate(lines) if i and STARTS_A_BLOCK.match(line))]
+    lines = source.split("\n")
+    outline = TEXT.sub(lambda text: text[0].replace("\n", "\n "), source).split("\n")
+    starts = [0, *(i for i, line in enumerate(outline) if i and STARTS_A_BLOCK.match(line))]
     while starts:
         start, ends = starts[0], [*starts[1:], len(lines)][:LONGEST_STATEMENT]
-        texts = ["\n" * start + "".join(lines[start:end]) for end in ends]
+        texts = ["\n" * start + "\n".join(lines[start:end]) for end in ends]
         for taken, text in enumerate(texts, 1):
-            if not isinstance(part := _parse_whole(text), SyntaxError):
+            if not isinstance(part := _parse_whole(text, transform), SyntaxError):
                 yield from part
                 break
             if taken == 1:
                 error = part
         else:
             taken = 1
-            yield texts[0], error
+            yield Code(texts[0], error)
         del starts[:taken]
 
 
-def _parse_whole(source: str) -> list[tuple[str, ast.stmt | SyntaxError]] | SyntaxError:
+def _parse_whole(source: str, transform: Transform) -> list[Code] | SyntaxError:
     try:
-        try:
-            tree = ast.parse(source)
-        except SyntaxError:  # perhaps only `%magic` or `!command`
-            above = re.match(r"([ \t]*\n)*", source)[0]  # type: ignore[index]
-            source = above + TransformerManager().transform_cell(source[len(above) :])
-            tree = ast.parse(source)
-        return [part for node in tree.body for part in _unwrap(source, node)]
+        with suppress(SyntaxError):  # perhaps only `%magic` or `!command`
+            return _codes(source)
+        above = re.match(r"([ \t]*\n)*", source)[0]  # type: ignore[index]
+        return _codes(above + transform(source[len(above) :]))
     except SyntaxError as error:
         return error
     except Exception as error:  # a null byte, endless nesting, or IPython's tokenizer gives up
         return SyntaxError(type(error).__name__)
 
 
-def _unwrap(source: str, node: ast.stmt) -> Iterator[tuple[str, ast.stmt | SyntaxError]]:
-    """`import a, b` is two statements, and `%%time` stands for the code below it."""
-    match node:
-        case ast.Import(names=names):
-            yield from ((source, ast.copy_location(ast.Import([name]), node)) for name in names)
-        case ast.Expr(ast.Call(ast.Attribute(ast.Call()), [_, *_, ast.Constant(str(body))])) if (
-            RUNS_ITS_BODY.match(ast.unparse(node))
-        ):
-            yield from _parse("\n" * (node.lineno - 1) + body)
-        case _:
-            yield source, node
+def _codes(source: str) -> list[Code]:
+    """`import a, b` is two statements."""
+    nodes: list[ast.stmt] = []
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.Import):
+            nodes += [ast.copy_location(ast.Import([name]), node) for name in node.names]
+        else:
+            nodes.append(node)
+    return [Code(source, node) for node in nodes]
 
 
-def _is_blank(node: ast.stmt) -> bool:
+def _is_blank(node: ast.stmt | SyntaxError) -> bool:
     """Whether this is an answer as the sheet hands it out."""
     match node:
         case ast.Assign(value=ast.Constant(value)):

@@ -11,22 +11,22 @@ import sys
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
-from types import ModuleType
 from typing import Any, BinaryIO
 
 import numpy as np
 
+from lecturekit.grading.running.shell import Shell
 from lecturekit.grading.running.standins import Remote
 from lecturekit.grading.running.statements import imports_of, split
 from lecturekit.grading.sandbox.starting import Entry
 from lecturekit.sheets import Sheet
-from lecturekit.sheets.attempts import OutOfTime, attempt, defining_names, guarded
+from lecturekit.sheets.attempts import FOREIGN, attempt, defining_names
 from lecturekit.sheets.questions import Question
 from lecturekit.sheets.trying import names_used
 
 NO_ALARM = 10**6  # seconds: the alarm is ready to ring, and it is the grader who rings it
+RECURSION = 3000  # as in a Jupyter kernel
 STARTS_A_PROGRAM = {"subprocess.Popen", "os.system", "os.exec", "os.fork", "os.posix_spawn"}
 
 
@@ -43,22 +43,22 @@ def preload(imports: list[str], forbidden: list[str]) -> Callable[..., None]:
     for name in forbidden:
         with suppress(Exception):
             defining_names(name)
-    return lambda *pipes_and_folder: Worker(*pipes_and_folder).serve()
+    shell = Shell.start()
+    return lambda *pipes_and_folder: Worker(shell, *pipes_and_folder).serve()
 
 
 class Worker:
-    def __init__(self, requests: BinaryIO, replies: BinaryIO, folder: Path) -> None:
-        self._requests, self._replies, self._folder = requests, replies, folder
-        self._main = sys.modules["__main__"] = ModuleType("__main__")
-        self._namespace = vars(self._main)
-        self._namespace.update(get_ipython=_Nothing(), display=_Nothing())
-        self._remote = Remote(self._namespace, self._ask)
-        self._depth, self._out = sys.getrecursionlimit(), sys.stdout
+    def __init__(self, shell: Shell, requests: BinaryIO, replies: BinaryIO, folder: Path) -> None:
+        self._shell, self._requests, self._replies, self._folder = shell, requests, replies, folder
+        self._namespace, self._cell, self._out = shell.user_ns, 0, sys.stdout
+        self._remote = Remote(self._namespace, self._ask, folder)
 
     def serve(self) -> None:
         """Say that all is ready, and answer requests until the grader hangs up."""
         Sheet._silent = True
-        sys.path.insert(0, str(self._folder))
+        os.chdir(self._folder)
+        libraries = (i for i, place in enumerate(sys.path) if place.endswith("-packages"))
+        sys.path.insert(next(libraries, 0), "")  # where a kernel finds the student's modules
         sys.addaudithook(_start_no_programs)
         if hasattr(signal, "SIGALRM"):
             signal.signal(signal.SIGALRM, lambda *_: None)
@@ -66,33 +66,32 @@ class Worker:
         _seed()
         self._ask({"pid": os.getpid()})
 
-    def read(self, cells: dict[str, str], stand_ins: list[str]) -> list[dict[str, Any]]:
-        self._statements = split(cells)
-        self._stand_ins = {name: self._remote.stand_in(name) for name in stand_ins}
-        self._namespace.update(self._stand_ins)
-        return [asdict(statement) for statement, _ in self._statements]
+    def read(self, cells: dict[str, str], stand_ins: dict[str, Any]) -> list[dict[str, Any]]:
+        self._statements = split(cells, self._shell.transform_cell)
+        self._stand_ins = stand_ins
+        self._remote.install(stand_ins)
+        return [vars(statement) for statement, _ in self._statements]
 
-    def run(self, index: int) -> list[str]:
-        """Run one statement. The reply is empty, or an exception's type and message."""
-        try:
-            with guarded(None, NO_ALARM):
-                exec(self._statements[index][1] or "", self._namespace)
-        except OutOfTime:
-            return ["OutOfTime", ""]
-        except BaseException as error:
-            return [type(error).__name__, str(error)[:200]]
-        finally:
-            self._namespace.update(self._stand_ins)
-            self._tidy()
-        return []
+    def run(self, index: int, ready: bool) -> list[Any]:
+        """Run one statement. The reply is empty, or tells of an exception."""
+        statement, code = self._statements[index]
+        if statement.cell != self._cell and "IPython.extensions.autoreload" in sys.modules:
+            self._shell.run_cell("pass")  # it acts between cells
+        self._cell, Sheet._ready = statement.cell, ready
+        error = self._shell.run_statement(code, f"<cell {self._cell}, {hash(code.source):x}>")
+        self._remote.install(self._stand_ins)
+        self._tidy()
+        if error is None:
+            return []
+        message = error.msg if isinstance(error, SyntaxError) else error
+        return [type(error).__name__, str(message)[:200], isinstance(error, FOREIGN)]
 
     def call(self, name: str, args: list[Any] | None, forbid: list[str]) -> dict[str, Any]:
         self._tidy()
-        _seed()
         return vars(attempt(self._namespace, name, args, forbid, NO_ALARM))
 
-    def uses(self, name: str) -> list[str]:
-        return sorted(names_used(self._namespace, name, [step for step, _ in self._statements]))
+    def uses(self, name: str, position: int) -> set[str]:
+        return names_used(self._namespace, name, [step for step, _ in self._statements[:position]])
 
     def apply(self, target: str | int, inputs: Any) -> dict[str, Any]:
         with warnings.catch_warnings(action="ignore"):
@@ -112,14 +111,13 @@ class Worker:
 
     def _tidy(self) -> None:
         """Undo the settings with which one statement could break all that follow."""
-        sys.setrecursionlimit(max(self._depth, sys.getrecursionlimit()))
+        sys.setrecursionlimit(max(RECURSION, sys.getrecursionlimit()))
         sys.settrace(None)
-        np.seterr(all="ignore")
         if self._out.closed:
             self._out = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
         sys.stdout = sys.stderr = self._out
-        with suppress(OSError):
-            os.chdir(self._folder)
+        with suppress(OSError):  # a module may have been written since the folder was listed
+            sys.path_importer_cache.pop(os.getcwd(), None)
 
 
 def _seed() -> None:
@@ -133,15 +131,3 @@ def _start_no_programs(event: str, _: object) -> None:
     """Against accidents such as `os.system("pip install …")`. Confinement does not rely on it."""
     if event in STARTS_A_PROGRAM:
         raise PermissionError("no programs are started while a notebook is checked")
-
-
-class _Nothing:
-    """Takes the place of IPython, so that `%magics` and `!commands` do nothing."""
-
-    def __call__(self, *args: Any, **kwargs: Any) -> "_Nothing":
-        return self
-
-    def __getattr__(self, name: str) -> "_Nothing":
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return self

@@ -7,9 +7,12 @@ import struct
 import sys
 import sysconfig
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from lecturekit.grading.limits import MEMORY, SCRATCH
+import psutil
+
+from lecturekit.grading.limits import SCRATCH
 from lecturekit.grading.sandbox import syscalls
 
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446  # Landlock's system calls
@@ -59,14 +62,16 @@ def reading_rules(hidden: Collection[Path]) -> Rules:
     return rules
 
 
-def confine(rules: Rules, scratch: Path) -> None:
+def confine(rules: Rules, scratch: Path, memory: int) -> None:
     """From here on this process reads by `rules`, writes in `scratch`, and ends with its parent."""
     import resource
 
     libc = _libc()
+    with suppress(OSError):  # if memory runs out, the kernel is to kill this and not the grader
+        Path("/proc/self/oom_score_adj").write_bytes(b"1000")
     mapped = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
     for kind, wanted in [
-        (resource.RLIMIT_AS, mapped + 2 * MEMORY),  # stops what is too fast for the watch
+        (resource.RLIMIT_AS, mapped + 2 * memory),  # stops what is too fast for the watch
         (resource.RLIMIT_FSIZE, SCRATCH),
         (resource.RLIMIT_NOFILE, 256),
         (resource.RLIMIT_CORE, 0),
@@ -88,6 +93,19 @@ def confine(rules: Rules, scratch: Path) -> None:
     _checked(libc.syscall(RESTRICT_SELF, ruleset, 0))
     os.close(ruleset)
     syscalls.restrict()
+    _try_an_import()
+
+
+def _try_an_import() -> None:
+    """On some file systems Landlock forgets what it has allowed, and every import would fail."""
+    for module in struct, psutil, syscalls:  # Python's own, a library's and ours
+        try:
+            Path(str(module.__file__)).read_bytes()
+        except OSError:
+            raise OSError(
+                f"once confined, it cannot import from {Path(str(module.__file__)).parent}. Under "
+                "WSL, install Python and lecturekit in the Linux file system, not below /mnt"
+            ) from None
 
 
 def _all_but(path: Path, secret: set[Path]) -> Iterator[tuple[Path, int]]:

@@ -34,23 +34,29 @@ def fresh() -> None:
 
 
 def forking() -> None:
-    """Fork a confined worker for each pair of pipes that arrives, until the grader has gone."""
+    """Until the grader has gone: given pipes, fork a confined worker and answer with its id; given
+    an id, answer with that worker's exit code.
+    """
     control = socket.socket(fileno=os.dup(0))
     settings, serve = _begin()
     rules = confining.reading_rules([*map(Path, settings["hidden"])])
     gc.freeze()  # or each worker's collector would touch, and so copy, all of the server's memory
-    while pipes := (message := socket.recv_fds(control, 4096, 2))[1]:
-        if os.fork() == 0:
-            try:
-                control.close()
-                _work_confined(serve, pipes, rules, Path(os.fsdecode(message[0])))
-            finally:
-                os._exit(1)
-        for pipe in pipes:
-            os.close(pipe)
-        with suppress(ChildProcessError):
-            while os.waitpid(-1, os.WNOHANG)[0]:
-                pass
+    with suppress(ConnectionError):
+        while (received := socket.recv_fds(control, 4096, 2))[0]:
+            message, pipes = received[:2]
+            if not pipes:
+                answer = os.waitstatus_to_exitcode(os.waitpid(int(message), 0)[1])
+            elif (answer := os.fork()) == 0:
+                try:
+                    control.close()
+                    _work_confined(
+                        serve, pipes, rules, Path(os.fsdecode(message)), settings["memory"]
+                    )
+                finally:
+                    os._exit(1)
+            for pipe in pipes:
+                os.close(pipe)
+            control.send(b"%d" % answer)
     for worker in psutil.Process().children():
         worker.kill()
         worker.wait()
@@ -58,12 +64,14 @@ def forking() -> None:
     os._exit(0)
 
 
-def _work_confined(serve: Serve, pipes: list[int], rules: confining.Rules, scratch: Path) -> None:
+def _work_confined(
+    serve: Serve, pipes: list[int], rules: confining.Rules, scratch: Path, memory: int
+) -> None:
     with open(pipes[0], "rb") as requests, open(pipes[1], "wb") as replies:
         os.environ.update(HOME=str(scratch), TMPDIR=str(scratch))
         sys.modules["tempfile"].tempdir = None  # type: ignore[attr-defined]
         try:
-            confining.confine(rules, scratch)
+            confining.confine(rules, scratch, memory)
         except OSError as error:
             replies.write(json.dumps({"failure": str(error)}).encode() + b"\n")
             return

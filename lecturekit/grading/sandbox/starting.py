@@ -24,6 +24,7 @@ from lecturekit.sheets.files import write_whole
 INHERITED = ["SYSTEMROOT", "WINDIR", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"]
 FIXED = {
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
+    "MALLOC_ARENA_MAX": "1",  # or each thread would reserve 64 MB of the memory allowed
     **dict.fromkeys(["PYTHONUTF8", "PYTHONDONTWRITEBYTECODE"], "1"),
     **dict.fromkeys(["PYTHONHASHSEED", "JOBLIB_MULTIPROCESSING"], "0"),
     "MPLBACKEND": "Agg",
@@ -39,13 +40,11 @@ class FreshWorkers:
 
     confinement = "none"
 
-    def __init__(
-        self, entry: Entry, files: Mapping[str, bytes] | None = None, folder: Path | None = None
-    ) -> None:
-        """Workers run in `folder`, or beside copies of `files`."""
-        self._files, self._folder = files or {}, folder
+    def __init__(self, entry: Entry, memory: int, folder: Path | None = None) -> None:
+        """Workers run in `folder`, or else in their scratch folder. `memory` is in bytes."""
+        self._memory, self._folder = memory, folder
         self._root = Path(tempfile.mkdtemp(prefix="lecturekit-")).resolve()
-        self._settings = {"entry": entry, "scratch": str(self._root)}
+        self._settings = {"entry": entry, "memory": memory, "scratch": str(self._root)}
         self._children: WeakSet[Child] = WeakSet()
         self._lock, self._closed = threading.Lock(), False
 
@@ -56,12 +55,13 @@ class FreshWorkers:
         self.stop()
         _remove(self._root)
 
-    def start(self) -> Child:
+    def start(self, files: Mapping[str, bytes]) -> Child:
         if self._closed:
             raise SheetError("Grading was stopped.")
         scratch = Path(tempfile.mkdtemp(dir=self._root))
-        for name, content in self._files.items():
-            write_whole(scratch / name, content)
+        for name, content in files.items():
+            with suppress(NotADirectoryError, IsADirectoryError, FileExistsError):  # a name clash
+                write_whole(scratch / name, content)
         child = self._start_in(scratch)
         with self._lock:
             self._children.add(child)
@@ -80,12 +80,13 @@ class FreshWorkers:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         process = self._python("fresh", {"grader": os.getpid()}, scratch, **pipes)
 
-        def release() -> None:
+        def release() -> int:
             process.wait()
             _remove(scratch)
+            return process.returncode
 
         assert process.stdin and process.stdout
-        return Child(process.stdin, process.stdout, scratch, release)
+        return Child((process.stdin, process.stdout), scratch, self._memory, release)
 
     def _python(
         self, main: str, settings: dict[str, Any], home: Path, **streams: Any
@@ -108,11 +109,12 @@ class ConfinedWorkers(FreshWorkers):
 
     confinement = confining.NAME
 
-    def __init__(self, entry: Entry, files: Mapping[str, bytes], hidden: Sequence[Path]) -> None:
-        super().__init__(entry, files)
+    def __init__(self, entry: Entry, memory: int, hidden: Sequence[Path]) -> None:
+        super().__init__(entry, memory)
         self._hidden = [str(path.resolve()) for path in [*hidden, self._root]]
         self._control, self._theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         self._server: subprocess.Popen[bytes] | None = None
+        self._talking = threading.Lock()
 
     def __exit__(self, *_: object) -> None:
         self.stop()
@@ -128,12 +130,26 @@ class ConfinedWorkers(FreshWorkers):
                 settings = {"hidden": self._hidden}
                 self._server = self._python("forking", settings, self._root, stdin=self._theirs)
         (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
-        with suppress(OSError):  # with no server the pipes end at once, which Child reports
-            socket.send_fds(self._control, [bytes(scratch)], [their_requests, their_replies])
-        os.close(their_requests)
-        os.close(their_replies)
         pipes = open(requests, "wb"), open(replies, "rb")  # noqa: SIM115
-        return Child(*pipes, scratch, lambda: _remove(scratch))
+        try:
+            pid = self._tell_server(bytes(scratch), [their_requests, their_replies])
+        finally:
+            os.close(their_requests)
+            os.close(their_replies)
+
+        def release() -> int:
+            code = self._tell_server(pid, [])
+            _remove(scratch)
+            return int(code)
+
+        return Child(pipes, scratch, self._memory, release)
+
+    def _tell_server(self, message: bytes, pipes: list[int]) -> bytes:
+        with self._talking, suppress(OSError):
+            socket.send_fds(self._control, [message], pipes)
+            if reply := self._control.recv(64):
+                return reply
+        raise SheetError("The process that starts the notebooks has ended. Run the command again.")
 
 
 def _remove(folder: Path) -> None:

@@ -4,38 +4,57 @@ import json
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
 import psutil
 
 from lecturekit.errors import SheetError
-from lecturekit.grading.limits import MB, MEMORY, MESSAGE, SCRATCH, Allowance
+from lecturekit.grading.limits import MB, MESSAGE, SCRATCH, Allowance
 
 TICK = 0.05  # seconds between two looks at a worker
 GRACE = 0.25  # seconds from the interruption to the kill
 DEEPEST = 200  # levels of nesting in a message
 DIED = "ended the Python process"
+LOST = "was killed from outside, as when the machine runs out of memory"
+KILLED = (-9, -15)  # the exit codes after SIGKILL and SIGTERM
 
 
 class Stopped(Exception):
     """The worker is gone. The message says what its code did, as in "did not finish in 5 s"."""
 
 
+class Exceeded(Stopped):
+    """It needed more memory or room than the grader gives, and Jupyter has no such limit."""
+
+
+class Lost(Stopped):
+    """It was killed from outside, as when the machine runs out of memory."""
+
+
 class Child:
     def __init__(
-        self, requests: IO[bytes], replies: IO[bytes], scratch: Path, release: Callable[[], None]
+        self,
+        pipes: tuple[IO[bytes], IO[bytes]],
+        scratch: Path,
+        memory: int,
+        release: Callable[[], int],
     ) -> None:
-        self._requests, self._replies, self._scratch = requests, replies, scratch
-        self._release, self._closed = release, threading.Event()
+        """`release` waits for the end of the process, and returns its exit code."""
+        (self._requests, self._replies), self._scratch, self._memory = pipes, scratch, memory
+        self._release, self._closed = cache(release), threading.Event()
         self._turn: tuple[Allowance, bool] | None = None  # a new tuple for each exchange
-        self._latest, self._cause = Allowance(float("inf")), DIED
-        hello = json.loads(replies.readline() or '{"failure": "it ended at once"}')
-        if "failure" in hello:
-            self._hang_up()
-            raise SheetError(f"A process for the notebook could not start: {hello['failure']}.")
+        self._latest, self._cause = Allowance(float("inf")), Stopped(DIED)
+        hello = json.loads(self._replies.readline() or "{}")
+        if "pid" not in hello:
+            if self._hang_up() in KILLED:
+                raise Lost(LOST)
+            cause = hello.get("failure", "it ended at once")
+            raise SheetError(f"A process for the notebook could not start: {cause}.")
         self._process = psutil.Process(hello["pid"])
         self._memory_at_start = self._process.memory_info().rss
         self._watcher = threading.Thread(target=self._watch, daemon=True)
@@ -52,7 +71,7 @@ class Child:
                 raise Stopped(f"sent back more than {MESSAGE // MB} MB")
             return _checked(json.loads(line))
         except (OSError, ValueError, RecursionError):
-            raise Stopped(self._cause) from None
+            raise self._why_it_ended() from None
         finally:
             self._turn = None
 
@@ -72,11 +91,21 @@ class Child:
         with suppress(psutil.Error):
             self._process.kill()
 
-    def _hang_up(self) -> None:
+    def _why_it_ended(self) -> Stopped:
+        deadline = time.monotonic() + GRACE  # its pipes close a moment before it has ended
+        with suppress(psutil.Error):
+            while self._process.status() != psutil.STATUS_ZOMBIE:
+                if time.monotonic() > deadline:
+                    return self._cause
+                time.sleep(0.005)
+        self._closed.set()
+        return Lost(LOST) if str(self._cause) == DIED and self._release() in KILLED else self._cause
+
+    def _hang_up(self) -> int:
         for pipe in self._requests, self._replies:
             with suppress(OSError):
                 pipe.close()
-        self._release()
+        return self._release()
 
     def _watch(self) -> None:
         """Charge the worker's time to the allowance in force, and enforce all limits."""
@@ -97,20 +126,20 @@ class Child:
                     self._process.send_signal(signal.SIGALRM)
 
     def _is_idle(self) -> bool:
-        """Asleep by its own choice, not waiting for a core or a disk. Windows does not tell."""
+        """Asleep by its own choice, not waiting for a core or a disk. Only Linux tells."""
         waiting = psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP
-        return psutil.WINDOWS or self._process.status() not in waiting
+        return not psutil.LINUX or self._process.status() not in waiting
 
-    def _excess(self, turn: tuple[Allowance, bool] | None) -> str:
+    def _excess(self, turn: tuple[Allowance, bool] | None) -> Stopped | None:
         if turn:
             allowance, gently = turn
             if allowance.spent > allowance.seconds + (GRACE if gently else 0):
-                return allowance.complaint
-        if self.memory() > MEMORY:
-            return f"used more than {MEMORY // MB} MB of memory"
+                return Stopped(allowance.complaint)
+        if self.memory() > self._memory:
+            return Exceeded(f"used more than {self._memory // MB} MB of memory")
         if _is_full(self._scratch):
-            return f"wrote more than {SCRATCH // MB} MB of files"
-        return ""
+            return Exceeded(f"wrote more than {SCRATCH // MB} MB of files")
+        return None
 
 
 def _is_full(folder: Path) -> bool:

@@ -35,6 +35,7 @@ class Entry:
     load: Callable[[], bytes]
     refusal: str = ""  # completes a sentence that starts with the name
     escapes: bool = False  # its name leads out of the folder, so it is nobody's
+    saved_as: str = ""
 
     @property
     def name(self) -> str:

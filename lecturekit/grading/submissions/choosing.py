@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from lecturekit.grading.exam import Exam
+from lecturekit.grading.limits import MB
 from lecturekit.grading.submissions.archives import Entry, unzip
 from lecturekit.grading.submissions.documents import Document, Unreadable, read_document
 
 MOST_FILES = 100  # that are opened for one student, zips included
 DEEPEST_ZIP = 2
+BESIDE = 200, 20 * MB  # how many of a student's other files their code gets, and their size
+PLAIN_PATH = re.compile(r'([^./\\:*?"<>|][^/\\:*?"<>|]{0,59}(/|$)){1,6}(?<!/)(?<!\.zip)')
 MAY_BE_A_NOTEBOOK = re.compile(r"(\.ipynb.*|\.json|\.txt|^[^.]*)$", re.IGNORECASE)
 
 
@@ -24,6 +28,7 @@ class Choice:
 def choose(entries: list[Entry], exam: Exam) -> Choice:
     """Of this sheet's files: a notebook before a script, a changed one first, then the latest."""
     concerns: list[str] = []
+    entries = [*entries]
     found = list(_documents(entries, concerns, iter(range(MOST_FILES))))
     if not found:
         names = ", ".join(entry.parts[-1] for entry in entries[:5])
@@ -35,10 +40,11 @@ def choose(entries: list[Entry], exam: Exam) -> Choice:
             return exam.sheet in document.sheets
         return bool(document.names(exam.points))
 
-    def rank(candidate: tuple[Entry, Document]) -> tuple[bool, bool, bool]:
+    def rank(candidate: tuple[Entry, Document]) -> tuple[bool, ...]:
         entry, document = candidate
         is_script = entry.name.lower().endswith(".py")
-        return is_this_sheet(document), _work(document) != _work(blank), not is_script
+        is_whole = not is_script or bool(document.sheets)  # and not only a module
+        return is_this_sheet(document), _work(document) != _work(blank), not is_script, is_whole
 
     top = max(map(rank, found))
     rivals = sorted((one for one in found if rank(one) == top), key=lambda one: _age(one[0]))
@@ -50,16 +56,18 @@ def choose(entries: list[Entry], exam: Exam) -> Choice:
         others = ", ".join(other.name for other, _ in rivals[-6:-1])
         count = f"Several attempts ({len(rivals)})"
         concerns.append(f"{count}: the latest, {entry.name}, was graded, and not {others}.")
+    document = replace(document, files=_beside(entry, entries))
     return Choice(entry.name, document, concerns, wrong_sheet=not top[0])
 
 
 def _documents(
     entries: list[Entry], concerns: list[str], room: Iterator[int], depth: int = 0
 ) -> Iterator[tuple[Entry, Document]]:
+    """The notebooks and scripts. What a zip holds is added to `entries`."""
     for entry in sorted(entries, key=lambda entry: not entry.name.lower().endswith(".ipynb")):
         name = entry.parts[-1].lower()
         is_work = name.endswith((".ipynb", ".py", ".zip")) or entry.escapes
-        if not name or not (is_work or MAY_BE_A_NOTEBOOK.search(name)):
+        if name in ("", "__init__.py") or not (is_work or MAY_BE_A_NOTEBOOK.search(name)):
             continue
         if next(room, None) is None:
             if is_work:
@@ -71,10 +79,31 @@ def _documents(
             elif depth == DEEPEST_ZIP:
                 raise Unreadable(f"lies inside {DEEPEST_ZIP} other zips")
             else:
-                yield from _documents(unzip(entry), concerns, room, depth + 1)
+                inside = unzip(entry)
+                yield from _documents(inside, concerns, room, depth + 1)
+                entries += inside
         except Unreadable as error:
             if is_work or ".ipynb" in name:
                 concerns.append(f"{entry.name} {error}.")
+
+
+def _beside(chosen: Entry, entries: list[Entry]) -> dict[str, bytes]:
+    """The student's modules and data, by their path from the chosen file. The latest wins."""
+    files, (most, room) = dict[str, bytes](), BESIDE
+    latest_first = sorted(entries, key=_age, reverse=True)
+    for entry in sorted(latest_first, key=lambda entry: not entry.name.endswith(".py"))[:most]:
+        depth = len(chosen.parts) - 1
+        if entry.saved_as:  # a learning platform has flattened the folders
+            path = re.sub(r"(-\d+| \(\d+\))(?=\.py$)", "", entry.saved_as)  # and numbered copies
+        elif entry.parts[:depth] == chosen.parts[:depth] and not entry.escapes:
+            path = "/".join(entry.parts[depth:])
+        else:
+            continue
+        if entry is not chosen and path not in files and PLAIN_PATH.fullmatch(path):
+            with suppress(Unreadable):
+                if len(content := entry.read()) <= room:
+                    files[path], room = content, room - len(content)
+    return files
 
 
 def _work(document: Document) -> tuple[str, ...]:

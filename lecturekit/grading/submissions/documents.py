@@ -1,18 +1,21 @@
-"""From a file's bytes to its code. Cell metadata, ids, outputs and kernel names do not matter."""
+"""From a file's bytes to its code. Cell metadata, ids and kernel names do not matter."""
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from lecturekit.sheets.choices import saved_choices
+from lecturekit.sheets.choices import saved_choices, saved_text
 from lecturekit.tables.files import decode
 
 LONGEST_CODE = 1_000_000  # characters
 NAMES_A_SHEET = re.compile(r"""^[^#\n]*\bSheet\(\s*(?:name\s*=\s*)?["']([^"'\n]+)["']""", re.M)
-STARTS_A_CELL = re.compile(r"^(?=# ?(?:In\[|%%))", re.MULTILINE)  # in an exported script
+STARTS_A_CELL = re.compile(r"^(?=# ?(?:In\[|%%(?!\w)))", re.MULTILINE)  # in an exported script
+CELL_MAGIC = re.compile(r"^# %%\w.*(?:\n#.*)*", re.MULTILINE)  # as Colab and Jupytext export it
+LINE_MAGIC = re.compile(r"^( *)# ((?:[\w, ]+= *| *)%(?:time|run)\b)", re.MULTILINE)
+CORRECT = re.compile(r"^✓ (\w+): correct", re.MULTILINE)
 
 
 class Unreadable(Exception):
@@ -24,6 +27,11 @@ class Document:
     cells: dict[str, str]  # the code cells, by their number among all cells
     choices: dict[str, str] = field(default_factory=dict)  # clicked quiz letters
     sheets: tuple[str, ...] = ()  # which sheet its code and its metadata say that it is
+    texts: dict[str, str] = field(default_factory=dict)  # the cells that do not run, by number
+    shown: dict[str, int] = field(default_factory=dict)  # answers whose saved check says "correct"
+    python: tuple[int, ...] = ()  # the version that it was last run with
+    encoding: str = "utf-8"  # that was taken
+    files: dict[str, bytes] = field(default_factory=dict)  # handed in beside it
 
     def names(self, wanted: Collection[str]) -> set[str]:
         """Those of the `wanted` names that it seems to define."""
@@ -37,36 +45,52 @@ def read_document(name: str, data: bytes) -> Document:
     if not data.strip():
         raise Unreadable("is empty")
     try:
-        text, _, _ = decode(data)
+        text, encoding, _ = decode(data)
     except ValueError:
         raise Unreadable("is not text") from None
     if name.lower().endswith(".py") and not re.match(r'\W*"(cells|nbformat|metadata)"', text[:50]):
-        parts = filter(None, STARTS_A_CELL.split(text))
-        return _document([{"cell_type": "code", "source": part} for part in parts], {})
+        return _document([{"source": cell} for cell in _script_cells(text)], {}, encoding)
     match _json(text):
         case {"cells": list(cells)} | {"worksheets": [{"cells": list(cells)}, *_]} as notebook:
             cells = [cell if isinstance(cell, dict) else {} for cell in cells]
-            return _document(cells, notebook)
+            return _document(cells, notebook, encoding)
     raise Unreadable("is not a Jupyter notebook: it has no cells")
 
 
-def _document(cells: list[dict[str, Any]], notebook: dict[str, Any]) -> Document:
-    code, choices = {}, {}
+def _script_cells(script: str) -> Iterator[str]:
+    """An export's cells, with the magics that it has turned into comments."""
+    for part in STARTS_A_CELL.split(re.sub(r"\r\n?", "\n", script)):
+        start = 0
+        for magic in CELL_MAGIC.finditer(part):
+            yield LINE_MAGIC.sub(r"\1\2", part[start : magic.start()])
+            yield re.sub(r"(?m)^# ?", "", magic[0])
+            start = magic.end()
+        yield from filter(None, [LINE_MAGIC.sub(r"\1\2", part[start:])])
+
+
+def _document(cells: list[dict[str, Any]], notebook: dict[str, Any], encoding: str) -> Document:
+    code, texts, choices, shown = dict[str, str](), dict[str, str](), {}, {}
     for number, cell in enumerate(cells, 1):
         source = cell.get("source", cell.get("input")) or ""
-        if cell.get("cell_type", "code") == "code":
-            text = "".join(map(str, source)) if isinstance(source, list) else str(source)
-            text = re.sub(r"\r\n?", "\n", text).replace("\ufeff", "")
-            code[str(number)] = text.encode(errors="replace").decode()
-        with suppress(AttributeError, TypeError):  # a damaged output hides no other cell's click
+        text = "".join(map(str, source)) if isinstance(source, list) else str(source)
+        text = re.sub(r"\r\n?", "\n", text).replace("\ufeff", "").encode(errors="replace").decode()
+        (code if cell.get("cell_type", "code") == "code" else texts)[str(number)] = text
+        with suppress(AttributeError, TypeError):  # a damaged output hides no other cell's
             choices.update(saved_choices([cell]))
+            if ".check(" in text:
+                shown.update(dict.fromkeys(CORRECT.findall(saved_text(cell)), number))
     if sum(map(len, code.values())) > LONGEST_CODE:
         raise Unreadable(f"has more than {LONGEST_CODE:,} characters of code")
     sheets = NAMES_A_SHEET.findall("\n".join(code.values()))[:1]
     match notebook:
         case {"metadata": {"lecturekit": {"sheet": str(stamp)}}}:
             sheets.append(stamp.encode(errors="replace").decode())
-    return Document(code, choices, tuple(sheet[:100] for sheet in sheets))
+    python: tuple[int, ...] = ()
+    match notebook:
+        case {"metadata": {"language_info": {"version": str(version)}}}:
+            python = tuple(map(int, re.findall(r"\d{1,3}", version)[:2]))
+    named = tuple(sheet[:100] for sheet in sheets)
+    return Document(code, choices, named, texts, shown, python, encoding)
 
 
 def _json(text: str) -> Any:
