@@ -5,7 +5,8 @@ LECTURE ?= 01
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 PYTEST := $(ONE_THREAD) "$(BIN)/python" -m pytest -q --tb=short -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: lab present slides site install setup test test-browser test-wheel lint refresh bench pins
+.PHONY: lab present slides site install setup test test-browser test-wheel test-kernels test-mutants
+.PHONY: lint refresh bench pins
 .PRECIOUS: .venv/has-%
 
 lab: .venv/has-course
@@ -32,6 +33,12 @@ test-browser: .venv/has-dev slides site
 
 test-wheel: .venv/has-test
 	$(PYTEST) -m wheel tests/test_wheel.py
+
+test-kernels: .venv/has-test
+	$(PYTEST) --dist load -m kernels tests/grading/test_differential.py
+
+test-mutants: .venv/has-test
+	$(PYTEST) --dist load -m mutation tests/sheets/test_mutants.py
 
 lint: .venv/has-dev
 	"$(BIN)/ruff" check .

@@ -1,11 +1,12 @@
 """The notebooks in JupyterLab and Voilà, used as people use them."""
 
 import json
+import shutil
 
 import pytest
 
 from lecturekit.course import copy_course, course_root
-from lecturekit.sheets.choices import saved_choices
+from tests.grading.tiny import grade
 
 pytestmark = pytest.mark.browser
 LECTURES = sorted((course_root() / "notebooks").glob("*.ipynb"))
@@ -99,25 +100,64 @@ def test_dragging_the_depth_slider_redraws_the_iris_tree(page, lab):
     assert "depth 5" not in before[1].lower()
 
 
-def test_a_quiz_choice_is_saved_and_survives_a_restart(page, lab, course):
-    path = "exercises/02_impurity.ipynb"
+ACTIONS = ["reload", "duplicate", "move", "clear", "restart"]
 
-    def save():
-        page.evaluate(f"{PANEL}.context.save()")
-        return saved_choices(json.loads((course / path).read_bytes())["cells"])
 
+@pytest.mark.parametrize("action", ACTIONS)
+def test_a_quizs_grade_equals_its_summary_after(page, lab, course, tmp_path, action):
+    """The first quiz is answered rightly, and the second wrongly and then, afterwards, rightly."""
+    path = f"{action}/02_impurity.ipynb"
+    shutil.copytree(course / "exercises/practice", course / action / "practice")
+    shutil.copy(course / "exercises/02_impurity.ipynb", course / path)
     run_notebook(page, lab, path)
-    quiz = page.locator(".jp-CodeCell", has_text='check("largest_gini")')
-    quiz.get_by_role("button", name="c", exact=True).click()
-    quiz.get_by_text("Gini never reaches 1").wait_for()
-    page.shoot("quiz-wrong")
-    assert save() == {"largest_gini": "c"}
-    quiz.get_by_role("button", name="b", exact=True).click()
-    quiz.get_by_text("largest_gini: correct").wait_for()
-    page.evaluate(f"{PANEL}.sessionContext.restartKernel()")
+    type_letter(page, "largest_gini", "b")
+    type_letter(page, "better_split", "a")
+    expect_summary(page, 1)
+    original = (course / path).read_bytes()
+    if action == "reload":
+        page.reload()
+    elif action in ("duplicate", "move"):
+        page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+        copy = f"{action}/copy.ipynb" if action == "duplicate" else "elsewhere/02_impurity.ipynb"
+        shutil.copytree(
+            course / action / "practice", course / "elsewhere/practice", dirs_exist_ok=True
+        )
+        (course / copy).write_bytes(original)
+        run_notebook(page, lab, path := copy)
+    elif action == "clear":
+        page.evaluate("jupyterapp.commands.execute('notebook:clear-all-cell-outputs')")
+        page.evaluate(f"{PANEL}.context.save()")
+        assert graded(course / path, tmp_path / "cleared") == "1"
+    else:
+        page.evaluate(f"{PANEL}.sessionContext.restartKernel()")
+    options = page.locator(".jp-RenderedMarkdown", has_text="(d)").first
+    options.scroll_into_view_if_needed()
+    page.shoot(f"quiz-{action}")
+    assert page.get_by_text("model not found").count() == 0
+    type_letter(page, "better_split", "c")
+    expect_summary(page, 2)
+    assert graded(course / path, tmp_path) == "2"
+    if action == "duplicate":
+        assert graded(course / action / "02_impurity.ipynb", tmp_path / "original") == "1"
+    page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+
+
+def type_letter(page, name, letter):
+    page.locator(".jp-CodeCell .cm-content", has_text=f"{name} = ").click()
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.insert_text(f'{name} = "{letter}"')
+
+
+def expect_summary(page, points):
     run_all(page)
-    page.get_by_text("1 of 8 questions correct").wait_for()
-    assert save() == {"largest_gini": "b"}
+    page.get_by_text(f"{points} of 8 questions correct, {points} of 15 points").wait_for()
+    page.evaluate(f"{PANEL}.context.save()")
+
+
+def graded(path, folder):
+    [(status, score)] = grade("02_impurity", path, folder / "out").values()
+    assert status == "graded"
+    return score
 
 
 def test_presenting_shows_live_widgets_and_no_code(page, serve):
