@@ -11,7 +11,7 @@ from lecturekit.grading.running.statements import Statement, split
 from lecturekit.grading.running.trials import Verdict
 from lecturekit.grading.submissions.documents import Document
 from lecturekit.sheets.dependencies import ANYTHING
-from lecturekit.sheets.judging import Result, judge
+from lecturekit.sheets.judging import UNJUDGED, Result, judge
 from lecturekit.sheets.questions import Question
 from lecturekit.tables.files import doubt_about
 
@@ -29,11 +29,19 @@ def doubt(
 ) -> str:
     """The cell and the cause, or nothing if the answer is simply right or simply wrong."""
     as_written = next((v for v in verdicts if not v.trial.session.stand_ins), verdicts[0])
-    if result.status == "passed":
+    if question.is_drawn and document.login == "":
+        return "No login is typed between the quotes of `login`, so the numbers are not known."
+    if result.is_done:
         verdict = next((one for one in verdicts if one.passed), as_written)
         return next(_of_a_pass(question, verdict), "")
     fairest = max(reversed(verdicts), key=lambda one: len(one.trial.session.stand_ins))
     causes = [*_not_run(result, fairest, document), *_outside(result, fairest, document, exam)]
+    if result.message.startswith(UNJUDGED):
+        causes.append(f"{_place(fairest)} gives an answer on which the question's check breaks.")
+    if question.is_drawn and document.login is None and result.status == "failed":
+        draws = set(document.draws(question.name))
+        if len(draws) != 1 or not re.fullmatch(r"-?[0-9]*", min(draws)):
+            causes.append("The notebook does not show which draw of the numbers was answered.")
     if not result.mistake:
         causes += _builds_on(result, fairest, as_written, earlier)
         causes += _seen_otherwise(result, as_written, document)
@@ -98,7 +106,7 @@ def _builds_on(
 ) -> Iterator[str]:
     """Earlier mistakes that no stand-in could make up for."""
     stand_ins = fairest.trial.session.stand_ins
-    values = (other for other in earlier if not other.groups and other.name not in stand_ins)
+    values = (other for other in earlier if other.name not in stand_ins)
     for other in values:
         if other.status == "failed" and other.name in fairest.uses:
             yield f"{_place(fairest)} uses `{other.name}`, which is wrong, and may cost twice."

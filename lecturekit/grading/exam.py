@@ -4,7 +4,7 @@ import hashlib
 import secrets
 import warnings
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -12,7 +12,7 @@ from nbformat import NotebookNode
 from lecturekit.errors import SheetError
 from lecturekit.grading.limits import Limits
 from lecturekit.sheets.authoring import PRACTICE_SEED
-from lecturekit.sheets.build import student_copy
+from lecturekit.sheets.handout import student_copy
 from lecturekit.sheets.questions import Question, practice_text
 from lecturekit.sheets.solution import Solution
 
@@ -41,7 +41,8 @@ class Exam:
         """Changes with anything that can change a mark, the grader's own code included."""
         package = Path(__file__).parents[1]
         code = sorted([*package.glob("grading/**/*.py"), *package.glob("sheets/**/*.py")])
-        told = practice_text(self.questions), [*self.solution.values()], self.files, self.limits
+        stored = [replace(question, check=None) for question in self.questions]  # it is code
+        told = practice_text(stored), [*self.solution.values()], self.files, self.limits
         return hashlib.sha256(
             b"".join([repr(told).encode(), *map(Path.read_bytes, code)])
         ).hexdigest()

@@ -31,12 +31,15 @@ LIMITS = Limits(memory=256 * MB, whole=40)  # a run has 768 MB, and 10 minutes o
 UNUSED = {"jupyterlab", "lecturekit"}  # one is not needed, and the other is in the zip
 
 
-def build_autograder(solution: Path, target: Path) -> float:
-    """Pack the solution, this very lecturekit and one seed for everybody. Returns the points."""
+def build_autograder(solution: Path, target: Path, sealed: bool = False) -> float:
+    """Pack the solution, this very lecturekit and one seed for everybody. Returns the points.
+
+    With `sealed`, students see their marks only once the grades are published.
+    """
     if target.suffix != ".zip":
         raise SheetError(f"--out must name a .zip file, not {target}.")
     exam = prepare(load(solution), None, Limits())
-    settings = {"format": FORMAT, "sheet": exam.sheet, "seed": exam.seed}
+    settings = {"format": FORMAT, "sheet": exam.sheet, "seed": exam.seed, "exam": sealed}
     files: dict[str, str | bytes] = {
         "setup.sh": TEMPLATES.get_template("setup.sh").render(
             python=sysconfig.get_python_version()
@@ -75,6 +78,7 @@ def run(root: Path) -> None:
         workers = stack.enter_context(workers_for(exam, not confining.obstacle(), [root]))
         marks = mark(choice.document, exam, workers) if choice and choice.document else Marks()
     grade, told = settle("", choice, marks, {}), diagnoses(marks, exam)
+    visibility = "after_published" if settings.get("exam") else "visible"
     tests = [
         {
             "name": name,
@@ -82,7 +86,7 @@ def run(root: Path) -> None:
             "max_score": exam.points[name],
             "output": told[name].text,
             "output_format": "text",
-            "visibility": "visible",
+            "visibility": visibility,
         }
         for name, score in grade.scores.items()
     ]
@@ -91,6 +95,7 @@ def run(root: Path) -> None:
         "score": round(grade.score or 0, 2),  # Gradescope has no blank score
         "output": "\n".join([*grade.reasons, *marks.faults, how]),
         "output_format": "text",
+        "visibility": visibility,
         "tests": tests,
     }
     write_whole(root / "results" / "results.json", json.dumps(results, indent=1))

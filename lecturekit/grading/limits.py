@@ -8,7 +8,7 @@ from lecturekit.sheets.questions import Question
 
 MB = 2**20
 SCRATCH = 64 * MB  # in files
-MESSAGE = 8 * MB  # from a worker to the grader
+MESSAGE = 32 * MB  # from a worker to the grader
 
 
 @dataclass(frozen=True)

@@ -31,8 +31,10 @@ def workers_for(exam: Exam, confined: bool, hidden: list[Path]) -> FreshWorkers:
 
 
 def mark(document: Document, exam: Exam, workers: FreshWorkers) -> Marks:
-    budget = Allowance(exam.limits.submission)
-    notebook = Notebook(workers, document.cells, exam.files | document.files, exam.limits, budget)
+    exam = replace(exam, questions=[*map(document.variant, exam.questions)])
+    budget, files = Allowance(exam.limits.submission), exam.files | document.files
+    given = {question.name: question.numbers for question in exam.questions if question.is_drawn}
+    notebook = Notebook(workers, document.cells, files, exam.limits, budget, given)
     with closing(Session(replace(notebook, cells=exam.solution, files=exam.files))) as reference:
         trials = _Trials(notebook, reference, exam)
         faults = trials.run()
@@ -81,7 +83,7 @@ class _Trials:
         return max(results, key=lambda one: (one.result.score, bool(one.result.mistake)))
 
     def _settled(self, question: Question) -> bool:
-        return any(verdict.passed for verdict in self.verdicts[question.name])
+        return any(verdict.result.is_done for verdict in self.verdicts[question.name])
 
     def _with_stand_ins(self, question: Question, first: Trial) -> None:
         own = first.verdicts.get(question.name)

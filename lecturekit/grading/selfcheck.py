@@ -25,12 +25,18 @@ def check(path: Path, say: Callable[[str], None], exercises: Path) -> bool:
     """
     document, folder = _read(path), path.resolve().parent
     place, sheet = _practice_for(document, path, [folder, folder.parent / "exercises", exercises])
-    questions = read_practice(place, sheet)
+    questions = [
+        document.variant(question) if document.login or question.variants else question
+        for question in read_practice(place, sheet)
+    ]
+    given = {question.name: question.numbers for question in questions if question.numbers}
     clicked = {} if choices.is_typed(document.cells.values()) else choices.recall(path, sheet)
     clicked |= document.choices
     limits, hopeless, results = Limits().fitted(questions), dict[Any, Fault](), dict[str, Result]()
     with FreshWorkers(entry(document.cells, questions), limits.memory, folder) as workers:
-        notebook = Notebook(workers, document.cells, {}, limits, Allowance(limits.submission))
+        notebook = Notebook(
+            workers, document.cells, {}, limits, Allowance(limits.submission), given
+        )
         trial = Trial(Session(notebook), hopeless)
         if any(verdict.deserves_patience for verdict in trial.run(questions).values()):
             trial = Trial(Session(notebook), hopeless, thorough=True)
@@ -40,14 +46,14 @@ def check(path: Path, say: Callable[[str], None], exercises: Path) -> bool:
         result = choices.or_clicked(explained(verdict), question, clicked)
         earlier = builds_on(name, questions, verdict.uses)
         results[name] = unless_waiting(result, (results[other] for other in earlier))
-        options = {} if result.status == "passed" else question.options
+        options = {} if result.is_done else question.options
         say(explain(results[name], question.hints, question.objective, options).text)
     for fault in trial.faults().values():
         say(fault)
     if unsaved := [name for name in clicked if document.choices.get(name) != clicked[name]]:
         say(f"The grader would miss these clicks. Type them: {', '.join(unsaved)}.")
     say("\n" + summarize([*results.values()]).text)
-    return all(result.status == "passed" for result in results.values())
+    return all(result.is_done for result in results.values())
 
 
 def _read(path: Path) -> Document:

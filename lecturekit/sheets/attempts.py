@@ -22,13 +22,8 @@ from lecturekit.sheets.values import NotData, plain
 
 SECONDS = 5.0  # for one call
 CHANGED_INPUT = "changed its input"
-FOREIGN = (
-    OSError,
-    ImportError,
-    MemoryError,
-    EOFError,
-    UsageError,
-)  # errors that depend on the machine
+# The errors that depend on the machine:
+FOREIGN = OSError, ImportError, MemoryError, EOFError, UsageError
 Namespace = dict[str, Any]
 
 
@@ -53,8 +48,12 @@ def attempt(
     args: list[Any] | None = None,
     forbid: Sequence[str] = (),
     seconds: float | None = SECONDS,
+    probe: Callable[..., Any] | None = None,
 ) -> Outcome:
-    """Call the function `name` on the encoded `args`; with no `args`, read the variable."""
+    """Call the function `name` on the encoded `args`; with no `args`, read the variable.
+
+    A `probe` is given the answer and the arguments, and does that in its own way.
+    """
     answer = namespace.get(name, ...)
     if answer is ...:
         return Outcome("blank")
@@ -62,7 +61,11 @@ def attempt(
     inputs, watcher = decode(args), _watcher(forbid, borrowed)
     try:
         with redirect_stdout(printed), redirect_stderr(printed), guarded(watcher, seconds):
-            result = answer if args is None else answer(*inputs)
+            with _figures_closed():
+                if probe:
+                    result = probe(answer, *inputs or ())
+                else:
+                    result = answer if args is None else answer(*inputs)
             outcome = Outcome("blank") if result is ... else Outcome("value", plain(result))
         if _changed(inputs, args):
             outcome = replace(outcome, detail=CHANGED_INPUT)
@@ -78,6 +81,19 @@ def attempt(
     if borrowed:
         return Outcome("borrowed", borrowed[0])
     return replace(outcome, printed=printed.getvalue().strip())
+
+
+@contextmanager
+def _figures_closed() -> Iterator[None]:
+    """Or a notebook would show a figure for every case."""
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    before = pyplot.get_fignums() if pyplot else []
+    try:
+        yield
+    finally:
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            for number in set(pyplot.get_fignums()).difference(before):
+                pyplot.close(number)
 
 
 def _changed(inputs: list[Any] | None, args: list[Any] | None) -> bool:

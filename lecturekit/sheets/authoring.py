@@ -14,7 +14,6 @@ import numpy as np
 
 from lecturekit.errors import SheetError
 from lecturekit.sheets.attempts import (
-    SECONDS,
     Namespace,
     Outcome,
     OutOfTime,
@@ -25,7 +24,9 @@ from lecturekit.sheets.attempts import (
 from lecturekit.sheets.inputs import decode, encode, show
 from lecturekit.sheets.judging import alike, is_right, judge
 from lecturekit.sheets.questions import Case, Question
+from lecturekit.sheets.trying import try_here
 from lecturekit.sheets.values import NotData, plain, same
+from lecturekit.sheets.variants import as_quiz, with_variants
 
 PRACTICE_SEED = 0
 SIZES = range(1, 9)  # a group has one case of each size
@@ -46,14 +47,19 @@ class Declaration:
     generators: Mapping[str, Generator] = field(default_factory=dict)
     examples: Sequence[tuple[tuple[Any, ...], Any]] = ()
     alternative: Callable[..., Any] | None = None
+    numbers: Callable[[np.random.Generator], dict[str, Any]] | None = None
     _times: list[float] = field(default_factory=list)  # of the solution's calls
 
     def draw(self, seed: int) -> Question:
         """The question with fresh cases, on which each mistake shows and differs from the rest."""
         name = self.question.name
         try:
+            if self.question.kind == "written":
+                return self.question
             if name not in self.namespace:
                 raise SheetError("no cell above defines a solution of that name")
+            if self.numbers:
+                return with_variants(self.question, self.numbers, self.namespace[name], self.wrong)
             if self.question.kind != "code":
                 return self._with_one_case()
             return self._with_cases(np.random.default_rng([seed, zlib.crc32(name.encode())]))
@@ -63,16 +69,12 @@ class Declaration:
     def verified(self, seed: int = PRACTICE_SEED) -> Question:
         """`draw`, and make sure that the solution and its alternative pass."""
         question, name = self.draw(seed), self.question.name
-        answers = {"solution": self.namespace}
+        answers = {} if question.is_drawn else {"solution": self.namespace}
         if self.alternative:
             answers["alternative"] = {name: self.alternative}
         for label, namespace in answers.items():
-            seconds = max(SECONDS, 5 * question.call_seconds)
-            outcomes = [
-                attempt(namespace, name, c.args, question.forbid, seconds) for c in question.cases
-            ]
-            result = judge(question, outcomes)
-            if result.status != "passed":
+            result = judge(question, try_here(question, namespace))
+            if not result.is_done:
                 facts = "".join(f"\n  {key}: {text}" for key, text in result.evidence.items())
                 why = facts or f" {result.message}"
                 raise SheetError(f"question `{name}`: the {label} fails its own check.{why}")
@@ -81,14 +83,19 @@ class Declaration:
     def mistaken_answers(self) -> list[Namespace]:
         """For each mistake, the notebook's names as a student who makes it would have them."""
         name, spaces = self.question.name, []
-        for wrong in self.wrong:
+        letters: list[Any] = [
+            letter for letter in self.question.options if letter not in self.namespace[name]
+        ]
+        for wrong in [*letters, *self.wrong]:
             spaces.append({**self.namespace, name: wrong})
             if self.question.kind == "code" and not callable(wrong):
                 exec(_edited(self.namespace[name], wrong), spaces[-1])
         return spaces
 
     def _with_one_case(self) -> Question:
-        wrong = [Outcome("value", plain(value)) for value in self.wrong]
+        if self.question.kind == "quiz":
+            return as_quiz(self.question, self.namespace[self.question.name])
+        wrong = [self._mistaken(namespace, None) for namespace in self.mistaken_answers()]
         cases = [Case("answer", None, self._solve(None), wrong)]
         return self._complete(cases, self._gaps(cases))
 
@@ -137,13 +144,19 @@ class Declaration:
         if not isinstance(args, tuple):
             raise SheetError(f"'{group}' must give a tuple of arguments, such as `(counts,)`")
         encoded = encode(list(args))
-        wrong = [attempt(namespace, self.question.name, encoded) for namespace in mistaken]
-        # Only what came back is kept: an exception's detail would quote the solution's code.
-        return Case(group, encoded, self._solve(encoded), [Outcome(o.kind, o.value) for o in wrong])
+        wrong = [self._mistaken(namespace, encoded) for namespace in mistaken]
+        return Case(group, encoded, self._solve(encoded), wrong)
+
+    def _mistaken(self, namespace: Namespace, args: list[Any] | None) -> Outcome:
+        """Only what came back is kept: an exception's detail would quote the solution's code."""
+        outcome = attempt(namespace, self.question.name, args, probe=self.question.probe)
+        return Outcome(outcome.kind, outcome.value)
 
     def _solve(self, args: list[Any] | None) -> Any:
         start = monotonic()
-        outcome = attempt(self.namespace, self.question.name, args, seconds=AUTHOR_SECONDS)
+        outcome = attempt(
+            self.namespace, self.question.name, args, (), AUTHOR_SECONDS, self.question.probe
+        )
         self._times.append(monotonic() - start)
         if outcome.kind == "blank":
             raise SheetError("the solution is still blank")
@@ -158,7 +171,7 @@ class Declaration:
         """What these cases cannot yet tell apart."""
         question, gaps = self.question, []
         messages, tolerance = question.mistakes, question.tolerance
-        for group in self.generators:
+        for group in () if question.probe else self.generators:  # "raises an error" is a fair group
             first, *rest = (case.expected for case in cases if case.group == group)
             if all(same(first, other, tolerance) for other in rest):
                 gaps.append(f"every case of '{group}' has one answer, so a constant would score")

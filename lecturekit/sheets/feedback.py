@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from html import escape
 
 from lecturekit.sheets.judging import Result
+from lecturekit.sheets.questions import Question
 
 LOOKS = {  # a sign and a word as well as a colour
     "passed": ("✓", "correct", "#009E73"),
     "failed": ("✗", "not right yet", "#D55E00"),
     "borrowed": ("✗", "not your own code", "#D55E00"),
     "waiting": ("…", "waiting", "#E69F00"),
+    "accepted": ("✎", "to be marked", "#0072B2"),
     "blank": ("○", "open", "#8C8C8C"),
 }
 CELL = 'style="text-align:left;vertical-align:top;padding:2px 12px 2px 0"'
@@ -38,7 +40,7 @@ def explain(
     """One question's result. In HTML, each hint opens from inside the one before it."""
     sign, word, color = LOOKS[result.status]
     head = f"{sign} {result.name}: {word}"
-    worth = _points(result.score, result.points) + (f", objective {objective}" if objective else "")
+    worth = _worth(result) + (f", objective {objective}" if objective else "")
     groups = "   ".join(f"{'✓' if ok else '✗'} {group}" for group, ok in result.groups.items())
     listed = [f"({letter}) {text}" for letter, text in (options or {}).items()]
     lines = [*listed, *filter(None, [groups, *result.message.splitlines()])]
@@ -51,7 +53,7 @@ def explain(
         for key, fact in result.evidence.items()
     )
     folded = ""
-    for number, hint in reversed(list(enumerate(hints if result.status != "passed" else (), 1))):
+    for number, hint in reversed(list(enumerate(() if result.status == "passed" else hints, 1))):
         label = f"Hint {number} of {len(hints)}"
         folded = f"<details><summary>{label}</summary>{markup(hint)}{folded}</details>"
     body = "".join(f'<div style="white-space:pre-wrap">{markup(line)}</div>' for line in lines)
@@ -64,10 +66,9 @@ def summarize(results: Sequence[Result], notes: Sequence[str] = ()) -> Feedback:
     done = sum(result.status == "passed" for result in results)
     total = _points(sum(r.score for r in results), sum(r.points for r in results))
     head = f"{done} of {len(results)} questions correct, {total}"
-    rows = [
-        (f"{LOOKS[r.status][0]} {r.name}", LOOKS[r.status][1], _points(r.score, r.points))
-        for r in results
-    ]
+    if later := [result.points for result in results if result.status == "accepted"]:
+        head += f"; {len(later)} more, worth {sum(later):g}, to be marked after you hand in"
+    rows = [(f"{LOOKS[r.status][0]} {r.name}", LOOKS[r.status][1], _worth(r)) for r in results]
     notes = [*(_waiting(result) for result in results if result.waits_for), *notes]
     width = max((len(row[0]) for row in rows), default=0)
     lines = (f"  {name:{width}}  {word:18}{points}" for name, word, points in rows)
@@ -76,7 +77,7 @@ def summarize(results: Sequence[Result], notes: Sequence[str] = ()) -> Feedback:
         for row in rows
     )
     below = "".join(f"<div>{markup(note)}</div>" for note in notes)
-    color = LOOKS["passed" if done == len(results) else "blank"][2]
+    color = LOOKS["passed" if all(result.is_done for result in results) else "blank"][2]
     html = _box(color, f'<b>{head}</b><table style="margin:4px 0">{table}</table>{below}')
     return Feedback("\n".join([head, *lines, *notes]), html)
 
@@ -97,6 +98,11 @@ def markup(text: str) -> str:
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text))
 
 
+def _worth(result: Result) -> str:
+    points = _points(result.score, result.points)
+    return f"up to {points.partition(' of ')[2]}" if result.status == "accepted" else points
+
+
 def _points(score: float, points: float) -> str:
     return f"{round(score, 2):g} of {points:g} point{'' if points == 1 else 's'}"
 
@@ -104,3 +110,12 @@ def _points(score: float, points: float) -> str:
 def _box(color: str, inside: str) -> str:
     style = f"border-left:5px solid {color};padding:4px 12px;line-height:1.5"
     return f'<div class="tex2jax_ignore" style="{style}">{inside}</div>'
+
+
+def options_as_markdown(quiz: Question) -> str:
+    """A quiz's options as Markdown, in which only `backticks` have a meaning."""
+    special = re.compile(r"`[^`]+`|([\\`*_$<&~\[\]])")
+    return "".join(
+        f"\n\n**({letter})** " + special.sub(lambda m: f"&#{ord(m[1])};" if m[1] else m[0], text)
+        for letter, text in quiz.options.items()
+    )

@@ -1,7 +1,10 @@
 """A question's inputs as JSON and back, with their types intact, and any value as Python."""
 
+import ast
 import math
+from collections.abc import Callable
 from datetime import date, datetime
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -33,7 +36,14 @@ class Function:
 
     def __init__(self, source: str, /, **constants: Any) -> None:
         self.source, self.constants = source, constants
-        self._call = eval(source, {"np": np, **constants})
+
+    @cached_property
+    def _call(self) -> Callable[..., Any]:
+        """Statements may come first. The last line is the function."""
+        *above, last = ast.parse(self.source.strip()).body
+        names = {"np": np, **self.constants}
+        exec(compile(ast.Module(above, []), "<function>", "exec"), names)
+        return eval(ast.unparse(last), names)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self._call(*args, **kwargs)

@@ -1,41 +1,73 @@
-"""Take the regions between solution markers out of a cell."""
+"""Take what students may not see out of a cell: the regions between nbgrader's markers."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from lecturekit.errors import SheetError
 
-MARKER = re.compile(r"(\s*)(?:#|<!--)[\s#]*(BEGIN|END)[ _-]*SOLUTION\b", re.IGNORECASE)
+MARKER = re.compile(
+    r"(\s*)(?:#|<!--|==)[\s#=]*(BEGIN|END)[ _-]*(SOLUTION|HIDDEN[ _-]*TESTS?|MARK[ _-]*SCHEME)\b",
+    re.IGNORECASE,
+)
+Filler = Callable[[str, str], list[str]]  # from a solution's text and indent to the lines left
 
 
-def without_solutions(source: str, is_code: bool, variables: Collection[str] = ()) -> str:
-    """A cell as students get it. A region that sets one of `variables` leaves `name = ...`.
+def regions(lines: Sequence[str]) -> Iterator[tuple[int, int, re.Match[str]]]:
+    """The positions of each region's two markers, and the first of them."""
+    opened: tuple[int, re.Match[str]] | None = None
+    for index, marker in enumerate(map(MARKER.match, lines)):
+        if not marker:
+            continue
+        line, kind = f"line {index + 1}", marker[3].upper()
+        if marker[2].upper() == "BEGIN":
+            if opened:
+                raise SheetError(f"{line}: BEGIN {kind} inside an unclosed region")
+            opened = index, marker
+        elif not opened or opened[1][3].upper()[0] != kind[0]:
+            raise SheetError(f"{line}: END {kind} with no BEGIN {kind} before it")
+        else:
+            yield opened[0], index, opened[1]
+            opened = None
+    if opened:
+        kind = opened[1][3].upper()
+        raise SheetError(f"line {opened[0] + 1}: BEGIN {kind} is never closed by END {kind}")
 
-    >>> print(without_solutions("### BEGIN SOLUTION\\nn = 4\\n### END SOLUTION", True, ["n"]))
+
+def is_hidden(lines: Sequence[str], number: int) -> bool:
+    return any(start < number - 1 < end for start, end, _ in regions(lines))
+
+
+def solutions_in(source: str) -> str:
+    lines = source.splitlines()
+    parts = (lines[a + 1 : b] for a, b, marker in regions(lines) if _is_solution(marker))
+    return "\n\n".join(map("\n".join, parts)).strip()
+
+
+def without_solutions(source: str, fill: Filler = lambda *_: []) -> str:
+    """A cell as students get it.
+
+    >>> print(without_solutions("### BEGIN SOLUTION\\nn = 4\\n### END SOLUTION", blanks(["n"])))
     n = ...
     """
-    kept: list[str] = []
-    region: list[str] | None = None
-    for number, line in enumerate(source.splitlines(), 1):
-        marker = MARKER.match(line)
-        if not marker:
-            (kept if region is None else region).append(line)
-        elif marker[2].upper() == "BEGIN":
-            if region is not None:
-                raise SheetError(f"line {number}: BEGIN SOLUTION inside an unclosed region")
-            region, indent, opened = [], marker[1], number
-        elif region is None:
-            raise SheetError(f"line {number}: END SOLUTION with no BEGIN SOLUTION before it")
-        else:
-            kept += _blank("\n".join(region), indent, variables) if is_code else []
-            region = None
-    if region is not None:
-        raise SheetError(f"line {opened}: BEGIN SOLUTION is never closed by END SOLUTION")
-    return "\n".join(kept).strip("\n")
+    lines = source.splitlines()
+    for start, end, marker in reversed([*regions(lines)]):
+        hidden = "\n".join(lines[start + 1 : end])
+        lines[start : end + 1] = fill(hidden, marker[1]) if _is_solution(marker) else []
+    return "\n".join(lines).strip("\n")
 
 
-def _blank(region: str, indent: str, variables: Collection[str]) -> list[str]:
-    if indent:
-        return [f"{indent}raise NotImplementedError  # replace this line with your code"]
-    targets = re.findall(r"\w+", " ".join(re.findall(r"^([\w, ]+)[:=]", region, re.MULTILINE)))
-    return [f"{name} = ..." for name in variables if name in targets] or ["# Your code here"]
+def blanks(variables: Collection[str]) -> Filler:
+    """For code. A solution that sets one of `variables` leaves `name = ...`."""
+
+    def fill(solution: str, indent: str) -> list[str]:
+        if indent:
+            return [f"{indent}raise NotImplementedError  # replace this line with your code"]
+        set_here = re.findall(r"^(?:def (\w+)|([\w, ]+)[:=])", solution, re.MULTILINE)
+        targets = re.findall(r"\w+", " ".join(map("".join, set_here)))
+        return [f"{name} = ..." for name in variables if name in targets] or ["# Your code here"]
+
+    return fill
+
+
+def _is_solution(marker: re.Match[str]) -> bool:
+    return marker[3].upper() == "SOLUTION"

@@ -1,12 +1,15 @@
 """A question with its cases, as plain data: all that judging needs, and no solution code."""
 
+import hashlib
 import json
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from lecturekit.errors import SheetError
 from lecturekit.sheets.attempts import Outcome
+from lecturekit.sheets.inputs import Function, decode, encode
 
 FORMAT = 2  # of solution notebooks, student sheets and practice files
 
@@ -22,7 +25,7 @@ class Case:
 @dataclass(frozen=True)
 class Question:
     name: str
-    kind: Literal["code", "value", "quiz"]
+    kind: Literal["code", "value", "quiz", "written"]
     points: float
     objective: int | None = None
     hints: list[str] = field(default_factory=list)
@@ -34,6 +37,30 @@ class Question:
     call_seconds: int = 0  # that the solution takes for a call, if it is slow
     cell_seconds: int = 0  # that the slow statements above the question take in the solution
     cases: list[Case] = field(default_factory=list)
+    several: bool = False  # a quiz takes more than one letter
+    probe: Function | None = None
+    check: Callable[..., Any] | None = None  # a Function in a practice file
+    sealed: bool = False  # only the grader can tell whether an answer is right
+    form: str = ""  # of a sealed answer, whose expected value is withheld
+    rubric: dict[str, float] = field(default_factory=dict)
+    # Where the numbers are drawn, a question is one of its variants: some of its fields, replaced.
+    variants: list[dict[str, Any]] = field(default_factory=list)  # for practice
+    own_variants: list[dict[str, Any]] = field(default_factory=list)  # for an exam
+    numbers: Any = None  # encoded
+    text: str = ""  # Markdown, with the numbers in it
+
+    @property
+    def is_drawn(self) -> bool:
+        return bool(self.variants or self.own_variants)
+
+    def variant(self, login: str | None, draw: int = 1) -> "Question":
+        """In an exam the one that follows from `login`, and in practice the one of that `draw`."""
+        if not self.is_drawn:
+            return self
+        if login is None or not self.own_variants:
+            return replace(self, **self.variants[(draw - 1) % len(self.variants)])
+        lot = hashlib.sha256(f"{self.name} {login.strip().casefold()}".encode()).hexdigest()
+        return replace(self, **self.own_variants[int(lot, 16) % len(self.own_variants)])
 
 
 def practice_path(folder: Path, sheet: str) -> Path:
@@ -42,10 +69,13 @@ def practice_path(folder: Path, sheet: str) -> Path:
 
 def practice_text(questions: list[Question]) -> str:
     """A practice file, with a line for each question."""
-    records = [asdict(question) for question in questions]
-    for case in (case for record in records for case in record["cases"]):
-        case["mistaken"] = [[outcome["kind"], outcome["value"]] for outcome in case["mistaken"]]
-    lines = [json.dumps(record, ensure_ascii=False, separators=(",", ":")) for record in records]
+    usual = vars(Question("", "code", 0))
+    records = (
+        {key: value for key, value in vars(one).items() if value != usual[key] or key == "kind"}
+        for one in questions
+    )
+    compact: dict[str, Any] = {"ensure_ascii": False, "separators": (",", ":"), "default": _stored}
+    lines = [json.dumps(record, **compact) for record in records]
     return f'{{"format": {FORMAT}, "questions": [\n' + ",\n".join(lines) + "\n]}\n"
 
 
@@ -54,10 +84,7 @@ def read_practice(folder: Path, sheet: str) -> list[Question]:
     try:
         stored = json.loads(path.read_bytes())
         check_format(stored["format"], path)
-        return [
-            Question(**{**question, "cases": [_case(**case) for case in question["cases"]]})
-            for question in stored["questions"]
-        ]
+        return [Question(**_loaded(question)) for question in stored["questions"]]
     except FileNotFoundError:
         raise SheetError(
             f"The checks need {path}, which is missing. Keep the notebook beside the "
@@ -72,6 +99,21 @@ def check_format(version: object, path: Path, newest: int = FORMAT) -> None:
         raise SheetError(
             f"{path} has format {version!r}, and this lecturekit reads up to {newest}. Upgrade it."
         )
+
+
+def _stored(part: Any) -> Any:
+    if isinstance(part, Outcome):
+        return [part.kind, part.value]
+    return vars(part) if isinstance(part, Case) else encode(part)
+
+
+def _loaded(fields: dict[str, Any]) -> dict[str, Any]:
+    readers: dict[str, Callable[[Any], Any]] = {
+        "cases": lambda cases: [_case(**case) for case in cases],
+        **dict.fromkeys(["probe", "check"], decode),
+        **dict.fromkeys(["variants", "own_variants"], lambda variants: [*map(_loaded, variants)]),
+    }
+    return {key: readers[key](value) if key in readers else value for key, value in fields.items()}
 
 
 def _case(mistaken: list[list[Any]], **fields: Any) -> Case:

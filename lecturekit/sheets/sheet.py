@@ -8,20 +8,24 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from string import ascii_lowercase
-from time import monotonic
 from typing import Any
 
 from IPython.display import display
 
 from lecturekit.errors import SheetError
 from lecturekit.sheets import choices
-from lecturekit.sheets.attempts import Outcome, attempt
+from lecturekit.sheets.attempts import Outcome
 from lecturekit.sheets.authoring import Declaration, Generator, Mistake
 from lecturekit.sheets.dependencies import steps_of
-from lecturekit.sheets.feedback import explain, summarize
-from lecturekit.sheets.judging import Result, judge
-from lecturekit.sheets.questions import Case, Question, read_practice
-from lecturekit.sheets.trying import builds_on, names_used, try_cases, unless_waiting
+from lecturekit.sheets.feedback import explain, options_as_markdown, summarize
+from lecturekit.sheets.inputs import Function, decode
+from lecturekit.sheets.judging import NO_LOGIN, Result, judge
+from lecturekit.sheets.portable import portable
+from lecturekit.sheets.questions import Question, read_practice
+from lecturekit.sheets.trying import builds_on, names_used, try_here, unless_waiting
+from lecturekit.sheets.values import NotData, plain
+
+Numbers = Callable[[Any], dict[str, Any]]  # from a NumPy generator
 
 
 class Sheet:
@@ -32,12 +36,14 @@ class Sheet:
 
     _silent = False  # while a notebook is run only for its definitions, nothing is checked
     _ready = False  # and `ready` says this
+    _given: dict[str, Any] = {}  # and `numbers` these, by question
 
     def __init__(self, name: str, *, files: Sequence[str] = ()) -> None:
         self.name, self.files = name, list(files)
         self._namespace, self._folder = sys._getframe(1).f_globals, Path.cwd()
         self._declarations: list[Declaration] = []
         self._loaded: dict[str, Question] = {}
+        self._draws: dict[str, int] = {}
         self._passed: set[str] = set()  # at their latest check
         notebook = Path(os.environ.get("JPY_SESSION_NAME") or f"{name}.ipynb").name
         self._recalled = choices.recall(self._folder / notebook, name)
@@ -47,7 +53,8 @@ class Sheet:
         if self._silent:
             return
         question = self._question(name)
-        options = {} if choices.is_typed(self._history) else question.options  # or they are above
+        are_above = choices.is_typed(self._history) or question.is_drawn
+        options = {} if are_above else question.options
         result = self._result(question)
         self._passed = self._passed | {name} if result.status == "passed" else self._passed - {name}
         feedback = explain(result, question.hints, question.objective, options)
@@ -60,7 +67,7 @@ class Sheet:
         """Show the progress on the whole sheet."""
         if self._silent:
             return
-        results = [self._result(question) for question in self._questions().values()]
+        results = [self._result(self._question(name)) for name in self._questions()]
         notes = [
             f"`{result.name}` passed its check, but a cell that ran later has spoilt it. The "
             "grader counts an answer as it stands at its check, in a run from top to bottom."
@@ -73,10 +80,27 @@ class Sheet:
         """Whether these answers pass, so that a cell can use them. If not, say which are left."""
         if self._silent:
             return self._ready
-        left = [name for name in names if self._result(self._question(name)).status != "passed"]
+        left = [name for name in names if not self._result(self._question(name)).is_done]
         if left:
             print(f"This cell comes to life once these answers pass: {', '.join(left)}.")
         return not left
+
+    def numbers(self, name: str, draw: int = 1) -> dict[str, Any]:
+        """Show a question with your own numbers, and return them. In practice, change `draw`."""
+        if self._silent:
+            return decode(self._given.get(name, {"dict": []}))
+        if not isinstance(draw, int) or not self._question(name).is_drawn:
+            raise SheetError(
+                f"`{name}` must have numbers of its own, and `draw` be a whole number."
+            )
+        self._draws[name] = draw
+        question = self._question(name)
+        if question.numbers is None:
+            print(NO_LOGIN)
+            return {}
+        text = question.text + options_as_markdown(question)
+        display({"text/markdown": text, "text/plain": text}, raw=True)
+        return decode(question.numbers)
 
     def code(
         self,
@@ -91,12 +115,15 @@ class Sheet:
         forbid: Sequence[str] = (),
         tolerance: float = 1e-6,
         objective: int | None = None,
+        check: Callable[..., Any] | None = None,
+        probe: Callable[..., Any] | None = None,
     ) -> None:
         """Declare a question whose answer is the function `name`. See docs/authoring.md."""
         wrong = mistakes or {}
         question = Question(
             name, "code", points, objective, [*hints], [*wrong], tolerance, [*forbid]
         )
+        question = replace(question, check=check, probe=self._portable(name, probe))
         rest = [*wrong.values()], cases, examples, alternative
         self._declare(Declaration(question, self._namespace, *rest))
 
@@ -109,33 +136,74 @@ class Sheet:
         hints: Sequence[str] = (),
         tolerance: float = 1e-6,
         objective: int | None = None,
+        check: Callable[..., Any] | None = None,
+        probe: Callable[..., Any] | None = None,
+        numbers: Numbers | None = None,
+        text: str = "",
     ) -> None:
         """Declare a question whose answer is the variable `name`: a number, a list or a word."""
         wrong = mistakes or {}
         question = Question(name, "value", points, objective, [*hints], [*wrong], tolerance)
-        self._declare(Declaration(question, self._namespace, [*wrong.values()]))
+        question = replace(question, check=check, probe=self._portable(name, probe), text=text)
+        self._declare(Declaration(question, self._namespace, [*wrong.values()], numbers=numbers))
 
     def quiz(
-        self, name: str, *, points: float, options: Mapping[str, str], objective: int | None = None
+        self,
+        name: str,
+        *,
+        points: float,
+        options: Mapping[str, str],
+        objective: int | None = None,
+        numbers: Numbers | None = None,
+        text: str = "",
     ) -> None:
-        """Declare a quiz. `options` explains each one; the variable `name` is the right letter."""
-        why = dict(zip(ascii_lowercase, options.values(), strict=False))
-        texts, right = dict(zip(why, options, strict=True)), self._namespace.get(name)
-        if not isinstance(right, str) or right not in why:
-            raise SheetError(f"question `{name}`: a cell above must set it to one of {[*why]}")
-        praise = why.pop(right)
-        question = Question(name, "quiz", points, objective, mistakes=[*why.values()])
-        question = replace(question, options=texts, praise=praise)
-        self._declare(Declaration(question, self._namespace, [*why]))
+        """Declare a quiz. `options` explains each; `name` holds the right letter or letters."""
+        texts, right = dict(zip(ascii_lowercase, options, strict=False)), self._namespace.get(name)
+        several = isinstance(right, list | tuple | set) or (
+            isinstance(right, str) and len(right) > 1
+        )
+        question = Question(name, "quiz", points, objective, mistakes=[*options.values()])
+        question = replace(question, options=texts, several=several, text=text)
+        self._declare(Declaration(question, self._namespace, numbers=numbers))
+
+    def written(
+        self, name: str, *, points: float, rubric: Mapping[str, float], objective: int | None = None
+    ) -> None:
+        """Declare a question that a person marks. The Markdown cell above has the model answer."""
+        worth = [*rubric.values()] if isinstance(rubric, Mapping) else []
+        if not worth or not all(
+            isinstance(one, int | float) and abs(one) <= points for one in worth
+        ):
+            raise SheetError(f"question `{name}`: `rubric` maps texts to points, up to ±{points:g}")
+        question = Question(name, "written", points, objective, rubric=dict(rubric))
+        self._declare(Declaration(question, self._namespace))
+
+    def _portable(self, name: str, probe: Callable[..., Any] | None) -> Function | None:
+        try:
+            answers = [name, *(declaration.question.name for declaration in self._declarations)]
+            return portable(probe, answers) if probe else None
+        except NotData as error:
+            raise SheetError(
+                f"question `{name}`: its probe runs beside the student's code, but {error}"
+            ) from None
 
     def _declare(self, declaration: Declaration) -> None:
         name, points = declaration.question.name, declaration.question.points
         if not name.isidentifier() or not points > 0:
             raise SheetError(f"question `{name}`: it needs a Python name, and points above 0")
+        question = declaration.question
+        if bool(declaration.numbers) != bool(question.text):
+            raise SheetError(f"question `{name}`: `numbers` and `text` go together")
+        if declaration.numbers and (question.check or question.probe):
+            raise SheetError(f"question `{name}`: with `numbers`, there is no `check` or `probe`")
         self._declarations.append(declaration)
         if not self._silent:
             self._loaded[name] = declaration.verified()
-            self.check(name)
+            if declaration.numbers:  # the author's answer is a function of them
+                answer = self._namespace[name](**self.numbers(name))
+                display(explain(judge(self._question(name), [Outcome("value", plain(answer))])))
+            else:
+                self.check(name)
 
     def _questions(self) -> dict[str, Question]:
         if not self._loaded:
@@ -146,7 +214,10 @@ class Sheet:
         questions = self._questions()
         if name not in questions:
             raise SheetError(f"There is no question {name!r}. Choose from: {', '.join(questions)}.")
-        return questions[name]
+        if (question := questions[name]).variants or not question.is_drawn:
+            return question.variant(None, self._draws.get(name, 1))
+        login = self._namespace.get("login")  # in an exam
+        return question.variant(login) if isinstance(login, str) and login.strip() else question
 
     def _result(self, question: Question) -> Result:
         return unless_waiting(self._judge(question), map(self._judge, self._builds_on(question)))
@@ -160,14 +231,8 @@ class Sheet:
         yield from map(self._question, builds_on(question.name, [*self._loaded.values()], used))
 
     def _judge(self, question: Question) -> Result:
-        def call(case: Case, seconds: float) -> tuple[Outcome, float]:
-            start = monotonic()
-            outcome = attempt(self._namespace, question.name, case.args, question.forbid, seconds)
-            return outcome, monotonic() - start
-
-        return choices.or_clicked(
-            judge(question, try_cases(question, call)), question, self._clicks
-        )
+        result = judge(question, try_here(question, self._namespace))
+        return choices.or_clicked(result, question, self._clicks)
 
     @property
     def _clicks(self) -> dict[str, str]:

@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 from time import monotonic
 from unittest.mock import Mock, patch
@@ -23,7 +24,7 @@ from lecturekit.errors import SheetError
 from lecturekit.sheets import notebooks
 from lecturekit.sheets.attempts import SECONDS, Namespace
 from lecturekit.sheets.authoring import Declaration, roughly
-from lecturekit.sheets.markers import without_solutions
+from lecturekit.sheets.markers import solutions_in, without_solutions
 from lecturekit.sheets.questions import Question, check_format
 from lecturekit.sheets.sheet import Sheet
 
@@ -39,6 +40,7 @@ class Solution:
     declarations: list[Declaration]
     cells: dict[str, int]  # the index of the cell that declares each question
     slow: dict[int, float]  # the seconds of the slow statements, by their cell's index
+    boxes: dict[str, int]  # the Markdown cell that holds each written question's model answer
 
     def questions(self, seed: int) -> list[Question]:
         """Every question with the cases of `seed`, checked against the solution."""
@@ -59,7 +61,9 @@ def load(path: Path) -> Solution:
     check_format(notebook.metadata.get("lecturekit", {}).get("format", 1), path)
     for index, cell in enumerate(notebook.cells):
         with naming_cell(path, notebook, index):
-            without_solutions(cell.source, cell.cell_type == "code")
+            marked = solutions_in(cell.source)  # which also finds a marker that is left open
+        if cell.metadata.get("nbgrader", {}).get("solution") and not marked:
+            cell.source = f"### BEGIN SOLUTION\n{without_solutions(cell.source)}\n### END SOLUTION"
     sheets: dict[str, Sheet] = {}
     slow: dict[int, float] = defaultdict(float)
     for index, namespace in run_cells(path, notebook, slow):
@@ -78,7 +82,23 @@ def load(path: Path) -> Solution:
     for name in sheet.files:
         if not (path.parent / name).is_file() or ".." in Path(name).parts or Path(name).anchor:
             raise SheetError(f"{path}: `files` names {name}, which is not a file in its folder")
-    return Solution(path, notebook, variable, sheet.files, sheet._declarations, cells, slow)
+    boxes: dict[str, int] = {}
+    for name in (
+        one.question.name for one in sheet._declarations if one.question.kind == "written"
+    ):
+        with naming_cell(path, notebook, cells[name]):
+            boxes[name] = _box_above(notebook, cells[name], {*cells.values(), *boxes.values()})
+    return Solution(path, notebook, variable, sheet.files, sheet._declarations, cells, slow, boxes)
+
+
+def _box_above(notebook: NotebookNode, index: int, taken: set[int]) -> int:
+    """Code cells for a figure may lie between the two, but no other question."""
+    for above in takewhile(lambda above: above not in taken, range(index - 1, -1, -1)):
+        if (cell := notebook.cells[above]).cell_type == "markdown" and solutions_in(cell.source):
+            return above
+    raise SheetError(
+        "a written question needs its model answer above it, in Markdown, between solution markers"
+    )
 
 
 def run_cells(

@@ -1,9 +1,10 @@
 """The one policy for trying an answer, in a notebook, in `lecturekit check` and in the grader."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from time import monotonic
 from types import CodeType, FunctionType
 
-from lecturekit.sheets.attempts import SECONDS, Namespace, Outcome
+from lecturekit.sheets.attempts import SECONDS, Namespace, Outcome, attempt
 from lecturekit.sheets.dependencies import Step, behind
 from lecturekit.sheets.judging import Result
 from lecturekit.sheets.questions import Case, Question
@@ -35,6 +36,19 @@ def try_cases(
     return outcomes
 
 
+def try_here(question: Question, namespace: Namespace) -> list[Outcome]:
+    """`try_cases` in this process."""
+
+    def call(case: Case, seconds: float) -> tuple[Outcome, float]:
+        start = monotonic()
+        outcome = attempt(
+            namespace, question.name, case.args, question.forbid, seconds, question.probe
+        )
+        return outcome, monotonic() - start
+
+    return try_cases(question, call)
+
+
 def names_used(namespace: Namespace, name: str, steps: Sequence[Step]) -> set[str]:
     """What an answer builds on: the names that its statements read, or its functions look up."""
     found = behind([name], steps)[1]
@@ -62,14 +76,15 @@ def _mentioned_in(code: CodeType) -> set[str]:
 def builds_on(name: str, questions: Sequence[Question], used: Collection[str]) -> list[str]:
     """The earlier functions among the names that an answer uses."""
     earlier = questions[: [question.name for question in questions].index(name)]
-    return [other.name for other in earlier if other.kind == "code" and other.name in used]
+    functions = (other.name for other in earlier if other.kind == "code" and not other.probe)
+    return [function for function in functions if function in used]
 
 
 def unless_waiting(result: Result, foundations: Iterable[Result]) -> Result:
     """An unexplained failure says nothing yet, if an answer that it uses does not pass either."""
-    if result.status == "passed" or (result.mistake and result.groups):
+    if result.is_done or (result.mistake and result.groups):
         return result
-    if not (wrong := [earlier.name for earlier in foundations if earlier.status != "passed"]):
+    if not (wrong := [earlier.name for earlier in foundations if not earlier.is_done]):
         return result
     message = (
         f"This uses `{wrong[0]}`, which does not pass yet. Mend that first. The grader marks "

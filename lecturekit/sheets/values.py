@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-MAX_ITEMS = 100_000  # numbers and characters in one answer
+MAX_ITEMS = 1_000_000  # numbers and characters in one answer
 LABELS, VALUES = "<labels>", "<values>"  # an axis that is merely numbered has the labels None
 DECIMAL = re.compile(r"(?<![\w.])\d+\.\d+(?![\w.])")
 
@@ -117,6 +117,16 @@ def is_labelled(value: Any) -> bool:
 
 def unlabelled(value: Any) -> Any:
     return value[VALUES] if is_labelled(value) else value
+
+
+def with_labels(value: Any) -> Any:
+    """A plain value in which each Series and DataFrame is one again. Its labels are text."""
+    if is_labelled(value):
+        kind = pd.Series if len(value[LABELS]) == 1 else pd.DataFrame
+        return kind(value[VALUES], *value[LABELS])
+    if isinstance(value, dict):
+        return {key: with_labels(item) for key, item in value.items()}
+    return [*map(with_labels, value)] if isinstance(value, list) else value
 
 
 def lined_up(a: Any, b: Any) -> Iterator[tuple[Any, Any]]:

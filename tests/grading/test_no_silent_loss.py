@@ -254,7 +254,7 @@ def test_a_sleep_counts_in_full_where_every_process_seems_to_run(workers, monkey
     monkeypatch.setattr(psutil.Process, "status", lambda _: psutil.STATUS_RUNNING)
     child, allowance = workers.start({}), Allowance(5)
     child.exchange(
-        {"do": "read", "cells": {"1": "import time\ntime.sleep(1)"}, "stand_ins": {}},
+        {"do": "read", "cells": {"1": "import time\ntime.sleep(1)"}, "stand_ins": {}, "given": {}},
         allowance,
         False,
     )

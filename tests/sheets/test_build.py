@@ -99,7 +99,7 @@ def test_magics_in_a_solution_are_passed_over(source):
 
 
 def test_a_quizs_options_stand_as_text_under_its_question(source):
-    from lecturekit.sheets.build import student_copy
+    from lecturekit.sheets.handout import student_copy
     from lecturekit.sheets.solution import load
 
     edit(source, "It grows by 10", "<b>$2*x$ or `a*b`")

@@ -10,7 +10,7 @@ import pytest
 from lecturekit.sheets import notebooks
 from lecturekit.sheets.attempts import attempt
 from lecturekit.sheets.authoring import PRACTICE_SEED
-from lecturekit.sheets.build import student_copy
+from lecturekit.sheets.handout import student_copy
 from lecturekit.sheets.judging import judge
 from lecturekit.sheets.questions import practice_path, practice_text
 from lecturekit.sheets.solution import load, run_cells

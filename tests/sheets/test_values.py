@@ -43,7 +43,7 @@ def test_an_answers_own_equality_is_never_asked():
 def test_endless_and_huge_answers_are_refused():
     loop = []
     loop.append(loop)
-    for answer in (loop, range(10**12), iter(int, 1), np.zeros(10**6), "x" * 10**6, 10**400):
+    for answer in (loop, range(10**12), iter(int, 1), np.zeros(10**7), "x" * 10**7, 10**400):
         with pytest.raises(NotData):
             plain(answer)
 

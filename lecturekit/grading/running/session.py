@@ -2,7 +2,7 @@
 
 import json
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lecturekit.grading.limits import MB, Allowance, Limits
@@ -10,6 +10,7 @@ from lecturekit.grading.running.statements import Statement
 from lecturekit.grading.sandbox.starting import FreshWorkers
 from lecturekit.grading.sandbox.watching import Child, Exceeded, Lost, Stopped
 from lecturekit.sheets.attempts import CHANGED_INPUT, Outcome
+from lecturekit.sheets.inputs import encode
 from lecturekit.sheets.questions import Case, Question
 from lecturekit.sheets.trying import try_cases
 from lecturekit.sheets.values import NotData, plain
@@ -29,6 +30,7 @@ class Notebook:
     files: dict[str, bytes]  # that lie beside it
     limits: Limits
     budget: Allowance
+    given: dict[str, Any] = field(default_factory=dict)  # the numbers of the drawn questions
     lost: bool = False  # its workers kept being killed, so its marks are not to be kept
 
 
@@ -113,7 +115,12 @@ class Session:
         self._child = None
 
     def _catch_up(self) -> None:
-        request = {"do": "read", "cells": self.notebook.cells, "stand_ins": self.stand_ins}
+        request: dict[str, Any] = {
+            "do": "read",
+            "cells": self.notebook.cells,
+            "stand_ins": self.stand_ins,
+        }
+        request["given"] = self.notebook.given
         try:
             found = self._converse(self, request, Allowance(self.notebook.limits.patient))
         except Lost:
@@ -127,7 +134,12 @@ class Session:
             self.run(*statement)
 
     def _call(self, question: Question, case: Case, allowance: Allowance) -> Outcome:
-        request = {"name": question.name, "args": case.args, "forbid": question.forbid}
+        request: dict[str, Any] = {
+            "name": question.name,
+            "args": case.args,
+            "forbid": question.forbid,
+        }
+        request["probe"] = encode(question.probe)
         try:
             outcome = _outcome(self._ask({"do": "call", **request}, allowance))
         except Stopped as stop:

@@ -29,7 +29,7 @@ class Verdict:
 
     @property
     def passed(self) -> bool:
-        return self.result.status == "passed"
+        return self.result.is_done
 
     @property
     def hung(self) -> bool:

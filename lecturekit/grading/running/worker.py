@@ -22,6 +22,7 @@ from lecturekit.grading.running.statements import imports_of, split
 from lecturekit.grading.sandbox.starting import Entry
 from lecturekit.sheets import Sheet
 from lecturekit.sheets.attempts import FOREIGN, attempt, defining_names
+from lecturekit.sheets.inputs import decode
 from lecturekit.sheets.questions import Question
 from lecturekit.sheets.trying import names_used
 
@@ -33,7 +34,8 @@ STARTS_A_PROGRAM = {"subprocess.Popen", "os.system", "os.exec", "os.fork", "os.p
 def entry(cells: dict[str, str], questions: list[Question]) -> Entry:
     """How to start workers that have loaded what `cells` import and what `questions` forbid."""
     forbidden = sorted({name for question in questions for name in question.forbid})
-    return f"{__name__}:preload", [imports_of(cells), forbidden]
+    probes = {str(i): one.probe.source for i, one in enumerate(questions) if one.probe}
+    return f"{__name__}:preload", [imports_of(cells) + imports_of(probes), forbidden]
 
 
 def preload(imports: list[str], forbidden: list[str]) -> Callable[..., None]:
@@ -66,9 +68,11 @@ class Worker:
         _seed()
         self._ask({"pid": os.getpid()})
 
-    def read(self, cells: dict[str, str], stand_ins: dict[str, Any]) -> list[dict[str, Any]]:
+    def read(
+        self, cells: dict[str, str], stand_ins: dict[str, Any], given: dict[str, Any]
+    ) -> list[dict[str, Any]]:
         self._statements = split(cells, self._shell.transform_cell)
-        self._stand_ins = stand_ins
+        self._stand_ins, Sheet._given = stand_ins, given
         self._remote.install(stand_ins)
         return [vars(statement) for statement, _ in self._statements]
 
@@ -86,9 +90,11 @@ class Worker:
         message = error.msg if isinstance(error, SyntaxError) else error
         return [type(error).__name__, str(message)[:200], isinstance(error, FOREIGN)]
 
-    def call(self, name: str, args: list[Any] | None, forbid: list[str]) -> dict[str, Any]:
+    def call(
+        self, name: str, args: list[Any] | None, forbid: list[str], probe: Any
+    ) -> dict[str, Any]:
         self._tidy()
-        return vars(attempt(self._namespace, name, args, forbid, NO_ALARM))
+        return vars(attempt(self._namespace, name, args, forbid, NO_ALARM, decode(probe)))
 
     def uses(self, name: str, position: int) -> set[str]:
         return names_used(self._namespace, name, [step for step, _ in self._statements[:position]])

@@ -9,6 +9,7 @@ from lecturekit.grading.exam import Exam
 from lecturekit.grading.limits import MB
 from lecturekit.grading.submissions.archives import Entry, unzip
 from lecturekit.grading.submissions.documents import Document, Unreadable, read_document
+from lecturekit.sheets.handout import LOGIN
 
 MOST_FILES = 100  # that are opened for one student, zips included
 DEEPEST_ZIP = 2
@@ -107,7 +108,11 @@ def _beside(chosen: Entry, entries: list[Entry]) -> dict[str, bytes]:
 
 
 def _work(document: Document) -> tuple[str, ...]:
-    code = filter(None, map(str.strip, document.cells.values()))
+    made_by_build = (LOGIN, "given = ")  # these differ between an exam and its practice sheet
+    cells = (cell.strip() for cell in document.cells.values())
+    code = (
+        cell for cell in cells if cell and not ("\n" not in cell and cell.startswith(made_by_build))
+    )
     return (*code, *map("=".join, sorted(document.choices.items())))
 
 

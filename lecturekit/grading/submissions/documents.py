@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lecturekit.sheets.choices import saved_choices, saved_text
+from lecturekit.sheets.questions import Question
 from lecturekit.tables.files import decode
 
 LONGEST_CODE = 1_000_000  # characters
@@ -15,6 +16,7 @@ NAMES_A_SHEET = re.compile(r"""^[^#\n]*\bSheet\(\s*(?:name\s*=\s*)?["']([^"'\n]+
 STARTS_A_CELL = re.compile(r"^(?=# ?(?:In\[|%%(?!\w)))", re.MULTILINE)  # in an exported script
 CELL_MAGIC = re.compile(r"^# %%\w.*(?:\n#.*)*", re.MULTILINE)  # as Colab and Jupytext export it
 LINE_MAGIC = re.compile(r"^( *)# ((?:[\w, ]+= *| *)%(?:time|run)\b)", re.MULTILINE)
+LOGIN = re.compile(r"""^login *=(?: *(["'])(.*?)\1 *(?:#.*)?$)?""", re.MULTILINE)
 CORRECT = re.compile(r"^✓ (\w+): correct", re.MULTILINE)
 
 
@@ -31,7 +33,27 @@ class Document:
     shown: dict[str, int] = field(default_factory=dict)  # answers whose saved check says "correct"
     python: tuple[int, ...] = ()  # the version that it was last run with
     encoding: str = "utf-8"  # that was taken
+    exam: bool | None = None  # as its metadata says, unless that is lost
     files: dict[str, bytes] = field(default_factory=dict)  # handed in beside it
+
+    @property
+    def login(self) -> str | None:
+        """As typed into an exam, and empty if it is not. None if this is no exam."""
+        found = LOGIN.findall("\n".join(self.cells.values()))
+        is_exam = bool(found) if self.exam is None else self.exam
+        return "".join(text.strip()[:100] for _, text in found[-1:]) if is_exam else None
+
+    def draws(self, name: str) -> list[str]:
+        """What follows the question's name in each call of `sheet.numbers`."""
+        call = rf"""^[^#\n]*\.numbers\(\s*["']{name}["'][\s,]*(?:draw\s*=\s*)?([^)\n]*?)\s*\)"""
+        return re.findall(call, "\n".join(self.cells.values()), re.MULTILINE)
+
+    def variant(self, question: Question) -> Question:
+        """The question with the numbers that this student was shown."""
+        draw = "".join(self.draws(question.name)[-1:]) if question.is_drawn else ""
+        return question.variant(
+            self.login, int(draw) if re.fullmatch(r"-?[0-9]{1,99}", draw) else 1
+        )
 
     def names(self, wanted: Collection[str]) -> set[str]:
         """Those of the `wanted` names that it seems to define."""
@@ -81,16 +103,17 @@ def _document(cells: list[dict[str, Any]], notebook: dict[str, Any], encoding: s
                 shown.update(dict.fromkeys(CORRECT.findall(saved_text(cell)), number))
     if sum(map(len, code.values())) > LONGEST_CODE:
         raise Unreadable(f"has more than {LONGEST_CODE:,} characters of code")
-    sheets = NAMES_A_SHEET.findall("\n".join(code.values()))[:1]
+    sheets, exam = NAMES_A_SHEET.findall("\n".join(code.values()))[:1], None
     match notebook:
-        case {"metadata": {"lecturekit": {"sheet": str(stamp)}}}:
+        case {"metadata": {"lecturekit": {"sheet": str(stamp), **facts}}}:
+            exam = bool(facts.get("exam"))
             sheets.append(stamp.encode(errors="replace").decode())
     python: tuple[int, ...] = ()
     match notebook:
         case {"metadata": {"language_info": {"version": str(version)}}}:
             python = tuple(map(int, re.findall(r"\d{1,3}", version)[:2]))
     named = tuple(sheet[:100] for sheet in sheets)
-    return Document(code, choices, named, texts, shown, python, encoding)
+    return Document(code, choices, named, texts, shown, python, encoding, exam)
 
 
 def _json(text: str) -> Any:

@@ -1,0 +1,249 @@
+"""Every kind of question, for practice and as an exam."""
+
+import json
+import re
+import shutil
+from contextlib import chdir
+from unittest.mock import patch
+
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell
+
+from lecturekit.errors import SheetError
+from lecturekit.grading.exam import prepare
+from lecturekit.grading.limits import Limits
+from lecturekit.grading.marking import mark, workers_for
+from lecturekit.grading.sandbox.confining import obstacle
+from lecturekit.grading.selfcheck import check
+from lecturekit.grading.submissions.documents import read_document
+from lecturekit.sheets import notebooks
+from lecturekit.sheets.build import build
+from lecturekit.sheets.handout import for_practice, student_copy
+from lecturekit.sheets.judging import judge
+from lecturekit.sheets.questions import read_practice
+from lecturekit.sheets.scaffold import scaffold
+from lecturekit.sheets.solution import load
+from lecturekit.sheets.trying import try_here
+from tests.sheets.midterm import AUTOMATIC, RIGHT, answered, write_solution
+from tests.sheets.test_build import edit
+
+ADA = {"login =": 'login = "Ada "'}
+WRONG = {
+    "share =": ("share = given['red'] / given['blue']", "Divide by all the rows, not by "),
+    "pure =": ("pure = 'abc'", "It has two classes."),
+    "def widest_gap": ("def widest_gap(v):\n    return np.diff(v).argmin()", "narrowest"),
+    "class Majority": (RIGHT["class Majority"].replace("max(self.y", "min([0, 1]"), "rarest"),
+    "model =": ("model = DecisionTreeClassifier(max_depth=1).fit(X, y)", "too few"),
+    "def bootstraps": ("def bootstraps(n):\n    while True: yield range(n)", "with replacement"),
+    "def shares": ("def shares(c):\n    return c / c.sum()", "Refuse a negative"),
+    "def plot_curve": (RIGHT["def plot_curve"].replace(" + 1", ""), "first depth is 1"),
+    "centred =": ("centred = table - table.to_numpy().mean()", "each column"),
+}
+MISTAKEN = {start: code for start, (code, _) in WRONG.items()}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("midterm")
+    solution = write_solution(folder / "solutions")
+    practice = build(solution, folder / "practice")
+    return {
+        "solution": solution,
+        "practice": practice,
+        "exam": build(solution, folder / "exam", True),
+    }
+
+
+@pytest.fixture(scope="module")
+def marked(built):
+    exam = prepare(load(built["solution"]), 5, Limits())
+    with workers_for(exam, not obstacle(), []) as workers:
+        yield lambda mode, answers: mark(
+            read_document("a.ipynb", answered(built[mode], answers)), exam, workers
+        )
+
+
+def seen(blank, answers):
+    """What a student's cells display."""
+    cells, shown = json.loads(answered(blank, answers))["cells"], []
+    with (
+        chdir(blank.parent),
+        patch("lecturekit.sheets.sheet.display", lambda x, **_: shown.append(x)),
+    ):
+        exec("\n".join(cell["source"] for cell in cells if cell["cell_type"] == "code"), {})
+    return [one["text/plain"] if isinstance(one, dict) else one.text for one in shown]
+
+
+@pytest.mark.parametrize("mode", ["practice", "exam"])
+def test_the_grader_takes_any_right_answer_and_names_each_mistake(marked, mode):
+    right, wrong = marked(mode, RIGHT | ADA), marked(mode, MISTAKEN | ADA)
+    assert (sum(result.score for result in right.results), right.doubts) == (AUTOMATIC, {})
+    assert (sum(result.score for result in wrong.results), wrong.doubts) == (1, {})
+    for result, (_, mistake) in zip(wrong.results, WRONG.values(), strict=False):
+        assert mistake in result.mistake, result
+
+
+def test_practice_says_the_same(built):
+    summary = seen(built["practice"], RIGHT)[-1]
+    assert summary.startswith("9 of 10 questions correct, 13 of 16 points; 1 more, worth 3")
+    told = "\n".join(seen(built["practice"], MISTAKEN))
+    assert [mistake for _, mistake in WRONG.values() if mistake not in told] == []
+
+
+def test_an_exams_checks_tell_right_from_wrong_only_for_functions_with_one_answer(built):
+    right, wrong = (seen(built["exam"], answers | ADA)[1:-1] for answers in (RIGHT, MISTAKEN))
+    differ = [a.split()[1] for a, b in zip(right, wrong, strict=True) if a != b]
+    assert differ == ["Majority:", "shares:", "plot_curve:"]
+    assert sum("to be marked" in text for text in wrong) == 7
+
+
+@pytest.mark.parametrize(
+    ("answer", "advice"),
+    [
+        ("share = 'half'", "should be a single number, and yours is text"),
+        ("pure = 'ae'", "Choose from a, b, c"),
+        ("centred = 0", "should be a table,"),
+        ("def widest_gap(v): return v[99]", "IndexError"),
+    ],
+)
+def test_an_exam_checks_the_form(built, answer, advice):
+    [start] = [start for start in RIGHT if answer.startswith(start)]
+    assert advice in "\n".join(seen(built["exam"], {start: answer} | ADA))
+
+
+def test_an_exams_files_hold_no_answer(built):
+    files = [path for path in built["exam"].parent.rglob("*") if path.is_file()]
+    text = "\n".join(path.read_text(encoding="utf-8") for path in files)
+    secrets = [mistake for _, mistake in WRONG.values()]
+    secrets += ["One class", "Small leaves", "follow the noise", "8128", "new_X", "0.93", "gaps"]
+    assert len(files) == 2 and [secret for secret in secrets if secret in text] == []
+    for question in read_practice(built["exam"].parent, "midterm"):
+        variants = [vars(question), *question.own_variants]
+        known = {repr(case.expected) for one in variants for case in one["cases"]}
+        assert question.kind == "code" or known <= {"None"}
+        assert not question.variants and not question.check
+
+
+def test_practice_files_hold_no_rubric_and_none_of_the_exams_numbers(built):
+    share, *_, written = read_practice(built["practice"].parent, "midterm")
+    assert (len(share.variants), share.own_variants, written.rubric) == (50, [], {})
+
+
+def test_numbers_follow_the_login_or_the_draw_and_the_grader_follows_them(built, marked):
+    def typed(mode, choice):
+        red, blue = map(int, re.findall(r"\d+", seen(built[mode], choice)[0]))
+        return {"share =": f"share = {red / (red + blue)}"}
+
+    bob, again = {"login =": "login = 'bob'"}, {"given =": "given = sheet.numbers('share', 2)"}
+    assert typed("exam", ADA) == typed("exam", {"login =": 'login = "ada"'}) != typed("exam", bob)
+    for mode, own, other in ("exam", ADA, bob), ("practice", again, {}):
+        assert marked(mode, own | typed(mode, own)).results[0].score == 1
+        assert marked(mode, other | typed(mode, own)).results[0].score == 0
+
+
+@pytest.mark.parametrize("login", ['login = ""', "login = input()", "pass"])
+def test_an_exam_without_a_login_is_flagged(marked, login):
+    assert "No login" in marked("exam", RIGHT | {"login =": login}).doubts["share"]
+
+
+def test_a_draw_that_cannot_be_read_is_flagged(marked):
+    answers = {"given =": "n = 7\nsheet.numbers('share', draw=n)", "share =": "share = 0.1"}
+    assert "which draw" in marked("practice", answers).doubts["share"]
+
+
+def test_the_check_command_accepts_a_finished_exam(built, tmp_path):
+    shutil.copytree(built["exam"].parent / "practice", tmp_path / "practice")
+    (tmp_path / "mine.ipynb").write_bytes(answered(built["exam"], RIGHT | ADA))
+    said = []
+    assert check(tmp_path / "mine.ipynb", said.append, tmp_path)
+    assert said[-1].strip() == seen(built["exam"], RIGHT | ADA)[-1]
+
+
+def test_a_plain_build_does_not_put_answers_beside_an_exam(built):
+    with pytest.raises(SheetError, match="is an exam"):
+        build(built["solution"], built["exam"].parent)
+
+
+@pytest.fixture
+def source(tmp_path):
+    return scaffold(tmp_path / "ranges")
+
+
+def test_a_probe_may_carry_no_solution(source):
+    edit(source, "points=2,", "points=2, probe=lambda f, v: f(v) == spread(v),")
+    with pytest.raises(SheetError, match="cell 5.*uses the solution's `spread`"):
+        load(source)
+    edit(
+        source,
+        "def spread",
+        "### BEGIN SOLUTION\ndef top(v): return max(v)\n### END SOLUTION\ndef spread",
+    )
+    edit(source, "== spread(v)", "== top(v)")
+    with pytest.raises(SheetError, match="`top` is solution code"):
+        load(source)
+
+
+def test_a_check_that_uses_the_solution_stays_with_the_grader(source):
+    edit(source, "points=2,", "points=2, check=lambda a, v: 0 <= a - spread(v) + 1e-9 < 1,")
+    questions, warnings = load(source).questions(0), []
+    graded, shipped = questions[0], next(for_practice(questions, warnings))
+    assert shipped.check is None and "the solution's `spread`" in warnings[0]
+    for answer, statuses in [
+        (lambda v: max(v) - min(v), ("passed", "passed")),
+        (lambda v: max(v) - min(v) + 0.5, ("passed", "accepted")),
+        (max, ("failed", "failed")),
+    ]:
+        results = (judge(one, try_here(one, {"spread": answer})) for one in (graded, shipped))
+        assert tuple(result.status for result in results) == statuses
+
+
+def test_a_check_that_breaks_on_an_answer_of_the_right_form_is_flagged(marked):
+    marks = marked("practice", {"def widest_gap": "def widest_gap(v): return 0.5"})
+    assert "check breaks" in marks.doubts["widest_gap"]
+    assert not marked("practice", {"def widest_gap": "def widest_gap(v): return None"}).doubts
+
+
+@pytest.mark.parametrize("exam", [False, True])
+def test_nbgraders_hidden_parts_never_reach_students(source, exam):
+    notebook, solution = notebooks.read(source), {"nbgrader": {"solution": True, "grade_id": "x"}}
+    notebook.cells += [
+        new_code_cell("seen = 1\n### BEGIN HIDDEN TESTS\nassert 'secret'\n### END HIDDEN TESTS"),
+        new_code_cell("unmarked = 'secret'", metadata=solution),
+        new_markdown_cell("A secret.", metadata=solution),
+        new_markdown_cell("Seen.\n=== BEGIN MARK SCHEME ===\nsecret\n=== END MARK SCHEME ==="),
+        new_markdown_cell("Seen.\n=== BEGIN SOLUTION ===\nsecret\n=== END SOLUTION ==="),
+    ]
+    notebooks.write(notebook, source)
+    text = json.dumps(student_copy(load(source), exam))
+    assert text.lower().count("seen") == 3 and "secret" not in text and "nbgrader" not in text
+
+
+@pytest.mark.parametrize(
+    ("declaration", "cause"),
+    [
+        ("sheet.written('why', points=1, rubric={'a': 1})", "needs its model answer above"),
+        ("sheet.written('why', points=1, rubric={'a': 5})", "up to ±1"),
+        ("n = 1\nsheet.value('n', points=1, numbers=dict)", "go together"),
+        ("n = 1\nsheet.value('n', points=1, numbers=dict, text='?')", "a function of them"),
+        ("n = lambda: 1\nsheet.value('n', points=1, numbers=lambda r: {}, text='?')", "one answer"),
+        ("n = lambda: 1\nsheet.value('n', points=1, numbers=lambda r: {}, text='{{x}}')", "'x'"),
+    ],
+)
+def test_a_faulty_declaration_is_named(source, declaration, cause):
+    edit(source, "sheet.summary()", declaration)
+    with pytest.raises(SheetError, match=f"cell 12.*{cause}"):
+        load(source).questions(0)
+
+
+def test_a_quiz_draws_its_numbers_and_its_right_letter(source):
+    quiz = (
+        "larger = lambda a, b: 'a' if a > b else 'b'\n"
+        "sheet.quiz('larger', points=1, text='?', options={'{{a:.1f}}': 'A', '{{b:.1f}}': 'B'},"
+        " numbers=lambda rng: dict(zip('ab', rng.permutation(9) * 1.0)))"
+    )
+    edit(source, "sheet.summary()", quiz)
+    question = load(source).questions(0)[-1]
+    for variant in (question.variant(None, draw) for draw in range(1, 9)):
+        right, wrong = sorted("ab", key=lambda k: -float(variant.options[k]))
+        results = [judge(variant, try_here(variant, {"larger": k})) for k in (right, wrong)]
+        assert [(r.score, r.message) for r in results] == [(1, right.upper()), (0, wrong.upper())]
