@@ -1,0 +1,88 @@
+"""Copies are flagged, and a generated class of honest students is not."""
+
+import random
+import re
+from itertools import product
+
+import pytest
+
+from benchmarks.classroom import ROOT
+from lecturekit.grading.copies import Copies
+from lecturekit.grading.exam import prepare
+from lecturekit.grading.limits import Limits
+from lecturekit.grading.submissions.documents import read_document
+from lecturekit.sheets.solution import load
+from tests.grading.corpus import on_sheet_02, worked
+from tests.grading.tiny import notebook
+
+SHARES = ["counts / counts.sum()", "counts / sum(counts)", "np.array(counts) / np.sum(counts)"]
+GINI = ["1 - (P**2).sum()", "1 - np.sum(P * P)", "(P * (1 - P)).sum()", "1 - P @ P"]
+ENTROPY = ["-sum(q * np.log2(q) for q in P if q)", "-(P[P > 0] * np.log2(P[P > 0])).sum()"]
+COST = [
+    "(left.sum() * gini(left) + right.sum() * gini(right)) / (left.sum() + right.sum())",
+    "np.average([gini(left), gini(right)], weights=[sum(left), sum(right)])",
+    "sum(sum(side) * gini(side) for side in (left, right)) / sum(left + right)",
+]
+COMMENTS = ["", "", "# shares", "# class probabilities", "# compute the share of each class"]
+OWN = """def gini(counts):
+    # my idea: draw two flowers blindfolded and see how often they disagree
+    everything, mixed = float(np.sum(counts)), 0.0
+    for first in range(len(counts)):
+        # careful, the same class twice does not count (took me ages)
+        for second in set(range(len(counts))) - {first}:
+            mixed += counts[first] * counts[second] / everything**2
+    return mixed"""
+
+
+def honest(rng):
+    p, shares = rng.choice(["p", "probs", "shares"]), rng.choice(SHARES)
+    start = f"(counts):\n    {rng.choice(COMMENTS)}\n    {p} = {shares}\n    return "
+    return on_sheet_02(
+        gini=f"def gini{start}{rng.choice(GINI).replace('P', p)}",
+        entropy=f"def entropy{start}{rng.choice(ENTROPY).replace('P', p)}",
+        split_cost=f"def split_cost(left, right):\n    return {rng.choice(COST)}",
+    ).content()
+
+
+def flags(exam, contents):
+    copies = Copies(exam)
+    for student, content in contents.items():
+        copies.add(student, read_document("a.ipynb", content))
+    return dict(copies.flags())
+
+
+@pytest.mark.parametrize(("size", "seed"), [*product([2, 5, 12, 30], range(5)), (300, 0)])
+def test_honest_short_answers_raise_no_flag(exam, size, seed):
+    rng = random.Random(seed)
+    assert flags(exam, {f"s{i}": honest(rng) for i in range(size)}) == {}
+
+
+@pytest.mark.parametrize("size", [0, 30])
+def test_shared_code_and_comments_are_flagged_although_renamed_and_reformatted(exam, size):
+    rng = random.Random(0)
+    disguised = OWN.replace("mixed", "result").replace(" / ", "/").replace("my idea", "My idea")
+    contents = {f"s{i}": honest(rng) for i in range(size)}
+    contents |= {
+        "ada": on_sheet_02(gini=OWN).content(),
+        "bob": on_sheet_02(gini=disguised).content(),
+    }
+    found = flags(exam, contents)
+    assert found.keys() == {"ada", "bob"} and found["ada"].endswith(": bob.")
+
+
+def test_what_many_have_came_from_the_course(exam):
+    rng = random.Random(0)
+    contents = {
+        f"s{i}": honest(rng) if i % 2 else on_sheet_02(gini=OWN).content() for i in range(30)
+    }
+    assert flags(exam, contents) == {}
+
+
+def test_the_solution_is_flagged_with_or_without_its_markers():
+    path = ROOT / "solutions/03_cart.ipynb"
+    cells = [source for *_, source in worked("03_cart")]
+    reworded = notebook([re.sub(r"\b(best|node|left|J|t)\b", r"\1_", cell) for cell in cells])
+    contents = {"whole": path.read_bytes(), "bare": notebook(cells)}
+    contents |= {f"s{i}": reworded for i in range(8)}
+    found = flags(prepare(load(path), 1, Limits()), contents)
+    assert found.keys() == {"whole", "bare"} and "letter for letter" in found["bare"]
