@@ -17,7 +17,7 @@ from lecturekit.sheets.handout import LOGIN
 from lecturekit.sheets.markers import MARKER
 
 ENOUGH = 200  # tokens of code in common
-WORD = 8  # what a word of prose counts, since prose can be put in many more ways
+WORD = 10  # what a word of prose counts, since prose can be put in many more ways
 SHARE = 0.6  # of the rare lines of whoever has fewer
 LARGEST_RING = 10
 MOST_LINES = 2000  # that are kept of one submission
