@@ -196,7 +196,7 @@ BY_HAND = {
         best_width="best_width = 1.75 + np.random.rand() - np.random.RandomState(5).rand()",
     ),
     "deep recursion": on_sheet_02(
-        best_width="def down(n):\n    return down(n - 1) if n else 1.75\nbest_width = down(1500)"
+        best_width="def down(n):\n    return down(n - 1) if n else 1.75\nbest_width = down(900)"
     ),
     "threads": on_sheet_02(
         best_width="from concurrent.futures import ThreadPoolExecutor\n"

@@ -26,7 +26,7 @@ from lecturekit.sheets.questions import Question
 from lecturekit.sheets.trying import names_used
 
 NO_ALARM = 10**6  # seconds: the alarm is ready to ring, and it is the grader who rings it
-RECURSION = 3000  # as in a Jupyter kernel
+RECURSION = 3000  # as in a Jupyter kernel, once it has completed a word
 STARTS_A_PROGRAM = {"subprocess.Popen", "os.system", "os.exec", "os.fork", "os.posix_spawn"}
 
 
