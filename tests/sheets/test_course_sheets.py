@@ -2,8 +2,6 @@
 
 import json
 import re
-from functools import cache
-from pathlib import Path
 
 import pytest
 
@@ -13,18 +11,12 @@ from lecturekit.sheets.authoring import PRACTICE_SEED
 from lecturekit.sheets.build import student_copy
 from lecturekit.sheets.judging import judge
 from lecturekit.sheets.questions import practice_path, practice_text
-from lecturekit.sheets.solution import load, run_cells
+from lecturekit.sheets.solution import run_cells
 from lecturekit.sheets.values import same
+from tests.sheets.course import ROOT, STEMS, CodingQuestion, coding_questions, read_table, solution
 
-ROOT = Path(__file__).parents[2]
-STEMS = sorted(path.stem for path in (ROOT / "solutions").glob("*.ipynb"))
 SEEDS = range(1, 13)
 each_sheet = pytest.mark.parametrize("stem", STEMS)
-
-
-@cache
-def solution(stem):
-    return load(ROOT / "solutions" / f"{stem}.ipynb")
 
 
 def result(question, namespace):
@@ -50,6 +42,31 @@ def test_solutions_pass_blanks_fail_and_each_mistake_is_named(stem):
             if question.kind == "code":
                 second = result(question, {question.name: declaration.alternative})
                 assert second.status == "passed", f"{where}: {second.evidence}"
+
+
+@pytest.mark.parametrize(
+    "stem, name, slip, score",
+    [
+        ("02_impurity", "gini", "loops over set(counts)", 0),
+        ("05_regression", "best_threshold", "starts its best cost at 1000", 0),
+        ("09_dbscan", "gower", "takes 0 for missing", 0),
+        ("11_robustness", "omega_hat", "ends with b if b > 0 else nan", 0.75),
+        ("12_audit", "unseen_features", "uses (high - low) // 4", 0),
+    ],
+)
+def test_a_plausible_wrong_answer_loses_the_same_marks_on_every_seed(stem, name, slip, score):
+    question = CodingQuestion(stem, name, [PRACTICE_SEED, *SEEDS])
+    wrong = question.edited(read_table("wrong_answers.toml")[stem][name][slip])
+    assert {result(draw, wrong).score for draw in question.draws} == {score}
+
+
+@each_sheet
+def test_every_group_has_cases_that_the_practice_file_does_not_give_away(stem):
+    for question in coding_questions(stem, [PRACTICE_SEED, 1]):
+        practice, graded = question.draws
+        known = {repr(case.args) for case in practice.cases}
+        fresh = {case.group for case in graded.cases if repr(case.args) not in known}
+        assert fresh == {case.group for case in graded.cases}, question.name
 
 
 @each_sheet
