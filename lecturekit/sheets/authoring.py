@@ -30,6 +30,7 @@ from lecturekit.sheets.variants import as_quiz, with_variants
 
 PRACTICE_SEED = 0
 SIZES = range(1, 9)  # a group has one case of each size
+FRESH = 3  # of them, in a `steady` group
 EXTRA_DRAWS = 400  # further cases tried, to tell the mistakes apart
 AUTHOR_SECONDS = 60  # for one call of a generator or a solution
 
@@ -182,6 +183,24 @@ class Declaration:
             if all(alike(case.mistaken[a], case.mistaken[b], tolerance) for case in cases):
                 gaps.append(f"no case tells '{messages[a]}' from '{messages[b]}'")
         return gaps
+
+
+def steady(generate: Generator, *fixed: tuple[Any, ...], seed: int = 0) -> Generator:
+    """Three fresh draws, then five cases that never change: `fixed`, and draws from `seed`.
+
+    The five must catch whatever the three can, or a wrong answer's score depends on luck.
+    """
+    if len(fixed) > len(SIZES) - FRESH:
+        raise SheetError(f"`steady` takes up to {len(SIZES) - FRESH} fixed cases. Add a group.")
+
+    def draw(rng: np.random.Generator, size: int) -> tuple[Any, ...]:
+        if size <= FRESH:
+            return generate(rng, size)
+        if size - FRESH <= len(fixed):
+            return fixed[size - FRESH - 1]
+        return generate(np.random.default_rng([seed, size]), size)
+
+    return draw
 
 
 def roughly(seconds: float, least: float) -> int:

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 import pytest
 
 from lecturekit.sheets.attempts import defining_names
-from lecturekit.sheets.build import student_copy
+from lecturekit.sheets.handout import student_copy
 from lecturekit.sheets.markers import without_solutions
 from lecturekit.sheets.solution import run_cells
 from tests.sheets.course import STEMS, solution
@@ -24,7 +24,7 @@ def advice(sheet):
     for declaration in sheet.declarations:
         question, end = declaration.question, sheet.cells[declaration.question.name]
         cells = (cell for cell in sheet.notebook.cells[start:end] if cell.cell_type == "markdown")
-        texts = [without_solutions(cell.source, False) for cell in cells]
+        texts = [without_solutions(cell.source) for cell in cells]
         text = "\n".join([*texts, *question.hints, *question.mistakes, question.praise])
         yield question, re.findall(r"`([^`]+)`", re.sub(r"```.*?```", "", text, flags=re.DOTALL))
         start = end
