@@ -11,29 +11,4 @@ from lecturekit.plots.trees.curves import plot_costs, plot_curves, plot_impuriti
 from lecturekit.plots.trees.diagram import plot_tree
 from lecturekit.plots.trees.histograms import plot_tree_histograms
 
-__all__ = [
-    "mark_point",
-    "plot_clusters",
-    "plot_cone",
-    "plot_costs",
-    "plot_curves",
-    "plot_explanations",
-    "plot_flagged",
-    "plot_ice",
-    "plot_impurities",
-    "plot_k_distances",
-    "plot_lime",
-    "plot_neighborhoods",
-    "plot_origins",
-    "plot_points",
-    "plot_ratios",
-    "plot_regions",
-    "plot_repeats",
-    "plot_scores",
-    "plot_shares",
-    "plot_steps",
-    "plot_surface",
-    "plot_tree",
-    "plot_tree_histograms",
-    "use_style",
-]
+__all__ = ["mark_point", "use_style", *(name for name in dir() if name.startswith("plot_"))]

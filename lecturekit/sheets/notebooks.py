@@ -7,7 +7,7 @@ from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
-from nbformat import NotebookNode
+from nbformat import NotebookNode, ValidationError
 
 from lecturekit.errors import SheetError
 from lecturekit.sheets.files import write_whole
@@ -22,13 +22,7 @@ def read(path: Path) -> NotebookNode:
             return nbformat.reads(json.dumps(json.loads(path.read_bytes())), as_version=4)
     except OSError as error:
         raise SheetError(f"{path} cannot be read: {error.strerror}.") from None
-    except (
-        ValueError,
-        TypeError,
-        AttributeError,
-        AssertionError,
-        nbformat.ValidationError,
-    ) as error:
+    except (ValueError, TypeError, AttributeError, AssertionError, ValidationError) as error:
         raise SheetError(f"{path} is not a Jupyter notebook: {error}") from None
 
 

@@ -72,7 +72,11 @@ def check_training(
         _no_missing_targets(y)
     table, targets = _converted(X, lambda: validate_data(model, X, y, **AS_FLOATS))
     _finite(table, X)
-    return table, targets, None if sample_weight is None else _weights(sample_weight, len(table))
+    return (
+        table,
+        targets,
+        None if sample_weight is None else check_weights(sample_weight, len(table)),
+    )
 
 
 def check_query(model: Any, X: ArrayLike) -> np.ndarray:
@@ -148,9 +152,9 @@ def _no_missing_targets(y: Any) -> None:
         )
 
 
-def _weights(sample_weight: ArrayLike, n: int) -> np.ndarray:
+def check_weights(sample_weight: ArrayLike, n: int) -> np.ndarray:
     try:
-        weights = np.asarray(sample_weight, dtype=float)
+        weights = np.array(sample_weight, dtype=float)
     except (TypeError, ValueError) as error:
         raise ValueError("sample_weight must hold numbers, one for each row.") from error
     if weights.ndim == 0:

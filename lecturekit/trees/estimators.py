@@ -19,7 +19,7 @@ from lecturekit.trees.fast.level import Level
 from lecturekit.trees.grow import Limits, grow
 from lecturekit.trees.pruning import keep_best_first, prune_cost_complexity, weakest_links
 from lecturekit.trees.structure import first_largest, tree_of
-from lecturekit.trees.targets import as_numbers, encode_labels
+from lecturekit.trees.targets import encode_targets
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))
@@ -52,7 +52,7 @@ class _DecisionTree(TreeSettings):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow the tree. A row of weight 0 is absent, and one of weight 2 counts twice."""
         X, y, weights = check_training(self, X, y, sample_weight)
-        return self._grow(X, self._encode(y), weights)
+        return self._grow(X, encode_targets(self, y), weights)
 
     def _grow(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> Self:
         if weights is not None and not weights.all():
@@ -157,10 +157,6 @@ class DecisionTreeClassifier(ClassifierMixin, _DecisionTree):
         leaves = self.apply(X)
         return self.classes_[first_largest(self.tree_.value[:, 0])].take(leaves)
 
-    def _encode(self, y: np.ndarray) -> np.ndarray:
-        self.classes_, codes = encode_labels(y)
-        return codes
-
     def _criterion(self, y: np.ndarray) -> Callable[[Level], Criterion]:
         return partial(Gini if self.criterion == "gini" else Entropy, y=y, K=len(self.classes_))
 
@@ -181,9 +177,6 @@ class DecisionTreeRegressor(RegressorMixin, _DecisionTree):
         """The mean target of each row's leaf."""
         leaves = self.apply(X)
         return self.tree_.value.take(leaves)
-
-    def _encode(self, y: np.ndarray) -> np.ndarray:
-        return as_numbers(y)
 
     def _criterion(self, y: np.ndarray) -> Callable[[Level], Criterion]:
         return partial(SquaredError, y=y)

@@ -20,7 +20,7 @@ from lecturekit.trees.estimators import (
     keeps_its_fields,
 )
 from lecturekit.trees.structure import first_largest
-from lecturekit.trees.targets import as_numbers, encode_labels
+from lecturekit.trees.targets import encode_targets
 
 
 def bootstrap_counts(n: int, draws: int, rng: np.random.Generator) -> np.ndarray:
@@ -40,7 +40,7 @@ class _RandomForest(TreeSettings):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow each tree on its own sample. A row drawn twice gets twice its weight."""
         X, y, weights = check_training(self, X, y, sample_weight)
-        y, weights = self._encode(y), np.ones(len(X)) if weights is None else weights
+        y, weights = encode_targets(self, y), np.ones(len(X)) if weights is None else weights
         if not self.bootstrap and (self.oob_score or self.max_samples is not None):
             raise ValueError("oob_score and max_samples need bootstrap=True.")
         rng, n = generator(self.random_state), int(np.count_nonzero(weights))
@@ -129,10 +129,6 @@ class RandomForestClassifier(ClassifierMixin, _RandomForest):
         shares = self._average(X)
         return self.classes_[first_largest(shares)]
 
-    def _encode(self, y: np.ndarray) -> np.ndarray:
-        self.classes_, codes = encode_labels(y)
-        return codes
-
 
 @keeps_its_fields
 class RandomForestRegressor(RegressorMixin, _RandomForest):
@@ -145,6 +141,3 @@ class RandomForestRegressor(RegressorMixin, _RandomForest):
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The trees' mean prediction."""
         return self._average(X)[:, 0]
-
-    def _encode(self, y: np.ndarray) -> np.ndarray:
-        return as_numbers(y)

@@ -77,14 +77,7 @@ class Tree:
 
     def path(self, x: np.ndarray) -> list[int]:
         """The nodes that the row `x` visits, from the root to its leaf."""
-        node, visited = 0, [0]
-        while self.children_left[node] != LEAF:
-            if x[self.feature[node]] <= self.threshold[node]:
-                node = self.children_left[node]
-            else:
-                node = self.children_right[node]
-            visited.append(int(node))
-        return visited
+        return sorted(self.decision_path(np.array([x])).indices.tolist())
 
     def apply(self, X: np.ndarray) -> np.ndarray:
         """Each row's leaf. The rows step down together, in batches that fit the CPU's cache."""

@@ -1,30 +1,31 @@
 """Turn a classifier's labels, or a regressor's targets, into the numbers that the grower uses."""
 
+from typing import Any
+
 import numpy as np
+from sklearn.base import is_regressor
 from sklearn.utils.multiclass import check_classification_targets
 
 
-def encode_labels(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The sorted classes, and each row's class number.
-
-    >>> [array.tolist() for array in encode_labels(np.array(["b", "a", "b"]))]
-    [['a', 'b'], [1, 0, 1]]
-    """
+def encode_targets(model: Any, y: np.ndarray) -> np.ndarray:
+    """A regressor's floats, or each row's place in the sorted `classes_` that a classifier gets."""
+    if is_regressor(model):
+        return _as_numbers(y)
     if y.dtype.kind == "f" and (y != y.round()).any():
         raise ValueError(
             "Unknown label type: y is continuous, and a classifier needs classes. "
             "To predict a number, use DecisionTreeRegressor or RandomForestRegressor."
         )
     try:
-        classes, codes = np.unique(y, return_inverse=True)
+        model.classes_, codes = np.unique(y, return_inverse=True)
     except TypeError as error:
         raise ValueError("y mixes text and numbers. Use one kind, with y.astype(str).") from error
     if y.dtype.kind == "O":
-        check_classification_targets(classes[:2])
-    return classes, codes.astype(np.min_scalar_type(len(classes)))
+        check_classification_targets(model.classes_[:2])
+    return codes.astype(np.min_scalar_type(len(model.classes_)))
 
 
-def as_numbers(y: np.ndarray) -> np.ndarray:
+def _as_numbers(y: np.ndarray) -> np.ndarray:
     """Regression targets as floats, small enough to be squared."""
     try:
         numbers = y.astype(float)

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lecturekit.distances import Ruler
 from lecturekit.progress import blocks
+from lecturekit.trees.checks import check_weights
 from lecturekit.trust.checks import check_count, check_positive, check_rows
 from lecturekit.trust.searches.kd_trees import KDSearch
 from lecturekit.trust.searches.scan import Scan
@@ -45,7 +46,7 @@ class DBSCAN(ClusterMixin, BaseEstimator):
         if self.metric == "precomputed":
             _check_symmetric(ruler.points)
             ruler.points = ruler.points.copy()  # the other metrics have made their own
-        weight = _weights(sample_weight, len(ruler.points))
+        weight = check_weights(1 if sample_weight is None else sample_weight, len(ruler.points))
         search = (KDSearch if self.metric in ("euclidean", "manhattan") else Scan)(ruler, self.eps)
 
         labels = search.connect(weight, self.min_samples)
@@ -84,15 +85,6 @@ class DBSCAN(ClusterMixin, BaseEstimator):
         tags.input_tags.pairwise = self.metric == "precomputed"
         tags.input_tags.allow_nan = tags.input_tags.string = self.metric == "gower"
         return tags
-
-
-def _weights(sample_weight: ArrayLike | None, n: int) -> np.ndarray:
-    weight = np.ones(n) if sample_weight is None else np.asarray(sample_weight, dtype=float).copy()
-    if weight.shape != (n,):
-        raise ValueError(f"sample_weight needs one number for each of {n} rows: {weight.shape}.")
-    if not (np.isfinite(weight).all() and weight.min() >= 0 and weight.any()):
-        raise ValueError("sample_weight must be finite, not negative, and not all zero.")
-    return weight
 
 
 def _check_symmetric(distances: np.ndarray) -> None:

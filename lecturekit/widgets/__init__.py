@@ -21,29 +21,4 @@ from lecturekit.widgets.tree_variance import (
     rotation_explorer,
 )
 
-__all__ = [
-    "audit_explorer",
-    "cluster_growth_explorer",
-    "dbscan_explorer",
-    "depth_explorer",
-    "dimension_explorer",
-    "flower_explorer",
-    "fooling_explorer",
-    "forest_explorer",
-    "growth_explorer",
-    "hyperparameter_explorer",
-    "impurity_explorer",
-    "jury_explorer",
-    "kernel_width_explorer",
-    "neighbor_explorer",
-    "new_flower_explorer",
-    "omega_map_explorer",
-    "pruning_explorer",
-    "queries_explorer",
-    "resampling_explorer",
-    "rotation_explorer",
-    "sampler_explorer",
-    "show_source",
-    "steps_explorer",
-    "threshold_explorer",
-]
+__all__ = ["show_source", *(name for name in dir() if name.endswith("_explorer"))]

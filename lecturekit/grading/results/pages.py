@@ -6,6 +6,7 @@ from dataclasses import replace
 from statistics import mean, median
 from typing import Any
 
+import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
@@ -61,6 +62,7 @@ def report_page(
 ) -> str:
     scores = [grade.score for grade in grades if grade.score is not None]
     marked = [grade for grade in grades if len(grade.scores) == len(exam.questions)]
+    most = sum(exam.points.values())
     mistakes = Counter(pair for grade in marked for pair in grade.mistakes.items())
     return TEMPLATES.get_template("report.html").render(
         exam=exam,
@@ -70,21 +72,11 @@ def report_page(
         notices=notices,
         statuses=Counter(grade.status for grade in grades),
         averages=(mean(scores), median(scores)) if scores else None,
-        bins=histogram(scores, sum(exam.points.values())),
+        bins=np.histogram(np.clip(np.add(scores, 1e-9), 0, most), BINS, (0, most))[0].tolist(),
         questions=difficulties(marked, exam) if marked else [],
         mistakes=sorted(mistakes.items(), key=lambda item: (-item[1], item[0]))[:COMMON_MISTAKES],
         untouched=[g for g in marked if len(g.blanks) == len(exam.questions) and not g.score],
     )
-
-
-def histogram(scores: Sequence[float], most: float) -> list[int]:
-    """How many scores fall in each tenth of the marks. The last tenth includes full marks.
-
-    >>> histogram([0, 1.5, 14, 15], 15)
-    [1, 1, 0, 0, 0, 0, 0, 0, 0, 2]
-    """
-    counts = Counter(min(int(BINS * score / most + 1e-9), BINS - 1) for score in scores)
-    return [counts[k] for k in range(BINS)]
 
 
 def difficulties(marked: Sequence[Grade], exam: Exam) -> list[dict[str, Any]]:

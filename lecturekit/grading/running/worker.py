@@ -15,6 +15,7 @@ from dataclasses import asdict
 from pathlib import Path
 from types import ModuleType
 from typing import Any, BinaryIO
+from unittest.mock import Mock
 
 import numpy as np
 
@@ -51,7 +52,7 @@ class Worker:
         self._requests, self._replies, self._folder = requests, replies, folder
         self._main = sys.modules["__main__"] = ModuleType("__main__")
         self._namespace = vars(self._main)
-        self._namespace.update(get_ipython=_Nothing(), display=_Nothing())
+        self._namespace.update(get_ipython=Mock(), display=Mock())  # magics do nothing
         self._remote = Remote(self._namespace, self._ask)
         self._depth, self._out = sys.getrecursionlimit(), sys.stdout
 
@@ -133,15 +134,3 @@ def _start_no_programs(event: str, _: object) -> None:
     """Against accidents such as `os.system("pip install …")`. Confinement does not rely on it."""
     if event in STARTS_A_PROGRAM:
         raise PermissionError("no programs are started while a notebook is checked")
-
-
-class _Nothing:
-    """Takes the place of IPython, so that `%magics` and `!commands` do nothing."""
-
-    def __call__(self, *args: Any, **kwargs: Any) -> "_Nothing":
-        return self
-
-    def __getattr__(self, name: str) -> "_Nothing":
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return self
