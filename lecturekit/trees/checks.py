@@ -160,7 +160,7 @@ def check_weights(sample_weight: ArrayLike, n: int) -> np.ndarray:
     if weights.ndim == 0:
         weights = np.full(n, weights)
     if weights.shape != (n,):
-        raise ValueError(f"sample_weight has shape {weights.shape}, but X has {n} rows.")
+        raise ValueError(f"sample_weight has shape {weights.shape}: give one for each of {n} rows.")
     if not ((weights >= 0) & (weights <= 1e150)).all():
         raise ValueError("Each sample_weight must be from 0 to 1e150: not negative, NaN or inf.")
     if not weights.any():
