@@ -1,11 +1,16 @@
 """The `lecturekit` command. Each command imports its own part only when it runs."""
 
 import argparse
+import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TextIO
 
 from lecturekit.errors import SheetError
+
+# What a terminal obeys: control codes but for tabs and line ends, and changes of direction.
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -15,7 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return args.run(args) or 0
     except (SheetError, OSError) as error:
-        print(f"lecturekit: {error}", file=sys.stderr)
+        _say(f"lecturekit: {error}", sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
@@ -76,8 +81,8 @@ def _init(args: argparse.Namespace) -> None:
 
     written, kept = copy_course(args.folder, args.solutions)
     for name in kept:
-        print(f"Kept your {name}. For a fresh copy, move it away and run this again.")
-    print(f'Copied {len(written)} files. Open the course with: lecturekit lab "{args.folder}"')
+        _say(f"Kept your {name}. For a fresh copy, move it away and run this again.")
+    _say(f'Copied {len(written)} files. Open the course with: lecturekit lab "{args.folder}"')
 
 
 def _lab(args: argparse.Namespace) -> int:
@@ -99,7 +104,7 @@ def _new(args: argparse.Namespace) -> None:
     from lecturekit.sheets.scaffold import scaffold
 
     path = scaffold(args.path)
-    print(f'Created {path}. Edit it, then run: lecturekit build "{path}"')
+    _say(f'Created {path}. Edit it, then run: lecturekit build "{path}"')
 
 
 def _build(args: argparse.Namespace) -> None:
@@ -107,7 +112,7 @@ def _build(args: argparse.Namespace) -> None:
     from lecturekit.sheets.build import build_all
 
     for target in build_all(args.sources or [Path("solutions")], args.out):
-        print(f"Built {target}")
+        _say(f"Built {target}")
 
 
 def _check(args: argparse.Namespace) -> int:
@@ -118,14 +123,18 @@ def _check(args: argparse.Namespace) -> int:
     return 0 if check(args.notebook, _say, course_root() / "exercises") else 1
 
 
-def _grade(args: argparse.Namespace) -> None:
+def _grade(args: argparse.Namespace) -> int:
     """Grade a class's notebooks into grades.csv, feedback pages and a report."""
     from lecturekit.course import course_root, solution_path
     from lecturekit.grading.batch import Job, grade_class
 
     options = {name: value for name, value in vars(args).items() if name in Job.__annotations__}
-    _say(str(grade_class(Job(solution_path(args.sheet), hidden=[course_root()], **options))))
+    solution = solution_path(args.sheet)
+    _say(f"Solution: {solution}")
+    summary = grade_class(Job(solution, hidden=[course_root()], **options))
+    _say(str(summary))
     _say(f"Start with {args.out / 'report.html'}")
+    return 0 if summary.complete else 2
 
 
 def _gradescope(args: argparse.Namespace) -> None:
@@ -137,7 +146,11 @@ def _gradescope(args: argparse.Namespace) -> None:
     _say(f"Built {args.out}. Set the assignment's autograder points to {points:g}.")
 
 
-def _say(text: str) -> None:
-    """Print, also where the terminal's encoding lacks a sign or a student's script."""
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, errors="replace").decode(encoding), flush=True)
+def _say(text: str, stream: TextIO | None = None) -> None:
+    """Print anybody's text as text, also where the terminal's encoding lacks one of its signs."""
+    stream = stream or sys.stdout
+    text, encoding = (
+        CONTROLS.sub(lambda code: ascii(code[0])[1:-1], text),
+        stream.encoding or "utf-8",
+    )
+    print(text.encode(encoding, errors="replace").decode(encoding), file=stream, flush=True)

@@ -2,15 +2,16 @@
 
 import codecs
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lecturekit.errors import SheetError
 from lecturekit.grading.classlists import read_gradebook
-from lecturekit.grading.classlists.gradebook import Gradebook
-from lecturekit.grading.classlists.roster import Person, absent, match, read_roster
+from lecturekit.grading.classlists.gradebook import Change, Gradebook
+from lecturekit.grading.classlists.matching import enrol
+from lecturekit.grading.classlists.roster import Person, read_roster
 from lecturekit.grading.classlists.spreadsheets import number, opened
 from lecturekit.grading.exam import Exam, prepare
 from lecturekit.grading.limits import Limits
@@ -19,11 +20,13 @@ from lecturekit.grading.parallel import mark_all
 from lecturekit.grading.results import pages
 from lecturekit.grading.results.grades import Grade, grades_csv, review_csv, settle
 from lecturekit.grading.results.overrides import EMPTY, read_overrides
-from lecturekit.grading.results.store import Store, page_names
+from lecturekit.grading.results.store import Store, digest, page_names
 from lecturekit.grading.sandbox import confining
 from lecturekit.grading.submissions.archives import list_entries
 from lecturekit.grading.submissions.owners import Submission, collect
 from lecturekit.sheets.solution import load
+
+UPLOAD = "upload.csv"
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,8 @@ class Summary:
     notices: list[str] = field(default_factory=list)
     marked: int = 0  # in this run; the others were known, or had nothing to run
     confinement: str = ""
+    changes: list[Change] = field(default_factory=list)  # to grades that the gradebook has
+    complete: bool = True  # every file could be renewed
 
     def __str__(self) -> str:
         count = Counter(grade.status for grade in self.grades)
@@ -63,18 +68,22 @@ class Summary:
             f"unreadable, {count['missing']} missing. Notebooks run this time: {self.marked}. "
             f"Confinement: {self.confinement}."
         )
-        return "\n".join([*flagged, *self.notices, last])
+        changes = [f"{UPLOAD} changes {c.name}: {c.old} to {c.new}" for c in self.changes]
+        lines = [*flagged, *changes, *self.notices, last]
+        return "\n".join(line.replace("\n", " ") for line in lines)
 
 
 def grade_class(job: Job) -> Summary:
     _refuse_bad_options(job)
-    store, summary = Store(job.out, job.solution.stem), Summary()
+    store = Store(job.out, job.solution.stem)
+    summary = Summary(notices=store.notices)
     with ExitStack() as stack:
         submissions = _submissions(job, summary, stack)
         seed = store.recorded("seed") if job.seed is None else job.seed
         limits = Limits(job.seconds or store.recorded("seconds") or Limits.call)
         exam = prepare(load(job.solution), seed, limits)
-        book = _add_class_lists(job, exam, submissions, summary)
+        solution = _compare_solution(exam, store)
+        book, rows = _add_class_lists(job, exam, submissions, summary)
         files = page_names([one.student for one in submissions])
         if not (job.out / "overrides.csv").exists():
             store.write("overrides.csv", EMPTY)
@@ -82,21 +91,34 @@ def grade_class(job: Job) -> Summary:
             overrides = read_overrides(tables, files, exam.points)
         private = [job.submissions, job.out, *job.lists, *job.hidden]
         store.record(seed=exam.seed, seconds=limits.call)
+        store.record(solution=store.recorded("solution") or solution)
+        if store.withdraw(UPLOAD) and not book:  # first, in case this run is cut off
+            summary.notices.append(f"An earlier {UPLOAD} is removed. Give --gradebook to renew it.")
         workers = stack.enter_context(workers_for(exam, not job.unconfined, private))
         summary.confinement = workers.confinement
         store.record(confinement=workers.confinement)
+        by_label = {one.student: one for one in submissions}
         everybody = mark_all(submissions, exam, workers, store, job.jobs)
         for one in stack.enter_context(closing(everybody)):
+            concerns = by_label[one.student].concerns
+            if one.choice:
+                one.choice.concerns += concerns
             grade = settle(one.student, one.choice, one.marks, overrides[one.student])
+            if grade.status == "missing" and concerns:
+                grade = replace(grade, reasons=concerns)
             file = one.choice.file if one.choice else ""
-            store.write(files[one.student], pages.feedback_page(grade, file, one.marks, exam))
+            store.write_page(files[one.student], pages.feedback_page(grade, file, one.marks, exam))
             summary.grades.append(grade)
             summary.marked += bool(one.new_key)
     summary.grades.sort(key=lambda grade: (grade.student.casefold(), grade.student))
-    _write_tables(store, summary, exam, submissions, book)
-    report = pages.report_page(summary.grades, exam, files, summary.confinement, summary.notices)
-    store.write("report.html", report)
-    store.sweep(files, files.values())
+    written = {
+        "grades.csv": grades_csv(summary.grades, exam.points).encode(),
+        "review.csv": review_csv(summary.grades).encode(),
+    }
+    if book:
+        written |= _fill(book, rows, exam, summary, held_back=())
+    _write_results(store, summary, exam, written, files)
+    store.record(solution=solution)  # last, so that a resumed run still tells of a change
     return summary
 
 
@@ -115,69 +137,113 @@ def _refuse_bad_options(job: Job) -> None:
         codecs.lookup(job.encoding or "utf-8")
     except LookupError:
         raise SheetError(f"--encoding must be one such as cp1250, not {job.encoding!r}.") from None
-    out = job.out.resolve()
+    out, ours = job.out.resolve(), ("gradebook", "grades", "review", "upload")
     if out == job.submissions.resolve() or out.is_file():
         raise SheetError(f"--out needs a folder of its own, not {job.out}.")
     for given in job.lists:
-        if given.resolve().parent == out and given.stem in ("gradebook", "grades", "review"):
+        if given.resolve().parent == out and given.stem.lower() in ours:
             raise SheetError(f"{given} would be overwritten. Rename it, or keep it elsewhere.")
 
 
 def _submissions(job: Job, summary: Summary, stack: ExitStack) -> list[Submission]:
     entries = list_entries(job.submissions, [job.out, *job.lists], stack)
     summary.notices += [f"Refused: {e.name} {e.refusal}." for e in entries if e.escapes]
-    submissions = collect([entry for entry in entries if not entry.escapes], job.solution.stem)
+    inside = [entry for entry in entries if not entry.escapes]
+    submissions = collect(inside, job.solution.stem, summary.notices)
     if not submissions:
         raise SheetError(" ".join([f"{job.submissions} holds no submissions.", *summary.notices]))
     return submissions
 
 
+def _compare_solution(exam: Exam, store: Store) -> dict[str, str]:
+    """What to record of the solution. A stem can name another file from another folder."""
+    content = b"".join([exam.path.read_bytes(), *exam.files.values()])
+    now = {"path": str(exam.path), "digest": digest(content)}
+    before = store.recorded("solution") or now
+    is_same = before["digest"] == now["digest"]
+    if before["path"] != now["path"]:
+        store.notices.append(
+            f"The solution file has changed: the last run used {before['path']}, and this one "
+            f"{exam.path}, with {'the same' if is_same else 'other'} content."
+        )
+    elif not is_same:
+        store.notices.append(f"The solution {exam.path} has changed since the last run.")
+    return now
+
+
 def _add_class_lists(
     job: Job, exam: Exam, submissions: list[Submission], summary: Summary
-) -> Gradebook | None:
-    """Add those who handed in nothing. Those who did, but are on no list, get a notice."""
-    book, lists = None, dict[str, list[Person]]()
+) -> tuple[Gradebook | None, dict[Person, str]]:
+    """Add those who handed in nothing. Returns the gradebook, and whose score each row gets."""
+    book, rows = None, dict[Person, str]()
     if job.gradebook:
         with opened(job.gradebook, job.encoding, summary.notices) as tables:
             book = read_gradebook(tables, exam.sheet, sum(exam.points.values()), job.column)
-        lists["gradebook"] = book.people
+        rows = enrol(submissions, book.people, "gradebook", summary.notices, {})
     if job.roster:
         with opened(job.roster, job.encoding, summary.notices) as tables:
-            lists["roster"] = read_roster(tables)
-    for source, people in lists.items():
-        matched = match(submissions, people)
-        strangers = [s.student for s in submissions if s.entries and s.student not in matched]
-        if names := "; ".join(strangers):
-            summary.notices.append(f"Unmatched, with no clear row in the {source}: {names}.")
-        submissions += absent(submissions, people, matched)
-    return book
+            people = read_roster(tables)
+        enrol(submissions, people, "roster", summary.notices, rows)
+    return book, rows
 
 
-def _write_tables(
-    store: Store,
-    summary: Summary,
+def _fill(
+    book: Gradebook,
+    rows: dict[Person, str],
     exam: Exam,
-    submissions: list[Submission],
-    book: Gradebook | None,
+    summary: Summary,
+    held_back: Collection[str],
+) -> dict[str, bytes]:
+    """The gradebook with every score, and the upload without the students who are `held_back`."""
+    grades, points = {grade.student: grade for grade in summary.grades}, sum(exam.points.values())
+    earned = {one: score for one in rows if (score := grades[rows[one]].score) is not None}
+    scores = book.scaled(earned, points)
+    sent = {one: score for one, score in scores.items() if rows[one] not in held_back}
+    summary.changes = book.changes(sent)
+    name = f"gradebook{book.table.suffix}"
+    summary.notices += [
+        f"In {name}, the column {book.title!r} is filled for {len(scores)} of "
+        f"{len(book.people)} students, out of {number(book.maximum or points)} points.",
+        f"Import {UPLOAD}, which holds {len(sent)} of these scores and nothing else. "
+        f"Existing grades that it changes: {len(summary.changes)}.",
+        *book.notes,
+    ]
+    named = {
+        "Left as they are": [f"{one.name} ({one.closed})" for one in book.people if one.closed],
+        f"In {UPLOAD}, but still to review": [
+            rows[one] for one in sent if grades[rows[one]].status == "review"
+        ],
+        f"Held back from {UPLOAD}": [rows[one] for one in scores if one not in sent],
+    }
+    for what, names in named.items():
+        if names:
+            summary.notices.append(f"{what}: {'; '.join(dict.fromkeys(names))}.")
+    return {name: book.filled(scores), UPLOAD: book.upload(sent)}
+
+
+def _write_results(
+    store: Store, summary: Summary, exam: Exam, tables: dict[str, bytes], files: dict[str, str]
 ) -> None:
-    grades, most = summary.grades, sum(exam.points.values())
-    tables = {"grades.csv": grades_csv(grades, exam.points).encode()}
-    tables["review.csv"] = review_csv(grades).encode()
-    if book:
-        rows, name = match(submissions, book.people), f"gradebook{book.table.suffix}"
-        scored = [g for g in grades if g.student in rows and g.score is not None]
-        tables[name] = book.filled({rows[g.student]: g.score or 0 for g in scored}, most)
-        summary.notices.append(
-            f"In {name}, the column {book.title!r} is filled for {len(scored)} of "
-            f"{len(book.people)} students, out of {number(book.maximum or most)} points."
-            + ("" if book.maximum else " It states no Points Possible, so nothing was scaled.")
-        )
-    for name in sorted({*(store.recorded("tables") or {})} - {*tables}):
+    for name in sorted(store.tables.keys() - {*tables, UPLOAD}):
         if (store.folder / name).exists():
             summary.notices.append(f"{name} is from an earlier run. Give --gradebook to renew it.")
     for name, content in tables.items():
-        if aside := store.write_table(name, content):
-            summary.notices.append(
-                f"{name} had been edited, and is kept as {aside}. Changes to a score last only "
-                "in overrides.csv."
-            )
+        store.write_table(name, content)
+    notices = [*_out_of_date(store), *summary.notices]
+    store.write_page(
+        "report.html",
+        pages.report_page(
+            summary.grades, exam, files, summary.confinement, notices, summary.changes
+        ),
+    )
+    store.sweep(files, files.values())
+    summary.notices += _out_of_date(store)
+    summary.complete = not store.locked
+
+
+def _out_of_date(store: Store) -> list[str]:
+    return [
+        f"{store.folder / name} could not be renewed ({cause}) and is out of date. Close it, "
+        "if it is open in Excel, and run this again. No marks are lost."
+        for name, cause in store.locked.items()
+    ]

@@ -3,60 +3,117 @@
 import re
 from dataclasses import replace
 
-from lecturekit.grading.classlists.gradebook import Gradebook, maximum
-from lecturekit.grading.classlists.roster import is_student, person, whole
-from lecturekit.grading.classlists.spreadsheets import Row, Table, as_number, cell, key
+from lecturekit.grading.classlists.gradebook import Gradebook, is_empty, maximum
+from lecturekit.grading.classlists.roster import Person, is_student, person, whole
+from lecturekit.grading.classlists.spreadsheets import Row, Table, as_number, cell, key, words
 
 ASSIGNMENT = re.compile(r"(.*) \(\d+\)", re.DOTALL)  # Canvas's title for one that exists
+IDENTITY = [
+    *("student", "lastname", "firstname", "id"),
+    *("sisuserid", "sisloginid", "integrationid", "rootaccount", "section"),
+]
+COMPUTED = re.compile(r"(current|final|override)(score|points|grade)$")
+ANY_SHEET = {"sheet", "exercise", "exercises", "homework", "hw", "assignment", "lab", "week"}
+CLOSED = {"ex": "excused", "excused": "excused", "na": "N/A: not assigned, or graded anonymously"}
 
 
 def is_header(rows: list[Row], at: int) -> bool:
-    return {"student", "id"} <= {*map(key, rows[at])}
+    keys = {*map(key, rows[at])}
+    return {"student", "id"} <= keys or {"lastname", "firstname", "id", "section"} <= keys
 
 
 def read(table: Table, at: int, sheet: str, points: float, title: str | None) -> Gradebook:
-    header = table.rows[at]
-    ids, body = [*map(key, header)].index("id"), [*enumerate(table.rows)][at + 1 :]
-    people = [
-        replace(person(header, row), system="Canvas", id=whole(cell(row, ids)), row=i)
-        for i, row in body
-        if is_student(header, row) and cell(row, ids)
-    ]
-    for one in people:
-        if not one.id.isdigit():
-            raise ValueError(f"row {one.row + 1} has the ID {one.id!r}, which is not Canvas's.")
-    if not people:
-        raise ValueError("it has no students.")
+    header, body = table.rows[at], [*enumerate(table.rows)][at + 1 :]
+    keys, people = [*map(key, header)], _people(header, body)
     above = [(i, row) for i, row in body if i < people[0].row]  # the label may be in any language
     labelled = [i for i, row in body if "pointspossible" in map(key, row)]
     possible = next(iter(labelled + [i for i, row in above if any(map(as_number, row))]), None)
-    column = _assignment(header, sheet, title)
-    if column is None:  # Canvas makes a new assignment from a title that it does not know
+    maxima = [] if possible is None else table.rows[possible]
+    own = {  # assignments and notes
+        j: text
+        for j, text in enumerate(header)
+        if text and keys[j] not in IDENTITY and not COMPUTED.search(keys[j])
+    }
+    column, notes = _named(own, title or sheet), []
+    if column is None and title and key(title) in {*keys} - {*map(key, own.values())}:
+        raise ValueError(f"the column {title!r} is Canvas's own, and takes no scores.")
+    if column is None and not title and own:
+        column = _likely(own, sheet, maxima)
+        if column is None or not is_empty(table, people, column):
+            choices = ", ".join(map(repr, own.values()))
+            raise ValueError(
+                f"no column is named {sheet}, and one that holds anything is never guessed. "
+                f"Say with --column which to fill: {choices}, or a new title."
+            )
+        notes.append(f"{header[column]!r} was taken as it is empty. If wrong, give --column.")
+    if column is None:
         column, title = max(len(row) for row in table.rows[at:]), title or sheet
         for i, row in body:
             if sum(map(bool, row)) > 1 or i == possible:
                 table.put(i, column, points if i == possible else "")
         table.put(at, column, title)
-        return Gradebook(table, people, column, title, points)
-    stated = "" if possible is None else cell(table.rows[possible], column)
-    return Gradebook(table, people, column, header[column], maximum(stated) if stated else None)
+        notes.append(f"The gradebook has no {title!r}, so Canvas will offer a new assignment.")
+        most: float | None = points
+    else:
+        title, stated = header[column], cell(maxima, column)
+        most = None if not stated else 0 if as_number(stated) == 0 else maximum(stated)
+    if not most:
+        notes.append("It states no Points Possible above 0, so nothing was scaled.")
+    people = [
+        replace(one, closed=CLOSED.get(key(cell(table.rows[one.row], column)), ""))
+        for one in people
+    ]
+    identity = [keys.index(name) for name in IDENTITY if name in keys]
+    head: list[list[str | float]] = [[*(header[j] for j in identity), title]]
+    if most is not None:
+        head.append(["    Points Possible", *[""] * (len(identity) - 1), most])
+    return Gradebook(table, people, column, title, most, [*identity, column], head, notes)
 
 
-def _assignment(header: Row, sheet: str, title: str | None) -> int | None:
-    """The column of this title, or named like the sheet, or the only assignment there is."""
-    names = [ASSIGNMENT.sub(r"\1", text) for text in header]
-    existing = [j for j, text in enumerate(header) if ASSIGNMENT.fullmatch(text)]
-    wanted = key(title or sheet)
-    fits = [j for j, text in enumerate(header) if wanted in (key(text), key(names[j]))]
-    if not title and not fits:
-        keys = [*map(key, header)]
-        after = range(keys.index("section") + 1 if "section" in keys else len(keys), len(keys))
-        existing = existing or [
-            j for j in after if keys[j] and not re.search("score|points|grade", keys[j])
-        ]
-        topic = key(sheet.lstrip("0123456789")) or wanted
-        fits = [j for j in existing if topic in key(names[j])] or existing
+def _people(header: Row, body: list[tuple[int, Row]]) -> list[Person]:
+    keys, people = [*map(key, header)], []
+    for i, row in body:
+        if not is_student(header, row) or not (number := whole(cell(row, keys.index("id")))):
+            continue
+        if not number.isdigit():
+            raise ValueError(f"row {i + 1} has the ID {number!r}, which is not Canvas's.")
+        if any(row[len(header) :]):
+            raise ValueError(f"row {i + 1} has more cells than the header.")
+        one = replace(person(header, row), system="Canvas", id=number, row=i)
+        if "student" not in keys:  # in the order of Canvas's file names
+            last, first = (cell(row, keys.index(name)) for name in ("lastname", "firstname"))
+            one = replace(one, name=f"{last}, {first}")
+        people.append(one)
+    if not people:
+        raise ValueError("it has no students.")
+    return people
+
+
+def _named(columns: dict[int, str], title: str) -> int | None:
+    """The column with this title, with or without Canvas's number."""
+    fits = [j for j, text in columns.items() if words(title) in (words(text), _bare(text))]
     if len(fits) > 1:
-        choices = ", ".join(repr(header[j]) for j in fits)
+        choices = ", ".join(repr(columns[j]) for j in fits)
         raise ValueError(f"say with --column which to fill: {choices}, or a new title.")
     return fits[0] if fits else None
+
+
+def _likely(columns: dict[int, str], sheet: str, maxima: Row) -> int | None:
+    """The one titled like `Sheet 2: Impurity` and not `Impurity essay`, or the only assignment."""
+
+    def telling(found: list[str]) -> set[str]:
+        return {word.lstrip("0") for word in found} - ANY_SHEET
+
+    wanted = telling(words(sheet))
+    topic = {word for word in wanted if not word.isdigit()} or wanted
+    alike = [j for j, text in columns.items() if topic <= telling(_bare(text)) <= wanted]
+    graded = [
+        j for j, text in columns.items() if ASSIGNMENT.fullmatch(text) or as_number(cell(maxima, j))
+    ]
+    fits = alike or graded
+    return fits[0] if len(fits) == 1 else None
+
+
+def _bare(title: str) -> list[str]:
+    match = ASSIGNMENT.fullmatch(title)
+    return words(match[1] if match else title)

@@ -1,12 +1,9 @@
-"""Who is in the class, and which submission is whose."""
+"""Who is in the class."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lecturekit.grading.classlists.spreadsheets import Row, Table, as_number, cell, find_header, key
-from lecturekit.grading.submissions.owners import Submission
 
 NAMES = {"student", "students", "name", "names", "fullname", "studentname"}
 FIRST, LAST = {"firstname", "givenname"}, {"lastname", "surname", "familyname"}
@@ -23,6 +20,9 @@ class Person:
     system: str = ""  # "Canvas" or "Moodle"
     id: str = ""  # in that system
     row: int = 0
+    team: str = ""
+    closed: str = ""  # why their cell in the gradebook must stay as it is
+    concern: str = ""  # why a person should look at what they handed in
 
 
 def read_roster(tables: list[Table]) -> list[Person]:
@@ -54,65 +54,20 @@ def person(header: Row, row: Row) -> Person:
 
 def is_student(header: Row, row: Row) -> bool:
     """Not empty, a repeated header, a comment, a total, or one of Canvas's own rows."""
-    first = next(filter(None, row), "#")
-    others = {"pointspossible", "studenttest", "teststudent", "total", "totals", "sum"}
-    is_remark = first.startswith(("#", "```"))
-    return row != header and not is_remark and not others & {*map(key, row[:3])}
+    first, *rest = [*filter(None, row)] or ["#"]
+    if row == header or first.startswith(("#", "```")):
+        return False
+    one = person(header, row)
+    if {"pointspossible", "studenttest", "teststudent"} & {*map(key, [*row[:3], one.name])}:
+        return False
+    is_sum = key(first) == "sum" and rest and set(one.handles) <= {first}  # also a surname
+    is_total = is_sum or key(first) in ("total", "totals")
+    return not is_total or any(re.search(r"[^\W\d]", text) for text in rest)
 
 
 def whole(text: str) -> str:
     """An id as it was before a spreadsheet took it for a number."""
     return re.sub(r"^'?(\d+)[.,]0+$|^'(\d+)$", r"\1\2", text)
-
-
-def match(submissions: Sequence[Submission], people: Sequence[Person]) -> dict[str, Person]:
-    """Each student's person, where there is no doubt. Within one system only the id counts."""
-    by_id, by_word = defaultdict(list), defaultdict(list)
-    for one in people:
-        by_id[one.system, one.id].append(one)
-        words = {*map(key, one.handles), *(key(h.partition("@")[0]) for h in one.handles)}
-        for word in (words | _spellings(one.name.partition("@")[0])) - {""}:
-            by_word[word].append(one)
-    claims = defaultdict(list)
-    for submission in submissions:
-        if submission.system and submission.system == (people[0].system if people else ""):
-            fits = by_id[submission.system, submission.id]
-        else:
-            number = submission.id if submission.system == "Canvas" else ""  # Moodle's is private
-            clues = number, key(submission.name), _in_order(submission.name)
-            fits = next(filter(None, map(by_word.get, clues)), [])
-        if len(set(fits)) == 1:
-            claims[fits[0]].append(submission)
-    rivals = {one: [s for s in found if s.entries] or found for one, found in claims.items()}
-    return {found[0].student: one for one, found in rivals.items() if len(found) == 1}
-
-
-def absent(
-    submissions: Sequence[Submission], people: Sequence[Person], matched: dict[str, Person]
-) -> list[Submission]:
-    """An empty submission for each person who has none, labelled as theirs would have been."""
-    present, taken, empty = set(matched.values()), {one.student for one in submissions}, []
-    in_system = any(one.system for one in submissions)
-    for one in dict.fromkeys(one for one in people if one not in present):
-        label = key(one.name) if one.system == "Canvas" else one.name
-        label = f"{label}_{one.id}" if in_system and one.system else one.name
-        if label in taken:
-            label = f"{one.name} ({one.handles[0] if one.handles else 'on the list'})"
-        if label not in taken:
-            taken.add(label)
-            empty.append(Submission(label, one.name, one.system, one.id))
-    return empty
-
-
-def _spellings(name: str) -> set[str]:
-    """`Jane Doe` is also `Doe, Jane`, and Canvas's `doejane`."""
-    words = re.split(r"[\s,.]+", name)
-    turns = (words[i:] + words[:i] for i in range(len(words)))
-    return {_in_order(name), *(key("".join(turn)) for turn in turns)}
-
-
-def _in_order(name: str) -> str:
-    return "".join(sorted(map(key, re.split(r"[\s,._-]+", name))))
 
 
 def _is_header(row: Row, columns: int) -> bool:

@@ -47,6 +47,11 @@ class TextTable:
             text = '"' + text.replace('"', '""') + '"'
         cells[column] = text
 
+    def splits_a_number(self, row: int, column: int) -> bool:
+        """Whether this cell and the next could be one number with a decimal comma."""
+        pair = self._separator.join(self._raw[row][column : column + 2])
+        return self._separator == "," and bool(re.fullmatch(r"\s*\d*,\d+\s*", pair))
+
     def content(self) -> bytes:
         lines = zip(map(self._separator.join, self._raw), self._ends, strict=True)
         text = "".join(line + end for line, end in lines)
@@ -65,6 +70,9 @@ class Worksheet:
 
     def put(self, row: int, column: int, value: str | float) -> None:
         self._changes[row + 1, column + 1] = inert(value) if isinstance(value, str) else value
+
+    def splits_a_number(self, row: int, column: int) -> bool:
+        return False
 
     def content(self) -> bytes:
         book, saved = files.open_workbook(self._data), io.BytesIO()  # with its formulas
@@ -120,6 +128,11 @@ def key(text: str) -> str:
     return "".join(sign for sign in text if unicodedata.category(sign)[0] in "LNM")
 
 
+def words(text: str) -> list[str]:
+    """Each word's key, so that `Quiz 1.1` differs from `Quiz 11`."""
+    return [*filter(None, map(key, re.split(r"[\s,.:/_-]+", text)))]
+
+
 def cell(row: Row, column: int | None) -> str:
     return row[column] if column is not None and column < len(row) else ""
 
@@ -147,6 +160,8 @@ def for_excel(rows: Iterable[Sequence[str | float | None]]) -> str:
 
 def inert(text: str) -> str:
     """Text that cannot start a formula, even where Excel splits lines at semicolons."""
+    if text == "-":  # Moodle's "no date"
+        return text
     return ";".join(
         "'" + part if FORMULA.match(part.lstrip('"')) else part for part in text.split(";")
     )

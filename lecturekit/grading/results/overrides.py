@@ -31,6 +31,7 @@ def read_overrides(
         raise ValueError(f"it needs the columns {', '.join(COLUMNS)}.")
     rows, at = found[0].rows, found[1]
     header = [*map(key, rows[at])]
+    last = max(map(header.index, COLUMNS))
     students = {spelling: name for name in students for spelling in (inert(name), name)}
     questions = {"": TOTAL, "total": TOTAL} | {name: name for name in points}
     for line, row in enumerate(rows[at + 1 :], at + 2):
@@ -38,7 +39,13 @@ def read_overrides(
             continue
         student, question, score, comment = (cell(row, header.index(name)) for name in COLUMNS)
         try:
-            if any(row[len(header) :]):
+            if found[0].splits_a_number(line - 1, header.index("score")):
+                both = ",".join(row[header.index("score") :][:2])
+                raise ValueError(
+                    f"{both} is ambiguous: one score, or a score and a comment? Write "
+                    f"{both.replace(',', '.')}, or put a word into the comment."
+                )
+            if any(text and not cell(header, j) for j, text in enumerate(row) if j > last):
                 raise ValueError("it has too many cells. Put quotes around text with a comma.")
             student = _known("student", student, students)
             question = _known("question", question, questions)

@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from lecturekit.grading.classlists.gradebook import Change
 from lecturekit.grading.classlists.spreadsheets import number
 from lecturekit.grading.exam import Exam
 from lecturekit.grading.results.grades import TOTAL, Grade, Marks
@@ -58,6 +59,7 @@ def report_page(
     pages: Mapping[str, str],
     confinement: str,
     notices: Sequence[str],
+    changes: Sequence[Change],
 ) -> str:
     scores = [grade.score for grade in grades if grade.score is not None]
     marked = [grade for grade in grades if len(grade.scores) == len(exam.questions)]
@@ -68,6 +70,7 @@ def report_page(
         pages=pages,
         confinement=confinement,
         notices=notices,
+        changes=changes,
         statuses=Counter(grade.status for grade in grades),
         averages=(mean(scores), median(scores)) if scores else None,
         bins=histogram(scores, sum(exam.points.values())),

@@ -3,8 +3,8 @@
 import hashlib
 import json
 import re
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from itertools import count
 from pathlib import Path
@@ -22,6 +22,8 @@ DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # 
 class Store:
     def __init__(self, folder: Path, sheet: str) -> None:
         self.folder, self._record = folder, {"format": FORMAT, "sheet": sheet}
+        self.notices: list[str] = []
+        self.locked: dict[str, str] = {}  # the files that could not be renewed, and why
         path = folder / "run.json"
         if path.exists():
             try:
@@ -47,20 +49,52 @@ class Store:
         if not path.is_file() or path.read_bytes() != data:
             write_whole(path, data)
 
-    def write_table(self, name: str, content: bytes) -> str:
-        """Write a file that people may edit. An edited one is set aside, and its new name told."""
-        path, aside, known = self.folder / name, "", self.recorded("tables") or {}
-        if path.is_file() and digest(path.read_bytes()) not in [
-            *known.get(name, []),
-            digest(content),
-        ]:
+    def write_page(self, name: str, content: str) -> None:
+        with self._unless_locked(name):
+            self.write(name, content)
+
+    def write_table(self, name: str, content: bytes) -> None:
+        """Write a file that people may edit."""
+        with self._unless_locked(name):
+            self._keep_edits(name, digest(content))
+            self.write(name, content)
+            self.record(tables=self.tables | {name: [digest(content)]})
+
+    def withdraw(self, name: str) -> bool:
+        """Remove a table that an earlier run wrote, if there is one."""
+        if name in self.tables and (self.folder / name).exists():
+            with self._unless_locked(name):
+                self._keep_edits(name)
+                (self.folder / name).unlink()
+                return True
+        return False
+
+    @property
+    def tables(self) -> dict[str, list[str]]:
+        """For each table, the digests of the contents that may be overwritten."""
+        return self.recorded("tables") or {}
+
+    def _keep_edits(self, name: str, *coming: str) -> None:
+        path, known = self.folder / name, [*self.tables.get(name, []), *coming]
+        if path.is_file() and digest(content := path.read_bytes()) not in known:
             names = (f"{path.stem}.edited-{k}{path.suffix}" for k in count(1))
             aside = next(other for other in names if not (self.folder / other).exists())
-            write_whole(self.folder / aside, path.read_bytes())
-        self.record(tables=known | {name: [*known.get(name, []), digest(content)]})
-        self.write(name, content)
-        self.record(tables=known | {name: [digest(content)]})
-        return aside
+            write_whole(self.folder / aside, content)
+            known.append(digest(content))
+            self.notices.append(
+                f"{name} had been edited, and is kept as {aside}. Changes to a score last only "
+                "in overrides.csv."
+            )
+        self.record(tables=self.tables | {name: known})
+
+    @contextmanager
+    def _unless_locked(self, name: str) -> Iterator[None]:
+        """Windows lets nobody replace a file that is open in Excel. That stops no other file."""
+        self.locked.pop(name, None)
+        try:
+            yield
+        except OSError as error:
+            self.locked[name] = error.strerror or str(error)
 
     def marks(self, student: str, key: str) -> Marks | None:
         """The student's marks, if they were made from the same things as `key`."""
@@ -81,8 +115,9 @@ class Store:
         marks = {"results/*.json": b'"key": ', "feedback/*.html": b'content="lecturekit"'}
         for pattern, mark in marks.items():
             for path in set(self.folder.glob(pattern)) - current:
-                if mark in path.read_bytes():
-                    path.unlink()
+                with suppress(PermissionError):  # it is open, and goes in the next run
+                    if mark in path.read_bytes():
+                        path.unlink()
         for folder in "", "results/", "feedback/":
             for path in self.folder.glob(f"{folder}.[0-9]*.partial"):
                 path.unlink()

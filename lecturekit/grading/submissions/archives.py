@@ -35,7 +35,7 @@ class Entry:
     load: Callable[[], bytes]
     refusal: str = ""  # completes a sentence that starts with the name
     escapes: bool = False  # its name leads out of the folder, so it is nobody's
-    saved_as: str = ""
+    saved_as: str = ""  # its name on the student's disk, if a platform put a prefix before it
 
     @property
     def name(self) -> str:

@@ -1,69 +1,117 @@
-"""Whose file is which: in a plain folder, or in a download from Canvas or Moodle."""
+"""Whose file is which: in a plain folder, or in a download from a learning platform."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
+from lecturekit.grading.submissions import platforms
 from lecturekit.grading.submissions.archives import Entry
+from lecturekit.grading.submissions.platforms import Origin
 
-CANVAS = re.compile(
-    r"(?:(?:LATE_)?anon_(?P<anonymous>[A-Za-z0-9]+)|(?P<name>[^\sA-Z]*?)(?:_LATE)?_(?P<id>[1-9]\d*))"
-    r"_(?P<rest>(?P<upload>[1-9]\d*)_.+|text\.html|link\.html)"
-)
-MOODLE = re.compile(r"(?P<name>.*)_(?P<id>\d+)_assignsubmission_(?:file|onlinetext)(?:_.*)?")
 ENDINGS = re.compile(r"(\.(ipynb|py|zip|json|txt))+$|\.\w{1,5}$", re.IGNORECASE)
 NOT_A_NAME = r"copy|final|draft|old|new|first|second|untitled|attempt|version|solution|sheet|"
 NOT_A_NAME += r"exercise|homework|\bhw|\bv(?=\d)|[\W\d_]"
+UNDATED = "The attempts' dates could not be read, so check which is the latest."
 
 
 @dataclass
 class Submission:
     student: str  # as grades.csv has it
     name: str
-    system: str = ""  # "Canvas" or "Moodle"
+    system: str = ""  # the learning platform
     id: str = ""  # in that system
     entries: list[Entry] = field(default_factory=list)
+    concerns: list[str] = field(default_factory=list)  # why a person should look
+
+    @property
+    def is_anonymous(self) -> bool:
+        return (self.system, self.name) == ("Canvas", platforms.ANONYMOUS)
 
 
-def collect(entries: list[Entry], sheet: str) -> list[Submission]:
+def collect(entries: list[Entry], sheet: str, notices: list[str]) -> list[Submission]:
     """One submission for each student, in the order of their names."""
     files = [entry for entry in entries if entry.parts[-1]]
-    shared = _shared_folders(files)
-    tops = {entry.parts[shared] for entry in files}
-    canvas = 2 * sum(bool(_canvas(top, sheet)) for top in tops) > len(tops)
-    moodle = any(map(_moodle, files))
-    depth = shared if canvas or moodle else _wrappers(files, shared, sheet)
-    found: dict[tuple[str, str], Submission] = {}
-    for entry in entries:
+    depth = _shared_folders(files)
+    origins = _origins(entries, depth, sheet, notices)
+    systems = sorted({origin.system for origin in origins.values()})
+    depth = depth if systems else _wrappers(files, depth, sheet)
+    found: dict[str, Submission] = {}
+    # A file that was added by hand under a download's own label joins that student.
+    for entry in sorted(entries, key=lambda entry: entry not in origins):
         parts = entry.parts[depth:]
-        if not any(parts):
+        if origin := origins.get(entry):
+            owner = Submission(origin.student, origin.name, origin.system, origin.id)
+            entry = replace(entry, time=origin.time or entry.time, saved_as=origin.file)
+        elif not any(parts) or (systems and not parts[-1]):
             continue
-        if canvas and (match := _canvas(parts[0], sheet)):
-            name, number = match["name"] or "anon", match["id"] or match["anonymous"]
-            owner = Submission(f"{name}_{number}", name, "Canvas", number)
-            entry = replace(entry, time=(int(match["upload"] or 0),))  # numbered as they came
-        elif match := _moodle(entry):
-            owner = Submission(
-                f"{match['name']}_{match['id']}", match["name"], "Moodle", match["id"]
-            )
-        elif (canvas or moodle) and not parts[-1]:
+        elif "Brightspace" in systems and parts == (platforms.BRIGHTSPACE_INDEX,):
             continue
         else:
             name = parts[0] if len(parts) > 1 else ENDINGS.sub("", parts[0])
             owner = Submission(name, name)
-        owner = found.setdefault((owner.system, owner.id or owner.name), owner)
-        owner.entries += [entry] if parts[-1] else []
+        owner = found.setdefault(owner.student, owner)
+        if entry.parts[-1] and not (origin and origin.is_receipt):
+            owner.entries.append(entry)
+    for student in {origin.student for origin in origins.values() if origin.time == ()}:
+        if sum(e.name.lower().endswith((".ipynb", ".zip")) for e in found[student].entries) > 1:
+            found[student].concerns.append(UNDATED)
     submissions = sorted(found.values(), key=lambda one: (one.student.casefold(), one.student))
-    return _distinct(submissions)
+    if len(systems) > 1:
+        notices.append(f"The files mix downloads from {' and '.join(systems)}. Check who is who.")
+    if systems and (strays := "; ".join(one.student for one in submissions if not one.system)):
+        notices.append(f"Not named as {systems[0]} does, so each counts as a student: {strays}.")
+    return submissions
 
 
-def _canvas(name: str, sheet: str) -> re.Match[str] | None:
-    """`ada_2024_10_fooling.ipynb` only looks like Canvas: its second number is the sheet's."""
-    match = CANVAS.fullmatch(name)
-    return None if match and match["upload"] and match["rest"].startswith(sheet) else match
+def _origins(
+    entries: list[Entry], depth: int, sheet: str, notices: list[str]
+) -> dict[Entry, Origin]:
+    """The entries that a platform has named. Only Canvas's names can come about by chance."""
+    titles = platforms.blackboard_titles(entries)
+
+    def unmistakable(part: str) -> Origin | None:
+        by_moodle = platforms.moodle(part)
+        return by_moodle or platforms.blackboard(part, titles) or platforms.brightspace(part)
+
+    tops = {entry.parts[depth] for entry in entries if entry.parts[-1]}
+    is_canvas = _is_canvas({top for top in tops if not unmistakable(top)}, sheet, notices)
+    origins = {}
+    for entry in entries:
+        for at, part in enumerate(entry.parts):
+            by_canvas = platforms.canvas(part, sheet) if is_canvas and at == depth else None
+            origin, is_folder = by_canvas or unmistakable(part), at < len(entry.parts) - 1
+            if origin:
+                origins[entry] = replace(origin, file="") if is_folder else origin
+                break
+    return origins
 
 
-def _moodle(entry: Entry) -> re.Match[str] | None:
-    return next(filter(None, map(MOODLE.fullmatch, entry.parts)), None)
+def _is_canvas(tops: Collection[str], sheet: str, notices: list[str]) -> bool:
+    """Whether most names have Canvas's form, and nothing in them speaks against it."""
+    fitting = {top: origin for top in sorted(tops) if (origin := platforms.canvas(top, sheet))}
+    if not fitting:
+        return False
+    origins = fitting.values()
+    students = {origin.student for origin in origins}
+    stems = [one.file.removesuffix(".ipynb") for one in origins if one.file.endswith(".ipynb")]
+    if 2 * len(fitting) <= len(tops):
+        doubt = "too many others do not"
+    elif len(students) > len({origin.id for origin in origins}):
+        doubt = "one id would belong to several names"
+    elif len(students) == 1 and len({_name_in(stem, sheet) for stem in stems} - {""}) > 1:
+        doubt = "all the notebooks would be one student's"
+    else:
+        return True
+    notices.append(
+        f"Names such as {next(iter(fitting))} look like Canvas's, but {doubt}. "
+        "Each file or folder counts as a student."
+    )
+    return False
+
+
+def _name_in(text: str, sheet: str) -> str:
+    """What is left of a file's name without the words that anybody might use."""
+    return re.sub(NOT_A_NAME, "", text.lower().replace(sheet.lower(), ""))
 
 
 def _shared_folders(files: list[Entry]) -> int:
@@ -81,15 +129,6 @@ def _wrappers(files: list[Entry], shared: int, sheet: str) -> int:
     work = [file for file in files if file.name.lower().endswith((".ipynb", ".zip"))] or files
     tops = {ENDINGS.sub("", file.parts[shared]).lower() for file in work}
     course = {"exercises", "notebooks", "practice", "docs"}
-    names = {top for top in tops - course if re.sub(NOT_A_NAME, "", top.replace(sheet.lower(), ""))}
+    names = {top for top in tops - course if _name_in(top, sheet)}
     numbers = {top for top in tops if re.fullmatch(r"\D{0,2}\d{3,}", top)}  # of enrolment
     return shared if len(names | numbers) > 1 and sheet.lower() not in tops else 0
-
-
-def _distinct(submissions: list[Submission]) -> list[Submission]:
-    """A file that was added by hand under a download's own label joins that student."""
-    merged: dict[str, Submission] = {}
-    for submission in sorted(submissions, key=lambda one: not one.system):
-        if (first := merged.setdefault(submission.student, submission)) is not submission:
-            first.entries += submission.entries
-    return [one for one in submissions if merged[one.student] is one]

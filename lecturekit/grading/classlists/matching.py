@@ -1,0 +1,163 @@
+"""Which submission is whose. Where there is doubt, it is nobody's, and the assistant is told."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+
+from lecturekit.grading.classlists.roster import Person
+from lecturekit.grading.classlists.spreadsheets import key, words
+from lecturekit.grading.submissions.owners import Submission
+
+ANONYMOUS = (
+    "The download is anonymous, so its files cannot be matched to the {}, and nobody counts as "
+    "missing. Canvas refuses imports until anonymous grades are posted: enter the scores from "
+    "grades.csv in SpeedGrader."
+)
+GROUPS = (
+    "If this is a group assignment, each group's file is under one member's id, and Canvas gives "
+    "that member's grade to the others, who are listed as missing here."
+)
+IN_A_GROUP = "No file under this id. If they are in a group, Canvas gives them its grade."
+
+
+def enrol(
+    submissions: list[Submission],
+    people: Sequence[Person],
+    source: str,
+    notices: list[str],
+    known: Mapping[Person, str],
+) -> dict[Person, str]:
+    """Each person's label in grades.csv. Those with no submission are given an empty one.
+
+    `known` is an earlier list's result, which says who is in which team.
+    """
+    by_label = {one.student: one for one in submissions}
+    members = [
+        replace(by_label[label], name=one.name, id=one.id)
+        for one, label in known.items()
+        if key(one.team) == key(by_label[label].name)
+    ]
+    teams = {one.student for one in members}
+    rows = match([*(one for one in submissions if one.student not in teams), *members], people)
+    matched = {*rows.values()}
+    strangers = [one for one in submissions if one.entries and one.student not in matched]
+    if names := "; ".join(one.student for one in strangers if not one.is_anonymous):
+        notices.append(f"Unmatched, with no clear row in the {source}: {names}.")
+    for one, label in rows.items():
+        if one.concern and by_label[label].entries and one.concern not in by_label[label].concerns:
+            by_label[label].concerns.append(one.concern)
+    if any(one.is_anonymous for one in strangers):
+        notices.append(ANONYMOUS.format(source))
+        return rows
+    from_canvas = {one.student for one in submissions if one.system == "Canvas" and one.entries}
+    groups = [
+        f"{label} to {one.name}"
+        for one, label in rows.items()
+        if label in from_canvas and one.system and not _resembles(by_label[label].name, one)
+    ]
+    if groups:
+        notices.append(f"Matched by id alone, as a group's file is: {'; '.join(groups)}.")
+    empty = _absent(submissions, [one for one in people if one not in rows])
+    if empty and from_canvas and GROUPS not in notices:
+        notices.append(GROUPS)
+    for one, submission in empty.items():
+        if one.closed:
+            submission.concerns.append(f"Nothing was handed in ({one.closed}).")
+        elif groups:
+            submission.concerns.append(IN_A_GROUP)
+    submissions += empty.values()
+    return rows | {one: submission.student for one, submission in empty.items()}
+
+
+def match(submissions: Sequence[Submission], people: Sequence[Person]) -> dict[Person, str]:
+    """The label of each person's submission, where exactly one is theirs."""
+    index, claims = _Index(people), defaultdict(list)
+    for submission in submissions:
+        for one in index.owners(submission):
+            claims[one].append(submission)
+    rivals = {one: [s for s in found if s.entries] or found for one, found in claims.items()}
+    return {one: found[0].student for one, found in rivals.items() if len(found) == 1}
+
+
+class _Index:
+    """The people, by everything that a file's name could say about them."""
+
+    def __init__(self, people: Sequence[Person]) -> None:
+        self.system = people[0].system if people else ""
+        self.ids, self.handles, self.names, self.words, self.teams = (
+            defaultdict[str, set[Person]](set) for _ in range(5)
+        )
+        for one in people:
+            handles = {key(text) for h in one.handles for text in (h, h.partition("@")[0])}
+            for table, clues in [
+                (self.ids, {one.id}),
+                (self.handles, handles),
+                (self.names, _spellings(one.name.partition("@")[0])),
+                (self.words, {*words(one.name)}),
+                (self.teams, {key(one.team)}),
+            ]:
+                for clue in clues - {""}:
+                    table[clue].add(one)
+
+    def owners(self, submission: Submission) -> set[Person]:
+        """One person, the members of one team, or nobody."""
+        name = key(submission.name)
+        if submission.is_anonymous:
+            return set()
+        if submission.system == "Moodle" and (members := self.teams[name]):
+            if len({one.team for one in members}) > 1:  # as with Team 1.1 and Team 11
+                return {one for one in members if one.team == submission.name}
+            return members
+        named = self.handles[name] | self.names[name] | self.names[_in_order(submission.name)]
+        if submission.system and submission.system == self.system:
+            fits = self.ids[submission.id]
+            if not fits & named:  # the id may be a team's, another assignment's or none at all
+                is_anothers = named or self.words[name] - fits and not self.words[name] & fits
+                is_a_group = submission.system == "Canvas"
+                alike = {one for one in fits if is_a_group or _resembles(submission.name, one)}
+                fits = set() if is_anothers else alike
+        elif submission.system == "Blackboard":
+            fits = self.handles[name] or named
+        else:
+            numbered = self.handles[submission.id] if submission.system == "Canvas" else set()
+            fits = {one for one in numbered if _resembles(submission.name, one)} or named
+            if fits and not fits & self.words[name]:  # one's login, and another's first name
+                fits = fits | self.words[name]
+        return fits if len(fits) == 1 else set()
+
+
+def _resembles(name: str, one: Person) -> bool:
+    """Whether a name could be this person's: shortened, lengthened or with an accent lost."""
+    if one.name in one.handles or one.id and one.id in one.name:  # the list gives no name
+        return True
+    given, own = {*words(name)}, {*words(one.name)}
+    spellings = [*_spellings(one.name), *map(key, one.handles)]
+    return given <= own or own <= given or bool(get_close_matches(key(name), spellings, 1, 0.8))
+
+
+def _absent(
+    submissions: Sequence[Submission], people: Sequence[Person]
+) -> dict[Person, Submission]:
+    """An empty submission for each person, labelled as theirs would have been."""
+    taken, empty = {one.student for one in submissions}, {}
+    in_system = any(one.system for one in submissions)
+    for one in dict.fromkeys(people):
+        label = key(one.name) if one.system == "Canvas" else one.name
+        label = f"{label}_{one.id}" if in_system and one.system else one.name
+        if label in taken:
+            label = f"{one.name} ({one.handles[0] if one.handles else 'on the list'})"
+        if label not in taken:
+            taken.add(label)
+            empty[one] = Submission(label, one.name, one.system, one.id)
+    return empty
+
+
+def _spellings(name: str) -> set[str]:
+    """`Jane Doe` is also `Doe, Jane`, and Canvas's `doejane`."""
+    parts = words(name)
+    return {_in_order(name), *("".join(parts[i:] + parts[:i]) for i in range(len(parts)))}
+
+
+def _in_order(name: str) -> str:
+    return "".join(sorted(words(name)))
