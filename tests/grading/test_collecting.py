@@ -30,7 +30,7 @@ def sums(tiny):
 
 def chosen(source, exam):
     with ExitStack() as stack:
-        submissions = collect(list_entries(source, [], stack), exam.sheet)
+        submissions = collect(list_entries(source, [], stack), exam.sheet, [])
         return {s.student: choose(s.entries, exam) if s.entries else None for s in submissions}
 
 
@@ -66,7 +66,19 @@ LAYOUTS = {
         "Jane Doe_71_assignsubmission_file_/sums.ipynb": "Jane Doe_71",
         "Jane Doe_72_assignsubmission_file/a/b.ipynb": "Jane Doe_72",
         "Ömer O'Neil_73_assignsubmission_file_my_1_sheet.ipynb": "Ömer O'Neil_73",
+        "Al_74_assignsubmission_file_Jane Doe_71_assignsubmission_file_a.ipynb": "Al_74",
+        "Default group_assignsubmission_file/a.ipynb": "Default group",
     },
+    "Blackboard": {
+        "Week_2_j_doe_attempt_2026-10-05-09-14-02_my_sheet.ipynb": "j_doe",
+        "Week_2_4711_attempt_2026-10-05-09-14-02_a.ipynb": "4711",
+    },
+    "Brightspace": {
+        "11-90 - Jane Doe - Oct 5, 2026 914 AM/a.ipynb": "Jane Doe_11",
+        "12-90 - Jane Doe - 5 October 2026 0914 - a - Copy.ipynb": "Jane Doe_12",
+    },
+    "dated": {f"{name}.ipynb": name for name in ["ada_2026_12_18", "bob_2026_12_19"]},
+    "dated day first": {f"{name}.ipynb": name for name in ["ada_18_12_2026", "bob_19_12_26"]},
 }
 CLUTTER = ["__MACOSX/._a.ipynb", ".ipynb_checkpoints/a-checkpoint.ipynb", ".DS_Store", "Thumbs.db"]
 
@@ -81,7 +93,81 @@ def test_students_are_recognised(hand_in, layout):
 
 def test_a_sheets_number_is_not_a_canvas_upload():
     entries = [archives.Entry((f"{n}_2024_10_fooling.ipynb",), (), bytes) for n in ("a", "b")]
-    assert [one.system for one in collect(entries, "10_fooling")] == ["", ""]
+    assert [one.system for one in collect(entries, "10_fooling", [])] == ["", ""]
+
+
+def collected(names):
+    notices, entries = [], [archives.Entry((*name.split("/"),), (), bytes) for name in names]
+    return collect(entries, "sums", notices), " ".join(notices)
+
+
+@pytest.mark.parametrize(
+    ("names", "students", "told"),
+    [
+        (["ada_7_2_a", "bob_7_2_a"], None, "one id would belong to several names"),
+        (["ml_26_1001_ada", "ml_26_1002_bob"], None, "all the notebooks would be one student's"),
+        (["ada_7_901_a", "bob", "cy"], None, "too many others do not"),
+        (["ada_7_901_a", "bob_8_902_a", "cy"], ["ada_7", "bob_8", "cy"], "as a student: cy."),
+        (["ada_7_901_a", "Bo_7_assignsubmission_file_a"], ["ada_7", "Bo_7"], "Canvas and Moodle"),
+    ],
+)
+def test_a_doubtful_layout_merges_nobody_and_is_told(names, students, told):
+    submissions, notices = collected(f"{name}.ipynb" for name in names)
+    assert [one.student for one in submissions] == (students or names) and told in notices
+
+
+def test_one_moodle_id_under_two_names_is_two_students():
+    submissions, _ = collected(f"{name}_7_assignsubmission_file/a.ipynb" for name in ("Al", "Bo"))
+    assert [one.student for one in submissions] == ["Al_7", "Bo_7"]
+
+
+@pytest.mark.parametrize(
+    ("name", "saved_as"),
+    [
+        ("ada_LATE_12_901_my_2.py", "my_2.py"),
+        ("Ada_7_assignsubmission_file_my_2.py", "my_2.py"),
+        ("Ada_7_assignsubmission_file_/my_2.py", ""),
+        ("W2_ada_attempt_2026-10-05-09-14-02_my_2.py", "my_2.py"),
+        ("1-2 - Ada - Oct 5, 2026 914 AM - my_2.py", "my_2.py"),
+        ("1-2 - Ada - Oct 5, 2026 914 AM/my_2.py", ""),
+        ("ada/my_2.py", ""),
+    ],
+)
+def test_a_files_own_name_is_kept_where_a_platform_prefixed_it(name, saved_as):
+    [submission], _ = collected([name])
+    assert [entry.saved_as for entry in submission.entries] == [saved_as]
+
+
+def test_blackboards_receipts_name_the_login_and_are_no_work(hand_in):
+    files = {}
+    for login, day, work in ("s_ada", 19, GOOD), ("s_ada", 11, OTHER), ("s_bob", 11, None):
+        start = f"Week 2_{login}_attempt_2026-10-{day}-09-14-02"
+        files[f"{start}.txt"] = f"Name: Some One ({login})\nAssignment: Week 2\n"
+        files |= {f"{start}_a ({30 - day}).ipynb": work} if work else {}
+    found = hand_in(files)
+    assert [*found] == ["s_ada", "s_bob"] and found["s_bob"] is None
+    assert "-19-" in found["s_ada"].file and len(found["s_ada"].concerns) == 1
+
+
+@pytest.mark.parametrize("joint", ["/", " - "])
+@pytest.mark.parametrize(
+    ("later", "earlier"),
+    [
+        ("Nov 1, 2026 800 AM", "Oct 30, 2026 1159 PM"),
+        ("Oct 5, 2026 105 PM", "Oct 5, 2026 1230 PM"),
+        ("Oct 5, 2026 1_05 AM", "Oct 5, 2026 12_30 AM"),
+        ("02 January 2027 0900", "30 December 2026 2300"),
+    ],
+)
+def test_brightspaces_attempts_are_ordered_by_their_dates(hand_in, joint, later, earlier):
+    files = {f"1-2 - Ada - {later}{joint}a.ipynb": GOOD, "index.html": "<html>"}
+    [choice] = hand_in(files | {f"1-2 - Ada - {earlier}{joint}a.ipynb": OTHER}).values()
+    assert later in choice.file
+
+
+def test_attempts_with_unreadable_dates_are_flagged():
+    [one], _ = collected(f"1-2 - Ada - {day}-10-2026 0914/a.ipynb" for day in (5, 6))
+    assert "dates could not be read" in one.concerns[0]
 
 
 def test_the_right_file_is_found_among_others(hand_in, sums):

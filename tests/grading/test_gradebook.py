@@ -8,13 +8,14 @@ from openpyxl import Workbook, load_workbook
 
 from lecturekit.errors import SheetError
 from lecturekit.grading.classlists import read_gradebook
-from lecturekit.grading.classlists.roster import Person, match, read_roster
+from lecturekit.grading.classlists.matching import match
+from lecturekit.grading.classlists.roster import Person, read_roster
 from lecturekit.grading.classlists.spreadsheets import as_number, opened
 from lecturekit.grading.results.grades import Override
 from lecturekit.grading.results.overrides import read_overrides
 from lecturekit.grading.submissions.owners import Submission
 
-CANVAS = """Student,ID,SIS User ID,Section,Quiz 1 (41),Sheet 2: Impurity (42),Current Score
+CANVAS = """Student,ID,SIS User ID,Section,Quiz 1 (41),02 Impurity (42),Current Score
 ,,,,,Manual Posting,
     Points Possible,,,,5.00,10.00,(read only)
 "Müller, Zoë",11,007,A,4.50,@,90.00
@@ -62,7 +63,7 @@ def filled(path, title=None):
         book = read_gradebook(tables, "02_impurity", 15, title)
     assert [one.id for one in book.people] == ["11", "12"]
     assert "Müller" in book.people[0].name
-    return book.filled({book.people[0]: 11}, 15)
+    return book.filled(book.scaled({book.people[0]: 11}, 15))
 
 
 @pytest.mark.parametrize("saving", SAVINGS)
@@ -104,7 +105,7 @@ def test_the_maximum_is_found_in_any_language_and_without_one_nothing_is_scaled(
 
 
 def test_a_doubtful_column_is_asked_for(file):
-    path = file(CANVAS.replace("Sheet 2: Impurity", "Homework"))
+    path = file(CANVAS.replace("02 Impurity", "Homework"))
     with pytest.raises(SheetError, match=r"--column .*'Quiz 1 \(41\)', 'Homework \(42\)'"):
         filled(path)
     assert ",3.67,@," in filled(path, "quiz 1").decode()
@@ -145,7 +146,20 @@ def test_rosters(file, text):
     people = roster(file(text.encode("utf-8-sig")))
     submissions = [Submission(name, name) for name in ("zoë_müller", "DoeJane", "stranger")]
     assert len(people) == 2
-    assert match(submissions, people) == {"zoë_müller": people[0], "DoeJane": people[1]}
+    assert match(submissions, people) == {people[0]: "zoë_müller", people[1]: "DoeJane"}
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("first name,last name,email\nKa Yan,Sum,ks@example.org\nTotal,,1", ["Ka Yan Sum"]),
+        ("surname,first name\nSum,Ka Yan\nSum,1", ["Ka Yan Sum"]),
+        ("name,id,score\nSum,4711,3\nSum,,3", ["Sum"]),
+        ("Sum\nTotal", ["Sum"]),
+    ],
+)
+def test_a_student_called_sum_is_no_total(file, text, names):
+    assert [one.name for one in roster(file(text))] == names
 
 
 def test_a_roster_of_unnamed_columns_is_refused(file):
@@ -184,7 +198,7 @@ def test_scores_as_people_type_them():
 def test_namesakes_are_matched_by_id_or_not_at_all():
     people = [Person("Jane Doe", (number,), "Canvas", number) for number in ("1", "2")]
     by_id = [Submission(f"doejane_{n}", "doejane", "Canvas", n) for n in ("2", "3")]
-    assert match([*by_id, Submission("Jane Doe", "Jane Doe")], people) == {"doejane_2": people[1]}
+    assert match([*by_id, Submission("Jane Doe", "Jane Doe")], people) == {people[1]: "doejane_2"}
 
 
 def overrides(path):
@@ -203,13 +217,25 @@ def test_overrides_as_a_spreadsheet_saves_them(file):
 
 
 @pytest.mark.parametrize(
+    ("separator", "row", "comment"),
+    [(",", 'ada,gini,2,"5"', "5"), (";", "ada;gini;2;5", "5"), (",", "ada,gini,2,5 ok", "5 ok")],
+)
+def test_a_comment_may_be_a_number_where_that_is_clear(file, separator, row, comment):
+    header = "student,question,score,comment\n".replace(",", separator)
+    assert overrides(file(header + row)) == {"ada": {"gini": Override(2, comment)}}
+
+
+@pytest.mark.parametrize(
     ("row", "cause"),
     [
         ("adam,gini,1,", "row 2: there is no student 'adam' in grades.csv. Is it 'ada'"),
         ("ada,genie,1,", "no question 'genie'"),
         ("ada,gini,4,", "from 0 to 3"),
         ("ada,,nan,", "from 0 to 6"),
-        ("ada,gini,2,5,good", "too many cells"),
+        ("ada,gini,2,good, but", "too many cells"),
+        ("ada,gini,2,5,good", "2,5 is ambiguous"),
+        ("ada,entropy,2,5", "row 2: 2,5 is ambiguous.*Write 2.5"),
+        ("ada,entropy,,5", ",5 is ambiguous"),
         ("ada,gini,1,\nada,gini,2,", "row 3: an earlier row"),
         ('ada,gini,1,"open', "never closed"),
     ],
@@ -222,4 +248,4 @@ def test_a_bad_override_names_its_row(file, row, cause):
 def test_an_absent_namesake_takes_no_row_from_one_who_handed_in():
     row = Person("Ada Byron", ("ab17",))
     handed_in = Submission("ab17", "ab17", entries=["a file"])
-    assert match([Submission("Ada Byron", "Ada Byron"), handed_in], [row]) == {"ab17": row}
+    assert match([Submission("Ada Byron", "Ada Byron"), handed_in], [row]) == {row: "ab17"}

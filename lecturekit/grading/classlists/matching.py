@@ -111,16 +111,16 @@ class _Index:
             return members
         named = self.handles[name] | self.names[name] | self.names[_in_order(submission.name)]
         if submission.system and submission.system == self.system:
-            fits = self.ids[submission.id]
-            if not fits & named:  # the id may be a team's, another assignment's or none at all
-                is_anothers = named or self.words[name] - fits and not self.words[name] & fits
-                is_a_group = submission.system == "Canvas"
-                alike = {one for one in fits if is_a_group or _resembles(submission.name, one)}
-                fits = set() if is_anothers else alike
+            fits, hinted = self.ids[submission.id], named | self.words[name]
+            if hinted:  # the id may be a team's, another assignment's, or no id at all
+                fits = fits & hinted
+            elif submission.system == "Moodle":  # whereas Canvas names a group's file after it
+                fits = {one for one in fits if _resembles(submission.name, one)}
         elif submission.system == "Blackboard":
-            fits = self.handles[name] or named
+            fits = (self.handles[name] or named) - self.ids[name]
         else:
-            numbered = self.handles[submission.id] if submission.system == "Canvas" else set()
+            is_listed = submission.system == "Canvas" and not self.system  # as a roster may
+            numbered = self.handles[submission.id] if is_listed else set()
             fits = {one for one in numbered if _resembles(submission.name, one)} or named
             if fits and not fits & self.words[name]:  # one's login, and another's first name
                 fits = fits | self.words[name]
@@ -129,7 +129,7 @@ class _Index:
 
 def _resembles(name: str, one: Person) -> bool:
     """Whether a name could be this person's: shortened, lengthened or with an accent lost."""
-    if one.name in one.handles or one.id and one.id in one.name:  # the list gives no name
+    if one.name in one.handles and not one.team:  # the list gives no name
         return True
     given, own = {*words(name)}, {*words(one.name)}
     spellings = [*_spellings(one.name), *map(key, one.handles)]

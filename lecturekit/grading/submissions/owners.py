@@ -22,10 +22,7 @@ class Submission:
     id: str = ""  # in that system
     entries: list[Entry] = field(default_factory=list)
     concerns: list[str] = field(default_factory=list)  # why a person should look
-
-    @property
-    def is_anonymous(self) -> bool:
-        return (self.system, self.name) == ("Canvas", platforms.ANONYMOUS)
+    is_anonymous: bool = False  # the id is in no class list
 
 
 def collect(entries: list[Entry], sheet: str, notices: list[str]) -> list[Submission]:
@@ -39,12 +36,12 @@ def collect(entries: list[Entry], sheet: str, notices: list[str]) -> list[Submis
     # A file that was added by hand under a download's own label joins that student.
     for entry in sorted(entries, key=lambda entry: entry not in origins):
         parts = entry.parts[depth:]
+        is_index = "Brightspace" in systems and parts == (platforms.BRIGHTSPACE_INDEX,)
         if origin := origins.get(entry):
             owner = Submission(origin.student, origin.name, origin.system, origin.id)
+            owner.is_anonymous = origin.is_anonymous
             entry = replace(entry, time=origin.time or entry.time, saved_as=origin.file)
-        elif not any(parts) or (systems and not parts[-1]):
-            continue
-        elif "Brightspace" in systems and parts == (platforms.BRIGHTSPACE_INDEX,):
+        elif not any(parts) or (systems and not parts[-1]) or is_index:
             continue
         else:
             name = parts[0] if len(parts) > 1 else ENDINGS.sub("", parts[0])

@@ -13,7 +13,6 @@ CANVAS = re.compile(
     r"(?:(?:LATE_)?anon_(?P<anonymous>[A-Za-z0-9]+)|(?P<name>[^\sA-Z]*?)(?:_LATE)?_(?P<id>[1-9]\d*))"
     r"_(?P<rest>(?P<upload>[1-9]\d*)_(?P<file>.+)|text\.html|link\.html)"
 )
-ANONYMOUS = "anon"  # the name that Canvas gives everybody under anonymous grading
 DATE = re.compile(r"(20\d\d_\d\d?_\d\d?|\d\d?_\d\d?_(20)?\d\d)(?!\d)")
 MOODLE = re.compile(
     r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_(?:file|onlinetext)(?:_(?P<file>.*))?"
@@ -38,6 +37,7 @@ class Origin:
     file: str = ""  # the student's own name for it
     time: tuple[int, ...] | None = None  # empty if the name has a date that cannot be read
     is_receipt: bool = False
+    is_anonymous: bool = False
 
     @property
     def student(self) -> str:
@@ -53,7 +53,8 @@ def canvas(text: str, sheet: str) -> Origin | None:
     if file and (is_dated or match["rest"].startswith(sheet)):
         return None
     upload = int(match["upload"] or 0)  # they are numbered as they came
-    return Origin("Canvas", match["name"] or ANONYMOUS, number, file, (upload,))
+    name = match["name"] or "anon"
+    return Origin("Canvas", name, number, file, (upload,), is_anonymous=not match["id"])
 
 
 def moodle(text: str) -> Origin | None:
