@@ -2,7 +2,7 @@
 
 import codecs
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,7 +12,7 @@ from lecturekit.grading.classlists import read_gradebook
 from lecturekit.grading.classlists.gradebook import Change, Gradebook
 from lecturekit.grading.classlists.matching import enrol
 from lecturekit.grading.classlists.roster import Person, read_roster
-from lecturekit.grading.classlists.spreadsheets import number, opened
+from lecturekit.grading.classlists.spreadsheets import opened
 from lecturekit.grading.exam import Exam, prepare
 from lecturekit.grading.limits import Limits
 from lecturekit.grading.marking import workers_for
@@ -21,12 +21,11 @@ from lecturekit.grading.results import pages
 from lecturekit.grading.results.grades import Grade, grades_csv, review_csv, settle
 from lecturekit.grading.results.overrides import EMPTY, read_overrides
 from lecturekit.grading.results.store import Store, digest, page_names
+from lecturekit.grading.results.upload import UPLOAD, Filled, fill
 from lecturekit.grading.sandbox import confining
 from lecturekit.grading.submissions.archives import list_entries
 from lecturekit.grading.submissions.owners import Submission, collect
 from lecturekit.sheets.solution import load
-
-UPLOAD = "upload.csv"
 
 
 @dataclass(frozen=True)
@@ -75,14 +74,14 @@ class Summary:
 
 def grade_class(job: Job) -> Summary:
     _refuse_bad_options(job)
-    store = Store(job.out, job.solution.stem)
-    summary = Summary(notices=store.notices)
+    summary = Summary()
+    store = Store(job.out, job.solution.stem, summary.notices)
     with ExitStack() as stack:
         submissions = _submissions(job, summary, stack)
         seed = store.recorded("seed") if job.seed is None else job.seed
         limits = Limits(job.seconds or store.recorded("seconds") or Limits.call)
         exam = prepare(load(job.solution), seed, limits)
-        solution = _compare_solution(exam, store)
+        solution = _compare_solution(exam, store, summary)
         book, rows = _add_class_lists(job, exam, submissions, summary)
         files = page_names([one.student for one in submissions])
         if not (job.out / "overrides.csv").exists():
@@ -111,13 +110,10 @@ def grade_class(job: Job) -> Summary:
             summary.grades.append(grade)
             summary.marked += bool(one.new_key)
     summary.grades.sort(key=lambda grade: (grade.student.casefold(), grade.student))
-    written = {
-        "grades.csv": grades_csv(summary.grades, exam.points).encode(),
-        "review.csv": review_csv(summary.grades).encode(),
-    }
-    if book:
-        written |= _fill(book, rows, exam, summary, held_back=())
-    _write_results(store, summary, exam, written, files)
+    filled = fill(book, rows, summary.grades, sum(exam.points.values())) if book else Filled()
+    summary.notices += filled.notices
+    summary.changes = filled.changes
+    _write_results(store, summary, exam, filled.files, files)
     store.record(solution=solution)  # last, so that a resumed run still tells of a change
     return summary
 
@@ -155,19 +151,19 @@ def _submissions(job: Job, summary: Summary, stack: ExitStack) -> list[Submissio
     return submissions
 
 
-def _compare_solution(exam: Exam, store: Store) -> dict[str, str]:
+def _compare_solution(exam: Exam, store: Store, summary: Summary) -> dict[str, str]:
     """What to record of the solution. A stem can name another file from another folder."""
     content = b"".join([exam.path.read_bytes(), *exam.files.values()])
     now = {"path": str(exam.path), "digest": digest(content)}
     before = store.recorded("solution") or now
     is_same = before["digest"] == now["digest"]
     if before["path"] != now["path"]:
-        store.notices.append(
+        summary.notices.append(
             f"The solution file has changed: the last run used {before['path']}, and this one "
             f"{exam.path}, with {'the same' if is_same else 'other'} content."
         )
     elif not is_same:
-        store.notices.append(f"The solution {exam.path} has changed since the last run.")
+        summary.notices.append(f"The solution {exam.path} has changed since the last run.")
     return now
 
 
@@ -187,43 +183,14 @@ def _add_class_lists(
     return book, rows
 
 
-def _fill(
-    book: Gradebook,
-    rows: dict[Person, str],
-    exam: Exam,
-    summary: Summary,
-    held_back: Collection[str],
-) -> dict[str, bytes]:
-    """The gradebook with every score, and the upload without the students who are `held_back`."""
-    grades, points = {grade.student: grade for grade in summary.grades}, sum(exam.points.values())
-    earned = {one: score for one in rows if (score := grades[rows[one]].score) is not None}
-    scores = book.scaled(earned, points)
-    sent = {one: score for one, score in scores.items() if rows[one] not in held_back}
-    summary.changes = book.changes(sent)
-    name = f"gradebook{book.table.suffix}"
-    summary.notices += [
-        f"In {name}, the column {book.title!r} is filled for {len(scores)} of "
-        f"{len(book.people)} students, out of {number(book.maximum or points)} points.",
-        f"Import {UPLOAD}, which holds {len(sent)} of these scores and nothing else. "
-        f"Existing grades that it changes: {len(summary.changes)}.",
-        *book.notes,
-    ]
-    named = {
-        "Left as they are": [f"{one.name} ({one.closed})" for one in book.people if one.closed],
-        f"In {UPLOAD}, but still to review": [
-            rows[one] for one in sent if grades[rows[one]].status == "review"
-        ],
-        f"Held back from {UPLOAD}": [rows[one] for one in scores if one not in sent],
-    }
-    for what, names in named.items():
-        if names:
-            summary.notices.append(f"{what}: {'; '.join(dict.fromkeys(names))}.")
-    return {name: book.filled(scores), UPLOAD: book.upload(sent)}
-
-
 def _write_results(
-    store: Store, summary: Summary, exam: Exam, tables: dict[str, bytes], files: dict[str, str]
+    store: Store, summary: Summary, exam: Exam, books: dict[str, bytes], files: dict[str, str]
 ) -> None:
+    tables = {
+        "grades.csv": grades_csv(summary.grades, exam.points).encode(),
+        "review.csv": review_csv(summary.grades).encode(),
+        **books,
+    }
     for name in sorted(store.tables.keys() - {*tables, UPLOAD}):
         if (store.folder / name).exists():
             summary.notices.append(f"{name} is from an earlier run. Give --gradebook to renew it.")

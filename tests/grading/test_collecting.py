@@ -106,6 +106,7 @@ def collected(names):
     [
         (["ada_7_2_a", "bob_7_2_a"], None, "one id would belong to several names"),
         (["ml_26_1001_ada", "ml_26_1002_bob"], None, "all the notebooks would be one student's"),
+        (["hw_2_1001_a", "hw_2_1002_a"], None, "none starts with a person's name"),
         (["ada_7_901_a", "bob", "cy"], None, "too many others do not"),
         (["ada_7_901_a", "bob_8_902_a", "cy"], ["ada_7", "bob_8", "cy"], "as a student: cy."),
         (["ada_7_901_a", "Bo_7_assignsubmission_file_a"], ["ada_7", "Bo_7"], "Canvas and Moodle"),

@@ -5,6 +5,7 @@ import json
 import os
 import re
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -217,7 +218,7 @@ BLIND_TEAMS = "Identifier,Group,Grade,Maximum grade\nParticipant 21,Elm,,100\n"
 )
 def test_a_weak_match_gives_nobody_a_score(run, name, book):
     assert "Unmatched" in run({name: 4}, book)
-    assert "holds 0 of these scores" in text("report.html") and not uploaded()
+    assert "holds no scores" in text("report.html") and not uploaded()
 
 
 @pytest.mark.parametrize(
@@ -243,8 +244,7 @@ def test_an_override_reaches_the_row_of_one_who_handed_in_nothing(run):
 
 
 def test_students_can_be_held_back_from_the_upload(run, monkeypatch):
-    fill = batch._fill
-    monkeypatch.setattr(batch, "_fill", lambda *given, held_back: fill(*given, ["bergbo_12"]))
+    monkeypatch.setattr(batch, "fill", partial(batch.fill, held_back=["bergbo_12"]))
     told = run(CLASS, canvas(cells=["", "1", ""]))
     assert uploaded() == {11: 20, 13: 0} and f"{PEOPLE[1]},10," in text("gradebook.csv")
     assert "Held back from upload.csv: bergbo_12." in told and "changes Berg" not in told

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from unicodedata import combining, normalize
 
 from lecturekit.grading.classlists.roster import Person
 from lecturekit.grading.classlists.spreadsheets import key, words
@@ -131,9 +132,14 @@ def _resembles(name: str, one: Person) -> bool:
     """Whether a name could be this person's: shortened, lengthened or with an accent lost."""
     if one.name in one.handles and not one.team:  # the list gives no name
         return True
-    given, own = {*words(name)}, {*words(one.name)}
-    spellings = [*_spellings(one.name), *map(key, one.handles)]
-    return given <= own or own <= given or bool(get_close_matches(key(name), spellings, 1, 0.8))
+    name, own = _unaccented(name), _unaccented(one.name)
+    if {*words(name)} <= {*words(own)} or {*words(own)} <= {*words(name)}:
+        return True
+    return bool(get_close_matches(key(name), [*_spellings(own), *map(key, one.handles)], 1, 0.8))
+
+
+def _unaccented(name: str) -> str:
+    return "".join(sign for sign in normalize("NFD", name) if not combining(sign))
 
 
 def _absent(

@@ -20,9 +20,9 @@ DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # 
 
 
 class Store:
-    def __init__(self, folder: Path, sheet: str) -> None:
+    def __init__(self, folder: Path, sheet: str, notices: list[str]) -> None:
         self.folder, self._record = folder, {"format": FORMAT, "sheet": sheet}
-        self.notices: list[str] = []
+        self._notices = notices
         self.locked: dict[str, str] = {}  # the files that could not be renewed, and why
         path = folder / "run.json"
         if path.exists():
@@ -81,7 +81,7 @@ class Store:
             aside = next(other for other in names if not (self.folder / other).exists())
             write_whole(self.folder / aside, content)
             known.append(digest(content))
-            self.notices.append(
+            self._notices.append(
                 f"{name} had been edited, and is kept as {aside}. Changes to a score last only "
                 "in overrides.csv."
             )

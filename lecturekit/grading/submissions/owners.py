@@ -95,6 +95,8 @@ def _is_canvas(tops: Collection[str], sheet: str, notices: list[str]) -> bool:
         doubt = "too many others do not"
     elif len(students) > len({origin.id for origin in origins}):
         doubt = "one id would belong to several names"
+    elif all(one.name.isalpha() and not _name_in(one.name, sheet) for one in origins):
+        doubt = "none starts with a person's name"
     elif len(students) == 1 and len({_name_in(stem, sheet) for stem in stems} - {""}) > 1:
         doubt = "all the notebooks would be one student's"
     else:
