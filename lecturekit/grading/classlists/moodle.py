@@ -53,7 +53,7 @@ def read(table: Table, at: int, title: str | None) -> Gradebook:
         raise ValueError(f"{header[column]!r} is not empty. Say with --column which to fill.")
     # Never the comments: a blank cell would erase one.
     names = [j for j, text in enumerate(keys) if text == "fullname"]
-    sent = sorted({ids, *names, column, *dates})
+    sent = [ids, *names, column, *dates]
     head: list[list[str | float]] = [[header[j] for j in sent]]
     notes = [ADVICE if dates else NO_DATES]
     return Gradebook(table, people, column, header[column], maxima.pop(), sent, head, notes)
