@@ -51,7 +51,7 @@ class Gradebook:
         """Only the scored rows and the `sent` columns, since an import posts all that it finds."""
         rows = [*self.head]
         for one, score in scores.items():
-            row = [" ".join(text.split()) for text in self.table.rows[one.row]]
+            row = self.table.rows[one.row]
             rows.append([score if j == self.column else whole(cell(row, j)) for j in self.sent])
         return for_excel(rows).encode()
 

@@ -44,7 +44,7 @@ def read(table: Table, at: int, title: str | None) -> Gradebook:
             row=i,
             team="".join(cell(row, j) for j in teams),
             closed="locked in Moodle" if any(key(cell(row, j)) in NO for j in locks) else "",
-            concern=IS_A_DRAFT if any(map(DRAFT.match, row[: max(column, most)])) else "",
+            concern=IS_A_DRAFT if any(map(DRAFT.match, row)) else "",
         )
         for i, row in rows.items()
     ]

@@ -183,4 +183,5 @@ def _written(value: object) -> str:
 
 def _tidy(text: str) -> str:
     text = re.sub(r'^="(.*)"$', r"\1", text)  # how a number is kept as text for Excel
+    text = text.replace("\xa0", " ")
     return unicodedata.normalize("NFC", re.sub("[\0\x1a\u200b\ufeff]", "", text)).strip()
