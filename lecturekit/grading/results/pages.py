@@ -10,6 +10,7 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from lecturekit.grading.classlists.gradebook import Change
 from lecturekit.grading.classlists.spreadsheets import number
 from lecturekit.grading.exam import Exam
 from lecturekit.grading.results.grades import TOTAL, Grade, Marks
@@ -59,6 +60,7 @@ def report_page(
     pages: Mapping[str, str],
     confinement: str,
     notices: Sequence[str],
+    changes: Sequence[Change],
 ) -> str:
     scores = [grade.score for grade in grades if grade.score is not None]
     marked = [grade for grade in grades if len(grade.scores) == len(exam.questions)]
@@ -70,6 +72,7 @@ def report_page(
         pages=pages,
         confinement=confinement,
         notices=notices,
+        changes=changes,
         statuses=Counter(grade.status for grade in grades),
         averages=(mean(scores), median(scores)) if scores else None,
         bins=np.histogram(np.clip(np.add(scores, 1e-9), 0, most), BINS, (0, most))[0].tolist(),
