@@ -51,6 +51,7 @@ def _parser() -> argparse.ArgumentParser:
     add = command(_build)
     add("sources", nargs="*", type=Path, metavar="SOLUTION", help="default: solutions/")
     add("--out", type=Path, metavar="DIR", help="default: exercises/ beside solutions/")
+    add("--exam", action="store_true", help="hand out no answers: checks judge only the form")
 
     add = command(_check)
     add("notebook", type=Path, metavar="NOTEBOOK")
@@ -71,6 +72,7 @@ def _parser() -> argparse.ArgumentParser:
     add = command(_gradescope)
     add("sheet", metavar="SHEET", help="a stem such as 02_impurity, or a solution notebook")
     add("--out", type=Path, default=Path("autograder.zip"), metavar="ZIP")
+    add("--exam", action="store_true", help="show students nothing until grades are published")
 
     return parser
 
@@ -111,7 +113,7 @@ def _build(args: argparse.Namespace) -> None:
     """Generate students' sheets from solution notebooks, or from folders of them."""
     from lecturekit.sheets.build import build_all
 
-    for target in build_all(args.sources or [Path("solutions")], args.out):
+    for target in build_all(args.sources or [Path("solutions")], args.out, args.exam):
         _say(f"Built {target}")
 
 
@@ -142,15 +144,13 @@ def _gradescope(args: argparse.Namespace) -> None:
     from lecturekit.course import solution_path
     from lecturekit.grading.gradescope import build_autograder
 
-    points = build_autograder(solution_path(args.sheet), args.out)
+    points = build_autograder(solution_path(args.sheet), args.out, args.exam)
     _say(f"Built {args.out}. Set the assignment's autograder points to {points:g}.")
 
 
 def _say(text: str, stream: TextIO | None = None) -> None:
     """Print anybody's text as text, also where the terminal's encoding lacks one of its signs."""
     stream = stream or sys.stdout
-    text, encoding = (
-        CONTROLS.sub(lambda code: ascii(code[0])[1:-1], text),
-        stream.encoding or "utf-8",
-    )
+    text = CONTROLS.sub(lambda code: ascii(code[0])[1:-1], text)
+    encoding = stream.encoding or "utf-8"
     print(text.encode(encoding, errors="replace").decode(encoding), file=stream, flush=True)

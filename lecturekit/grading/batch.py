@@ -10,15 +10,17 @@ from pathlib import Path
 from lecturekit.errors import SheetError
 from lecturekit.grading.classlists import read_gradebook
 from lecturekit.grading.classlists.gradebook import Change, Gradebook
+from lecturekit.grading.classlists.logins import doubtful_logins
 from lecturekit.grading.classlists.matching import enrol
 from lecturekit.grading.classlists.roster import Person, read_roster
 from lecturekit.grading.classlists.spreadsheets import opened
+from lecturekit.grading.copies import Copies
 from lecturekit.grading.exam import Exam, prepare
 from lecturekit.grading.limits import Limits
 from lecturekit.grading.marking import workers_for
 from lecturekit.grading.parallel import mark_all
 from lecturekit.grading.results import pages
-from lecturekit.grading.results.grades import Grade, grades_csv, review_csv, settle
+from lecturekit.grading.results.grades import TOTAL, Grade, grades_csv, review_csv, settle
 from lecturekit.grading.results.overrides import EMPTY, read_overrides
 from lecturekit.grading.results.store import Store, digest, page_names
 from lecturekit.grading.results.upload import UPLOAD, Filled, fill
@@ -82,7 +84,7 @@ def grade_class(job: Job) -> Summary:
         limits = Limits(job.seconds or store.recorded("seconds") or Limits.call)
         exam = prepare(load(job.solution), seed, limits)
         solution = _compare_solution(exam, store, summary)
-        book, rows = _add_class_lists(job, exam, submissions, summary)
+        book, rows, listed = _add_class_lists(job, exam, submissions, summary)
         files = page_names([one.student for one in submissions])
         if not (job.out / "overrides.csv").exists():
             store.write("overrides.csv", EMPTY)
@@ -97,6 +99,7 @@ def grade_class(job: Job) -> Summary:
         summary.confinement = workers.confinement
         store.record(confinement=workers.confinement)
         by_label = {one.student: one for one in submissions}
+        copies, logins = Copies(exam), dict[str, str | None]()
         everybody = mark_all(submissions, exam, workers, store, job.jobs)
         for one in stack.enter_context(closing(everybody)):
             concerns = by_label[one.student].concerns
@@ -109,6 +112,11 @@ def grade_class(job: Job) -> Summary:
             store.write_page(files[one.student], pages.feedback_page(grade, file, one.marks, exam))
             summary.grades.append(grade)
             summary.marked += bool(one.new_key)
+            if one.choice and one.choice.document and not one.choice.wrong_sheet:
+                copies.add(one.student, one.choice.document)
+                if any(question.is_drawn for question in exam.questions):
+                    logins[one.student] = one.choice.document.login
+    _flag(summary.grades, [*copies.flags(), *doubtful_logins(logins, rows | listed)])
     summary.grades.sort(key=lambda grade: (grade.student.casefold(), grade.student))
     filled = fill(book, rows, summary.grades, sum(exam.points.values())) if book else Filled()
     summary.notices += filled.notices
@@ -116,6 +124,15 @@ def grade_class(job: Job) -> Summary:
     _write_results(store, summary, exam, filled.files, files)
     store.record(solution=solution)  # last, so that a resumed run still tells of a change
     return summary
+
+
+def _flag(grades: list[Grade], flags: list[tuple[str, str]]) -> None:
+    """What only the whole class shows. It names others, so it stays off the students' pages."""
+    by_student = {grade.student: grade for grade in grades}
+    for student, reason in flags:
+        grade = by_student[student]
+        if TOTAL not in grade.overrides:
+            grade.status, grade.reasons = "review", [*grade.reasons, reason]
 
 
 def _refuse_bad_options(job: Job) -> None:
@@ -169,9 +186,9 @@ def _compare_solution(exam: Exam, store: Store, summary: Summary) -> dict[str, s
 
 def _add_class_lists(
     job: Job, exam: Exam, submissions: list[Submission], summary: Summary
-) -> tuple[Gradebook | None, dict[Person, str]]:
-    """Add those who handed in nothing. Returns the gradebook, and whose score each row gets."""
-    book, rows = None, dict[Person, str]()
+) -> tuple[Gradebook | None, dict[Person, str], dict[Person, str]]:
+    """Add those who handed in nothing. Returns the gradebook, and who is who on each list."""
+    book, rows, listed = None, dict[Person, str](), dict[Person, str]()
     if job.gradebook:
         with opened(job.gradebook, job.encoding, summary.notices) as tables:
             book = read_gradebook(tables, exam.sheet, sum(exam.points.values()), job.column)
@@ -179,8 +196,8 @@ def _add_class_lists(
     if job.roster:
         with opened(job.roster, job.encoding, summary.notices) as tables:
             people = read_roster(tables)
-        enrol(submissions, people, "roster", summary.notices, rows)
-    return book, rows
+        listed = enrol(submissions, people, "roster", summary.notices, rows)
+    return book, rows, listed
 
 
 def _write_results(

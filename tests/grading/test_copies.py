@@ -6,14 +6,16 @@ from itertools import product
 
 import pytest
 
-from benchmarks.classroom import ROOT
+from benchmarks.classroom import ROOT, SHEET
+from lecturekit.cli import main
 from lecturekit.grading.copies import Copies
 from lecturekit.grading.exam import prepare
 from lecturekit.grading.limits import Limits
 from lecturekit.grading.submissions.documents import read_document
 from lecturekit.sheets.solution import load
 from tests.grading.corpus import on_sheet_02, worked
-from tests.grading.tiny import notebook
+from tests.grading.tiny import grade, notebook, rows, write
+from tests.sheets.midterm import answered, write_solution
 
 SHARES = ["counts / counts.sum()", "counts / sum(counts)", "np.array(counts) / np.sum(counts)"]
 GINI = ["1 - (P**2).sum()", "1 - np.sum(P * P)", "(P * (1 - P)).sum()", "1 - P @ P"]
@@ -86,3 +88,51 @@ def test_the_solution_is_flagged_with_or_without_its_markers():
     contents |= {f"s{i}": reworded for i in range(8)}
     found = flags(prepare(load(path), 1, Limits()), contents)
     assert found.keys() == {"whole", "bare"} and "letter for letter" in found["bare"]
+
+
+def test_a_flag_changes_no_score_stays_off_the_pages_and_is_settled_by_a_comment(
+    tmp_path, confinable
+):
+    own = on_sheet_02(gini=OWN).content()
+    submissions, out = (
+        write(tmp_path / "in", {"ada.ipynb": own, "bob.ipynb": own}),
+        tmp_path / "out",
+    )
+    assert grade(SHEET, submissions, out) == dict.fromkeys(["ada", "bob"], ("review", "15"))
+    assert "bob" not in (out / "feedback/ada.html").read_text(encoding="utf-8")
+    write(out, {"overrides.csv": "student,question,score,comment\nada,,,Worked in a pair."})
+    assert grade(SHEET, submissions, out) == {"ada": ("graded", "15"), "bob": ("review", "15")}
+
+
+def test_logins_that_are_anothers_or_used_twice_are_flagged(tmp_path, confinable):
+    solution = write_solution(tmp_path)
+    assert main(["build", "--exam", str(solution)]) == 0
+    logins = {
+        "ada": "AL1",
+        "bob": "cv3",
+        "cy": "cv3",
+        "di": "eo5@uni.example",
+        "fay": "zz",
+        "gil": None,
+    }
+    files = {
+        f"{student}.ipynb": answered(
+            tmp_path / "exercises/midterm.ipynb", {"login =": f"login = {login!r}"}
+        )
+        for student, login in logins.items()
+    }
+    files["gil.ipynb"] = notebook(['sheet = Sheet("midterm")'])
+    roster = "name,login\nada,al1\nbob,bm2\ncy,cv3\ndi,dr4\neve,eo5\nfay,fp6\ngil,gq7\n"
+    write(tmp_path, {"roster.csv": roster})
+    grade(
+        solution,
+        write(tmp_path / "in", files),
+        tmp_path / "out",
+        "--roster",
+        tmp_path / "roster.csv",
+    )
+    reasons = {student: row["reason"] for student, row in rows(tmp_path / "out/review.csv").items()}
+    assert "login" not in reasons.get("ada", "")
+    assert "also typed by: cy" in reasons["bob"] and "also typed by: bob" in reasons["cy"]
+    assert "belongs to eve" in reasons["di"] and "not theirs" in reasons["fay"]
+    assert "numbers for practice" in reasons["gil"]

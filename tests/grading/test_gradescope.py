@@ -63,3 +63,11 @@ def test_a_notebook_is_stopped_well_within_the_containers_memory(root, confinabl
     results = json.loads((root / "results/results.json").read_bytes())
     assert results["score"] == 2 and "Status: review" in results["output"]
     assert "more than 256 MB" in results["output"] or "MemoryError" in results["output"]
+
+
+def test_an_exam_shows_nothing_until_grades_are_published(tiny, tmp_path):
+    assert main(["gradescope", str(tiny), "--exam", "--out", str(tmp_path / "exam.zip")]) == 0
+    shutil.unpack_archive(tmp_path / "exam.zip", tmp_path / "source")
+    run(write(tmp_path, {"submission/mine.ipynb": notebook(SQUARED)}))
+    results = json.loads((tmp_path / "results/results.json").read_bytes())
+    assert {part["visibility"] for part in [results, *results["tests"]]} == {"after_published"}

@@ -27,7 +27,12 @@ def test_full_marks_none_and_one_mistake_that_costs_once(stem, tmp_path):
     grades = grade(stem, submissions, tmp_path / "out")
     most = float(rows(tmp_path / "out/grades.csv")["solutions"]["max_score"])
     expected = {"solutions": most, "exercises": 0, "one wrong": most - first.points}
-    assert grades == {student: ("graded", f"{score:g}") for student, score in expected.items()}
+    assert {student: score for student, (_, score) in grades.items()} == {
+        student: f"{score:g}" for student, score in expected.items()
+    }
+    reasons = {student: row["reason"] for student, row in rows(tmp_path / "out/review.csv").items()}
+    copied = "It has solution markers or declarations, as the solution notebook has."
+    assert reasons == {"solutions": copied, "one wrong": copied}
 
 
 def test_a_class_of_300_from_canvas(tmp_path):
