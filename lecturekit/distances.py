@@ -54,7 +54,7 @@ class Ruler:
         self.encoder = None if metric == "precomputed" else Columns(X)
         if self.encoder and metric != "gower":
             self.encoder.require_numbers(f'{metric} distance needs numbers; try metric="gower"')
-        self.points = self.encode(X)
+        self.points = self._checked(self.encoder.data if self.encoder else X)
 
     def __call__(self, rows: ArrayLike) -> np.ndarray:
         """The distances, with a row for each of `rows` and a column for each row of X."""
@@ -66,19 +66,20 @@ class Ruler:
 
     def encode(self, rows: ArrayLike) -> np.ndarray:
         """`rows`, checked, as the array of floats that `measure` takes."""
+        return self._checked(self.encoder.encode(rows) if self.encoder else rows)
+
+    def _checked(self, rows: Any) -> np.ndarray:
         if self.encoder is None:
-            given = np.atleast_2d(np.asarray(dense(rows), dtype=float))
-            n = len(getattr(self, "points", given))
-            if given.shape[1:] != (n,):
-                raise ValueError(f"Precomputed distances need {n} columns, not {given.shape[1]}.")
-            if not (given.size and given.min() >= 0):
+            rows = np.atleast_2d(np.asarray(dense(rows), dtype=float))
+            n = len(getattr(self, "points", rows))
+            if rows.shape[1:] != (n,):
+                raise ValueError(f"Precomputed distances need {n} columns, not {rows.shape[1]}.")
+            if not (rows.size and rows.min() >= 0):
                 raise ValueError("Precomputed distances cannot be empty, negative or NaN.")
-            return given
-        encoded = self.encoder.encode(rows)
-        if self.metric != "gower":
+        elif self.metric != "gower":
             fault = 'has missing values (NaN): fill or drop them, or try metric="gower"'
-            self.encoder.refuse(np.isnan(encoded).any(axis=0), fault)
-        return encoded
+            self.encoder.refuse(np.isnan(rows).any(axis=0), fault)
+        return rows
 
     def measure(self, encoded: np.ndarray, among: Any = slice(None)) -> np.ndarray:
         """The distances from encoded rows to the rows of X at the positions `among`."""

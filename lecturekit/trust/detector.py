@@ -48,6 +48,7 @@ class Detector(OutlierMixin, BaseEstimator):
         least = np.nan_to_num(np.fmin.reduce(columns.data))
         self._center = np.where(self._numeric, columns.mean, least)
         self._spread = np.where(self._numeric, columns.spread, 1)
+        del columns.data  # a saved detector should not carry the rows
         return self._standardize(X)
 
     def _standardize(self, X: ArrayLike) -> np.ndarray:
