@@ -288,3 +288,15 @@ def test_code_reads_the_same_however_it_was_saved(name, data):
 def test_a_binary_file_is_unreadable():
     with pytest.raises(Unreadable):
         read_document("a.ipynb", bytes(range(128, 256)) * 9)
+
+
+@pytest.mark.parametrize(
+    "stems",
+    [
+        ["group_1_2_ada", "group_1_3_bob", "group_2_1_cy"],
+        ["trees_2_1_ada", "trees_2_1_bob", "trees_3_1_cy"],
+    ],
+)
+def test_numbered_groups_and_weeks_merge_no_two_students(stems):
+    entries = [archives.Entry((f"{stem}.ipynb",), (), bytes) for stem in stems]
+    assert [one.student for one in collect(entries, "sums", [])] == stems

@@ -10,7 +10,7 @@ from lecturekit.grading.submissions.platforms import Origin
 
 ENDINGS = re.compile(r"(\.(ipynb|py|zip|json|txt))+$|\.\w{1,5}$", re.IGNORECASE)
 NOT_A_NAME = r"copy|final|draft|old|new|first|second|untitled|attempt|version|solution|sheet|"
-NOT_A_NAME += r"exercise|homework|\bhw|\bv(?=\d)|[\W\d_]"
+NOT_A_NAME += r"exercise|homework|group|team|\bhw|\bv(?=\d)|[\W\d_]"
 UNDATED = "The attempts' dates could not be read, so check which is the latest."
 
 
@@ -90,11 +90,14 @@ def _is_canvas(tops: Collection[str], sheet: str, notices: list[str]) -> bool:
         return False
     origins = fitting.values()
     students = {origin.student for origin in origins}
-    stems = [one.file.removesuffix(".ipynb") for one in origins if one.file.endswith(".ipynb")]
+    uploads = [one for one in origins if one.file.endswith(".ipynb")]
+    stems = [one.file.removesuffix(".ipynb") for one in uploads]
     if 2 * len(fitting) <= len(tops):
         doubt = "too many others do not"
     elif len(students) > len({origin.id for origin in origins}):
         doubt = "one id would belong to several names"
+    elif len({(one.id, one.time) for one in uploads}) < len(uploads):
+        doubt = "several files would be one upload"
     elif all(one.name.isalpha() and not _name_in(one.name, sheet) for one in origins):
         doubt = "none starts with a person's name"
     elif len(students) == 1 and len({_name_in(stem, sheet) for stem in stems} - {""}) > 1:
