@@ -44,14 +44,14 @@ def doubt(
             causes.append("The notebook does not show which draw of the numbers was answered.")
     if not result.mistake:
         causes += _builds_on(result, fairest, as_written, earlier)
-        causes += _seen_otherwise(result, as_written, document)
+    causes += _seen_otherwise(result, as_written, document)
     return causes[0] if causes and result.status != "borrowed" else ""
 
 
 def _of_a_pass(question: Question, verdict: Verdict) -> Iterator[str]:
     for index, text in verdict.trial.faults().items():
         sets_it = question.name in verdict.trial.statements[index].writes
-        if sets_it and index in verdict.rests_on and verdict.trial.session.faults[index].foreign:
+        if sets_it and index in verdict.rests_on and verdict.trial.session.faults[index].stopped:
             yield f"{text}, and the answer was marked without it."
     if question.kind == "quiz" and verdict.spoilt and judge(question, verdict.spoilt[1]).mistake:
         yield f"{verdict.spoilt[0]} gives a second, different letter. The first was marked."
@@ -93,11 +93,14 @@ def _outside(result: Result, verdict: Verdict, document: Document, exam: Exam) -
         if name in given and not any(name in one.binds for one in verdict.trial.statements):
             cell = next(statement.cell for statement in blank if name in statement.binds)
             yield f"{_place(verdict)} needs `{name}`, and the sheet's cell {cell} for it is gone."
-    own, unchanged = _own(verdict), {statement.text for statement in blank}
+    # A student may reuse the sheet's names, but not those that its functions or Python need.
+    taken = {name for statement in blank if statement.defines for name in statement.reads} & given
+    if _errors(verdict):
+        taken |= vars(builtins).keys() | {name for s in blank if s.imports for name in s.binds}
+    own, unchanged = _own(verdict), {statement.shape for statement in blank}
     for statement in map(verdict.trial.statements.__getitem__, sorted(verdict.rests_on)):
-        elsewhere = own and statement.cell != own.cell and statement.text not in unchanged
-        if elsewhere and not (statement.imports or result.mistake):
-            for name in sorted(statement.binds & verdict.uses & (given | vars(builtins).keys())):
+        if own and statement.cell != own.cell and statement.shape not in unchanged:
+            for name in sorted(statement.binds & verdict.uses & taken):
                 yield f"{statement} replaces `{name}`, which the answer uses."
 
 
@@ -119,8 +122,7 @@ def _builds_on(
 def _seen_otherwise(result: Result, verdict: Verdict, document: Document) -> Iterator[str]:
     if verdict.passes_practice:
         yield f"{_place(verdict)} passes the student's practice cases, but not new ones."
-    if result.name in document.shown:
-        cell = document.shown[result.name]
+    if cell := document.shown.get(result.name):
         yield f"Cell {cell} was saved saying “correct”, but run from the top, the answer is not."
 
 

@@ -86,15 +86,21 @@ class _Trials:
         return any(verdict.result.is_done for verdict in self.verdicts[question.name])
 
     def _with_stand_ins(self, question: Question, first: Trial) -> None:
-        own = first.verdicts.get(question.name)
+        """A link to a wrong function may also be one that no name shows, as through a file."""
+        own, questions = first.verdicts.get(question.name), self._exam.questions
         uses = own.uses if own else first.skipped[question.name]
-        earlier = builds_on(question.name, self._exam.questions, uses)
-        if not (wrong := [name for name in earlier if not self.best(name).passed]):
-            return
-        self._try([question], dict.fromkeys(wrong))
-        samples = {name: self._sample(name) for name in wrong}
-        if not self._settled(question) and any(samples.values()):
-            self._try([question], samples)
+        functions = builds_on(question.name, questions, self._exam.points)
+        wrong = [name for name in functions if not self.best(name).passed]
+        if linked := [name for name in wrong if name in uses]:
+            self._try([question], dict.fromkeys(linked))
+            samples = {name: self._sample(name) for name in linked}
+            if not self._settled(question) and any(samples.values()):
+                self._try([question], samples)
+        best = self.best(question.name) if self.verdicts[question.name] else None
+        if best and explained(best).status == "failed" and wrong != linked and uses:
+            self._try([question], dict.fromkeys(wrong))
+            if self.verdicts[question.name][-1].result.score <= best.result.score:
+                self.verdicts[question.name].pop()
 
     def _sample(self, name: str) -> list[Any] | None:
         """Arguments for which the student's function gives a result with parts, or an object."""

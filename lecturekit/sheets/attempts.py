@@ -4,6 +4,7 @@ import io
 import linecache
 import pkgutil
 import signal
+import sqlite3
 import sys
 import threading
 import warnings
@@ -22,8 +23,8 @@ from lecturekit.sheets.values import NotData, plain
 
 SECONDS = 5.0  # for one call
 CHANGED_INPUT = "changed its input"
-# The errors that depend on the machine:
-FOREIGN = OSError, ImportError, MemoryError, EOFError, UsageError
+FOREIGN = OSError, ImportError, MemoryError, EOFError, UsageError, sqlite3.OperationalError
+STAND_IN = "<stand-in>"  # as the file of code that the grader puts into a student's function
 Namespace = dict[str, Any]
 
 
@@ -77,10 +78,17 @@ def attempt(
         outcome = Outcome("error", "TypeError", f"the answer is {error}; plain values are needed")
     except (Exception, SystemExit) as error:
         detail = f"{str(error)[:300]}\n{_line(error, namespace)}".strip()
-        outcome = Outcome("error", type(error).__name__, detail, foreign=isinstance(error, FOREIGN))
+        outcome = Outcome("error", type(error).__name__, detail, foreign=is_foreign(error))
     if borrowed:
         return Outcome("borrowed", borrowed[0])
     return replace(outcome, printed=printed.getvalue().strip())
+
+
+def is_foreign(error: BaseException) -> bool:
+    """Whether an error may lie in the machine. A typo in a standard import does not."""
+    if type(error) is ImportError and error.name in sys.stdlib_module_names:
+        return False
+    return isinstance(error, FOREIGN) or isinstance(error.__cause__, FOREIGN)
 
 
 @contextmanager
@@ -166,6 +174,7 @@ def guarded(watcher: Callable[..., None] | None, seconds: float | None) -> Itera
 def _line(error: BaseException, namespace: Namespace) -> str:
     """The last line of the notebook's own code that was running."""
     own = [(f, n) for f, n in walk_tb(error.__traceback__) if f.f_globals is namespace]
+    own = [(frame, number) for frame, number in own if frame.f_code.co_filename != STAND_IN]
     if not own:
         return ""
     frame, number = own[-1]

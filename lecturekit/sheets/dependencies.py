@@ -4,14 +4,15 @@ This is an estimate, and it errs towards too much.
 """
 
 import ast
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-ANYTHING = "*"  # what `from x import *` binds, and what `sheet.check(name)` checks
-SUMMARY = "summary()"
+ANYTHING = "*"  # what `from x import *` binds
+ONLY_SHOWS = re.compile(r"print|display|show|plot|hist|scatter|bar$|save|^to_|dump|^check$")
 RUN_THEIR_TEXT = ("time", "timeit", "prun", "capture")  # IPython's magics
 BIND_ANYTHING = ("run", "store", "pylab")
 Scope = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda
@@ -25,7 +26,6 @@ class Step:
     reads: set[str] = field(default_factory=set)
     binds: set[str] = field(default_factory=set)
     writes: set[str] = field(default_factory=set)  # those that it binds, or may change in place
-    checks: set[str] = field(default_factory=set)  # the answers, or SUMMARY
     replaces: bool = False  # whatever `binds` held before is gone
     defines: bool = False  # it binds code, which looks up `reads` anew at each call
 
@@ -89,10 +89,6 @@ def _scan(node: ast.AST, step: Step, when_called: set[str], idle: bool = False) 
             step.binds.add(asname or name.partition(".")[0])
         case ast.Subscript(owner, ctx=ast.Store()) | ast.Attribute(owner, ctx=ast.Store()):
             step.writes |= _root(owner)
-        case ast.Call(ast.Attribute(attr="check"), [asked]):
-            step.checks.add(str(asked.value) if isinstance(asked, ast.Constant) else ANYTHING)
-        case ast.Call(ast.Attribute(attr="summary"), []):
-            step.checks.add(SUMMARY)
         case ast.Call(ast.Attribute(attr="run_line_magic" | "run_cell_magic"), [magic, *_, text]):
             if getattr(magic, "value", None) in RUN_THEIR_TEXT:
                 _scan(_parsed(text), step, when_called)
@@ -102,7 +98,7 @@ def _scan(node: ast.AST, step: Step, when_called: set[str], idle: bool = False) 
             _scan(_parsed(text), step, when_called)
         case ast.Call(ast.Name("globals")):
             step.binds.add(ANYTHING)
-        case ast.Call(function, inputs) if idle and _root(node) - {"print", "display"}:
+        case ast.Call(function, inputs) if idle and not _only_shows(function):
             owners = (part for part in inputs if not isinstance(part, ast.Call))
             step.writes.update(*map(_root, [getattr(function, "value", None), *owners]))
     idle = isinstance(node, ast.Expr) or (idle and not isinstance(node, ast.Call))
@@ -119,6 +115,10 @@ def _scan(node: ast.AST, step: Step, when_called: set[str], idle: bool = False) 
         when_called |= (inner.writes | inner.binds) - local
         step.binds |= {node.name} if hasattr(node, "name") else set()
         step.defines |= isinstance(node, Scope)
+
+
+def _only_shows(function: ast.expr) -> bool:
+    return bool(ONLY_SHOWS.search(getattr(function, "attr", None) or getattr(function, "id", "")))
 
 
 def _parsed(text: ast.expr) -> ast.AST:

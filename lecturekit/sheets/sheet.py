@@ -25,6 +25,7 @@ from lecturekit.sheets.questions import Question, read_practice
 from lecturekit.sheets.trying import builds_on, names_used, try_here, unless_waiting
 from lecturekit.sheets.values import NotData, plain
 
+SUMMARY = "summary()"  # among the names that were checked
 Numbers = Callable[[Any], dict[str, Any]]  # from a NumPy generator
 
 
@@ -35,6 +36,7 @@ class Sheet:
     """
 
     _silent = False  # while a notebook is run only for its definitions, nothing is checked
+    _asked: list[str] = []  # but it is noted here
     _ready = False  # and `ready` says this
     _given: dict[str, Any] = {}  # and `numbers` these, by question
 
@@ -51,7 +53,7 @@ class Sheet:
     def check(self, name: str) -> None:
         """Try the answer to one question, and show what passed and what to look at."""
         if self._silent:
-            return
+            return self._asked.append(name)
         question = self._question(name)
         are_above = choices.is_typed(self._history) or question.is_drawn
         options = {} if are_above else question.options
@@ -66,7 +68,7 @@ class Sheet:
     def summary(self) -> None:
         """Show the progress on the whole sheet."""
         if self._silent:
-            return
+            return self._asked.append(SUMMARY)
         results = [self._result(self._question(name)) for name in self._questions()]
         notes = [
             f"`{result.name}` passed its check, but a cell that ran later has spoilt it. The "

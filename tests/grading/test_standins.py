@@ -62,7 +62,8 @@ def test_a_stand_in_never_answers_its_own_question(marked):
 def test_the_reference_takes_nothing_but_data_for_a_stand_in(marked, request_):
     cost = (
         "from lecturekit.sheets.inputs import encode\ndef split_cost(left, right):\n"
-        "    [remote] = [c.cell_contents for c in gini.__closure__ if c.cell_contents != 'gini']\n"
+        "    import gc\n"
+        "    [remote] = [o for o in gc.get_objects() if type(o).__name__ == 'Remote']\n"
         f"    return remote._ask({request_})['value']"
     )
     split_cost = marked(Work(answers=WRONG | {"split_cost": cost})).results[4]

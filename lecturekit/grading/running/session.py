@@ -53,6 +53,7 @@ class Session:
         self.notebook, self.stand_ins, self._reference = notebook, stand_ins or {}, reference
         self.statements: list[Statement] = []
         self.faults: dict[int, Fault] = {}  # by the statement's position
+        self.checked: dict[int, set[str]] = {}  # the names that each asked `sheet` to check
         self._done: list[tuple[int, bool, bool]] = []
         self._child: Child | None = None
 
@@ -70,18 +71,20 @@ class Session:
         allowance = Allowance(limits.patient if patient else limits.glance)
         self.faults.pop(index, None)
         try:
-            match self._ask({"do": "run", "index": index, "ready": ready}, allowance):
+            match reply := self._ask({"do": "run", "index": index, "ready": ready}, allowance):
                 case _ if not patient and self.child().memory() > limits.memory // 2:
                     raise Exceeded(f"kept more than {limits.memory // 2 // MB} MB of memory")
-                case ["SyntaxError" | "IndentationError" | "TabError", str(message), _]:
+                case {"error": ["SyntaxError" | "IndentationError" | "TabError", str(message), _]}:
                     self.faults[index] = Fault(f"is not valid Python: {message[:200]}")
-                case [str(kind), str(message), bool(foreign)]:
+                case {"error": [str(kind), str(message), bool(foreign)]}:
                     text = f"raised {kind[:50]}: {message[:200]}".strip(": ")
                     self.faults[index] = Fault(text, foreign)
         except Stopped as stop:
             self.close()
             self.faults[index] = Fault(str(stop), foreign=True, stopped=True)
             return max(allowance.spent, limits.glance)
+        with suppress(TypeError, KeyError):
+            self.checked[index] = {*reply["checked"]}
         self._done.append((index, patient, ready))
         return allowance.spent
 

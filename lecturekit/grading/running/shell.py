@@ -2,17 +2,20 @@
 
 import __future__
 
+import ast
 import asyncio
 import linecache
 import sys
 import threading
 from contextlib import suppress
+from types import FrameType
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from lecturekit.grading.running.statements import Code
+from lecturekit.sheets.attempts import is_foreign
 
 
 class Shell(InteractiveShell):
@@ -20,7 +23,6 @@ class Shell(InteractiveShell):
     def start(cls) -> "Shell":
         shell = cls.instance(config=Config(HistoryManager={"enabled": False}))
         shell.display_formatter.format = lambda *_, **__: ({}, {})  # type: ignore
-        shell.compile.flags |= __future__.annotations.compiler_flag  # a wrong hint costs nothing
         shell.loop_runner = _Loop().run_until_complete
         return shell
 
@@ -28,18 +30,35 @@ class Shell(InteractiveShell):
         """Run one statement, and return what it raised, even inside a magic that hides errors."""
         if isinstance(code.node, SyntaxError):
             return code.node
-        self._error: BaseException | None = None
         linecache.cache[label] = (len(code.source), None, code.source.splitlines(True), label)
-        running = self.run_ast_nodes([code.node], label, "none", self.compile)
-        if "await" in code.source or "async" in code.source:
+        error = self._run(code.node, label, "await" in code.source or "async" in code.source)
+        if isinstance(error, NameError) and isinstance(code.node, ast.FunctionDef | ast.ClassDef):
+            with self.compile.extra_flags(__future__.annotations.compiler_flag):
+                return self._run(code.node, label, False)  # from Python 3.14 on, hints are not run
+        return error
+
+    def _run(self, node: ast.stmt, label: str, may_await: bool) -> BaseException | None:
+        self._error: BaseException | None = None
+        running = self.run_ast_nodes([node], label, "none", self.compile)
+        has_try = isinstance(node, ast.Try | ast.With)
+        sys.settrace(self._watch if has_try else None)
+        if may_await:
             self.loop_runner(running)
         else:
             with suppress(StopIteration):
                 running.send(None)
+        sys.settrace(None)
         return self._error
 
+    def _watch(self, frame: FrameType, event: str, raised: Any) -> Any:
+        """Note a refusal that the statement catches itself: at home it may take another road."""
+        if event == "exception" and is_foreign(raised[1]):
+            self._error = raised[1]
+        frame.f_trace_lines = False
+        return self._watch if frame.f_globals is self.user_ns else None
+
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
-        self._error = sys.exception()
+        self._error = self._error or sys.exception()
 
     showsyntaxerror = showtraceback
 

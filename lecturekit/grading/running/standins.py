@@ -5,7 +5,9 @@ its results. A function among the arguments stays where it is, and is called bac
 """
 
 import builtins
+import inspect
 import json
+import threading
 from collections.abc import Callable, Iterator, KeysView, ValuesView
 from contextlib import suppress
 from dataclasses import is_dataclass
@@ -16,7 +18,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lecturekit.sheets.attempts import Namespace
+from lecturekit.sheets.attempts import STAND_IN, Namespace
 from lecturekit.sheets.inputs import decode, encode
 
 HANDLE = "<function number>"
@@ -30,10 +32,11 @@ class Remote:
         self._namespace, self._ask, self._folder = namespace, ask, folder
         self._lent: list[Callable[..., Any]] = []
         self._known: dict[str, Any] = {}
+        self._one_at_a_time = threading.RLock()
         self._installed: dict[str, Callable[..., Any]] = {}
 
     def install(self, samples: dict[str, Any]) -> None:
-        """Replace these functions, in the student's own modules too.
+        """Put stand-ins inside the student's functions, so that every way to them leads there.
 
         Given sample arguments, a stand-in answers in the form that the student's function has.
         """
@@ -41,19 +44,27 @@ class Remote:
             own = self._namespace.get(name, ...)
             if own is self._installed.get(name) or not (own is ... or callable(own)):
                 continue
-            stand_in = self.stand_in(name)
+            stand_in, is_own = self.stand_in(name), self._is_the_students(own)
+            original = _copy(own) if is_own else own
             if sample is not None and callable(own):
-                stand_in = _like(own, sample, stand_in)
-            self._namespace[name] = self._installed[name] = stand_in
-            file = own.__code__.co_filename if isinstance(own, FunctionType) else "<none>"
-            if Path(file).is_file() and Path(file).resolve().is_relative_to(self._folder):
-                own.__globals__[name] = stand_in
+                stand_in = _like(original, sample, stand_in)
+            if is_own:
+                _redirect(own, original, stand_in)
+            self._namespace[name] = self._installed[name] = own if is_own else stand_in
+
+    def _is_the_students(self, function: Any) -> bool:
+        if not isinstance(function, FunctionType) or function.__code__.co_filename == STAND_IN:
+            return False
+        file = Path(function.__code__.co_filename)
+        in_a_module = file.is_file() and file.resolve().is_relative_to(self._folder)
+        return in_a_module or function.__globals__ is self._namespace
 
     def stand_in(self, target: str | int) -> Callable[..., Any]:
         def call(*args: Any, **kwargs: Any) -> Any:
             request = {"do": "apply", "target": target, "inputs": self._pack((args, kwargs))}
             key = json.dumps(request)
-            reply = self._known.get(key) or self._ask(request)
+            with self._one_at_a_time:
+                reply = self._known.get(key) or self._ask(request)
             if isinstance(target, str) and len(key) < 1000 and len(self._known) < REMEMBERED:
                 self._known[key] = reply
             if "error" in reply:
@@ -91,6 +102,32 @@ class Remote:
             return self.stand_in(int(item[HANDLE])) if is_handle else item
 
         return _mapped(decode(data), live)
+
+
+def _copy(function: FunctionType) -> FunctionType:
+    parts = function.__defaults__, function.__closure__
+    copy = FunctionType(function.__code__, function.__globals__, function.__name__, *parts)
+    copy.__kwdefaults__ = function.__kwdefaults__
+    return copy
+
+
+def _redirect(own: FunctionType, original: FunctionType, stand_in: Callable[..., Any]) -> None:
+    """Give `own` code that calls the stand-in. Its parameters' names still work."""
+    signature = inspect.signature(original)
+
+    def by_position(*args: Any, **kwargs: Any) -> Any:
+        with suppress(TypeError):
+            bound = signature.bind(*args, **kwargs)
+            args, kwargs = bound.args, bound.kwargs
+        return stand_in(*args, **kwargs)
+
+    def forward(*args: Any, _to: Any, **kwargs: Any) -> Any:
+        return _to(*args, **kwargs)
+
+    own.__code__ = forward.__code__.replace(
+        co_filename=STAND_IN, co_freevars=own.__code__.co_freevars
+    )
+    own.__defaults__, own.__kwdefaults__ = None, {"_to": by_position}
 
 
 def _like(own: Callable[..., Any], sample: Any, stand_in: Callable[..., Any]) -> Callable[..., Any]:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,10 +25,13 @@ class Statement(Step):
     line: int
     text: str  # its first line
     imports: bool
+    invalid: bool  # it is not Python
+    blank: bool  # an answer as the sheet hands it out
+    shape: int  # the same for assignments that differ only in layout and comments
 
     @classmethod
     def received(cls, fields: dict[str, Any]) -> Self:
-        fields.update({name: {*fields[name]} for name in ("reads", "binds", "writes", "checks")})
+        fields.update({name: {*fields[name]} for name in ("reads", "binds", "writes")})
         return cls(**fields)
 
     def __str__(self) -> str:
@@ -45,12 +49,16 @@ def split(cells: dict[str, str], transform: Transform = PLAIN) -> list[tuple[Sta
     steps = steps_of(_meant(code) for _, code in parsed)
     statements, written = [], set[str]()
     for (cell, code), step in zip(parsed, steps, strict=True):
-        if _is_blank(code.node) and step.writes & written:
+        if (blank := _is_blank(code.node)) and step.writes & written:
             continue  # a second copy of a blank wipes out no answer
         written |= step.writes
         line, imports = code.node.lineno or 1, isinstance(code.node, ast.Import | ast.ImportFrom)
         text = "".join(cells[str(cell)].split("\n", line)[line - 1 : line]).strip()[:80]
-        statement = Statement(cell=cell, line=line, text=text, imports=imports, **vars(step))
+        is_data = isinstance(code.node, ast.Assign | ast.For)
+        shape = zlib.crc32(ast.dump(code.node).encode()) if is_data else 0  # type: ignore[arg-type]
+        facts = {"imports": imports, "blank": blank, "shape": shape, **vars(step)}
+        invalid = isinstance(code.node, SyntaxError)
+        statement = Statement(cell=cell, line=line, text=text, invalid=invalid, **facts)
         statements.append((statement, code))
     return statements
 
@@ -95,24 +103,30 @@ def _parse(source: str, transform: Transform) -> Iterator[Code]:
 def _parse_whole(source: str, transform: Transform) -> list[Code] | SyntaxError:
     try:
         with suppress(SyntaxError):  # perhaps only `%magic` or `!command`
-            return _codes(source)
+            return [*_codes(source, transform)]
         above = re.match(r"([ \t]*\n)*", source)[0]  # type: ignore[index]
-        return _codes(above + transform(source[len(above) :]))
+        return [*_codes(above + transform(source[len(above) :]), transform)]
     except SyntaxError as error:
         return error
     except Exception as error:  # a null byte, endless nesting, or IPython's tokenizer gives up
         return SyntaxError(type(error).__name__)
 
 
-def _codes(source: str) -> list[Code]:
-    """`import a, b` is two statements."""
-    nodes: list[ast.stmt] = []
+def _codes(source: str, transform: Transform) -> Iterator[Code]:
+    """`import a, b` is two statements, and `%%time` stands for those below it."""
     for node in ast.parse(source).body:
-        if isinstance(node, ast.Import):
-            nodes += [ast.copy_location(ast.Import([name]), node) for name in node.names]
-        else:
-            nodes.append(node)
-    return [Code(source, node) for node in nodes]
+        match node:
+            case ast.Import(names):
+                yield from (Code(source, ast.copy_location(ast.Import([n]), node)) for n in names)
+            case ast.Expr(
+                ast.Call(
+                    ast.Attribute(attr="run_cell_magic"),
+                    [ast.Constant("time"), _, ast.Constant(str(body))],
+                )
+            ):
+                yield from _parse("\n" * node.lineno + body, transform)
+            case _:
+                yield Code(source, node)
 
 
 def _is_blank(node: ast.stmt | SyntaxError) -> bool:

@@ -9,10 +9,13 @@ from lecturekit.grading.limits import Allowance
 from lecturekit.grading.running.session import Fault, Session
 from lecturekit.grading.running.statements import Statement
 from lecturekit.sheets.attempts import Outcome
-from lecturekit.sheets.dependencies import ANYTHING, SUMMARY, behind
+from lecturekit.sheets.dependencies import behind
 from lecturekit.sheets.judging import Result, is_right, judge
 from lecturekit.sheets.questions import Question
+from lecturekit.sheets.sheet import SUMMARY
 from lecturekit.sheets.trying import builds_on
+
+VERSIONS = 10  # of an answer, whose statements get patience at once
 
 
 @dataclass
@@ -37,9 +40,8 @@ class Verdict:
 
     @property
     def deserves_patience(self) -> bool:
-        """Its failure is a riddle, and a statement that it did not seem to need was hurried."""
-        unexplained = explained(self).status == "failed" and not self.result.mistake
-        return unexplained and bool(self.uses) and self.trial.hurried
+        """It fails, and a statement that it did not seem to need was hurried."""
+        return explained(self).status == "failed" and bool(self.uses) and self.trial.hurried
 
 
 class Trial:
@@ -56,6 +58,10 @@ class Trial:
         self.verdicts: dict[str, Verdict] = {}
         self.skipped: dict[str, set[str]] = {}  # what each answer without a verdict uses
         self.hurried = False
+        self._latest: dict[str, tuple[int, Verdict]] = {}  # with the position at which it was made
+        self._counted: dict[str, dict[str, Verdict]] = {}  # by moment
+        self._at_check: dict[str, int] = {}  # the position of each answer's latest check
+        self._set_at: dict[str, int] = {}  # and of the statement that first set it
         self._spare = Allowance(session.notebook.limits.call)  # for all that no answer needs
         self.statements = session.read()
 
@@ -66,29 +72,24 @@ class Trial:
         skip_after_hangs: bool = False,
     ) -> dict[str, Verdict]:
         """With `skip_after_hangs`, an answer that builds on one that hung gets no verdict."""
-        end, latest = len(self.statements), dict[str, int]()
-        plans = {question.name: _plan(question, self.statements) for question in questions}
-        needs = {name: _needs(plan, self.statements) for name, plan in plans.items()}
+        self._questions, self._practice, self._skips = questions, practice or {}, skip_after_hangs
+        self._needs = {one.name: _needs(one.name, self.statements) for one in questions}
+        made = {one.name: _made(one, self.statements) for one in questions}
         with closing(self.session):
-            for position in range(end + 1):
-                for index in self._above_what_they_need() if position == end else ():
-                    self._run(index, needs)
-                for question in (q for q in questions if position in plans[q.name]):
-                    name, rests_on = question.name, plans[question.name][position][0]
-                    news = sorted(i for i in rests_on if i >= latest.get(name, 0))
-                    best = self.verdicts.get(name)
-                    if best and not news and (best.passed or best.hung or position < end):
-                        continue
-                    if skip_after_hangs and (hung := self._hung()):
-                        uses = self.session.names_used(name, position)
-                        if hung.intersection(builds_on(name, questions, uses)):
-                            self.skipped[name] = uses
-                            continue
-                    latest[name] = position
-                    verdict = self._judge(question, position, rests_on, (practice or {}).get(name))
-                    self._keep_the_best(verdict, [self.statements[i] for i in news])
-                if position < end:
-                    self._run(position, needs)
+            for index in range(len(self.statements)):
+                self._run(index)
+                checked = self.session.checked.get(index, set())
+                for question in questions:
+                    if question.name in checked:
+                        self._look(question, index + 1, "check")
+                    elif SUMMARY in checked:
+                        self._look(question, index + 1, "summary")
+                    elif index == made[question.name] and question.name not in self._at_check:
+                        self._look(question, index + 1, "made")
+            for index in self._above_what_they_need():
+                self._run(index)
+            for question in questions:
+                self._look(question, len(self.statements), "end")
         return self.verdicts
 
     def faults(self) -> dict[int, str]:
@@ -99,8 +100,8 @@ class Trial:
             if not fault.text.startswith("raised NotImplementedError")
         }
 
-    def _run(self, index: int, needs: Mapping[str, tuple[set[int], set[str]]]) -> None:
-        statement, session = self.statements[index], self.session
+    def _run(self, index: int) -> None:
+        statement, session, needs = self.statements[index], self.session, self._needs
         passed = {name for name, verdict in self.verdicts.items() if verdict.passed}
         needed = any(index in steps for steps, _ in needs.values())
         wanted = [(steps, held) for name, (steps, held) in needs.items() if name not in passed]
@@ -108,16 +109,35 @@ class Trial:
         doomed = bool(statement.reads & self._hung())  # it would only hang in the same place
         patient = (may_matter or self._thorough) and not doomed
         key = index, patient, frozenset(statement.reads & session.stand_ins.keys())
+        if self._jupyter_would_not_replace(index):
+            return
         if key in self._hopeless:
             session.faults[index] = self._hopeless[key]
         elif patient or needed or not self._spare.used_up:
-            spent = session.run(index, patient, ready=needed)
+            # After the last answer, `sheet.ready` guards only figures, which take long.
+            ready = any(index <= max(steps, default=-1) for steps, _ in needs.values())
+            spent = session.run(index, patient, ready)
             self._spare.spent += 0 if patient or needed else spent
         else:
             self.hurried = True
         if (fault := session.faults.get(index)) and fault.stopped:
             self._hopeless[key] = fault
             self.hurried |= not patient and not doomed
+        elif not fault and not statement.blank:
+            self._set_at |= dict.fromkeys(
+                statement.binds & needs.keys() - self._set_at.keys(), index
+            )
+
+    def _jupyter_would_not_replace(self, index: int) -> bool:
+        """The rest of a broken cell runs, to cost nothing. So it may not spoil an answer."""
+        statement, faults = self.statements[index], self.session.faults
+        if not (earlier := [self._set_at[name] for name in statement.binds & self._set_at.keys()]):
+            return False
+        cell = [i for i, other in enumerate(self.statements) if other.cell == statement.cell]
+        ends = [i for i in cell if i < index and i in faults and not faults[i].foreign]
+        if any(self.statements[i].invalid for i in cell):
+            ends = cell
+        return bool(ends) and min(earlier) < ends[0] and not statement.invalid
 
     def _hung(self) -> set[str]:
         return {name for name, verdict in self.verdicts.items() if verdict.hung}
@@ -131,10 +151,41 @@ class Trial:
             if writes and not any(writes & other.writes for other in later):
                 yield index
 
-    def _judge(
-        self, question: Question, position: int, rests_on: set[int], practice: Question | None
-    ) -> Verdict:
-        outcomes = self.session.outcomes(question)
+    def _look(self, question: Question, position: int, moment: str) -> None:
+        """Judge an answer if anything can have changed it, and keep the best that counts."""
+        name = question.name
+        rests_on = behind([name], self.statements[:position])[0]
+        since, verdict = self._latest.get(name, (0, None))
+        news = [self.statements[i] for i in sorted(rests_on) if i >= since]
+        # A failure may have a cause that no name shows, so it is tried again.
+        again = moment == "end" or (moment == "check" and position > since + 1)
+        if not verdict or news or (again and not (verdict.passed or verdict.hung)):
+            if self._skips and (hung := self._hung()):
+                uses = self.session.names_used(name, position)
+                if hung.intersection(builds_on(name, self._questions, uses)):
+                    self.skipped[name] = uses
+                    return
+            verdict = self._judge(question, position, rests_on)
+        self._latest[name] = position, verdict
+        counted = self._counted.setdefault(name, {})
+        if moment == "check":  # of several versions, the last that was checked counts
+            versions = self.statements[self._at_check.get(name, 0) : position]
+            if name not in self._at_check or any(name in one.writes for one in versions):
+                counted.clear()
+            self._at_check[name], moment = position, "again" if counted else moment
+        counted[moment] = verdict
+        best = max(
+            counted.values(), key=lambda one: (one.result.score, one.result.status != "blank")
+        )
+        if best.result.score > verdict.result.score and news:
+            best.spoilt = (
+                next((one for one in news if name in one.binds), news[0]),
+                verdict.outcomes,
+            )
+        self.verdicts[name] = best
+
+    def _judge(self, question: Question, position: int, rests_on: set[int]) -> Verdict:
+        outcomes, practice = self.session.outcomes(question), self._practice.get(question.name)
         verdict = Verdict(judge(question, outcomes), outcomes, self, rests_on)
         if not verdict.passed:
             verdict.uses = self.session.names_used(question.name, position)
@@ -145,15 +196,6 @@ class Trial:
                 is_right(one, one.cases[0], *self.session.outcomes(one)) for one in alone
             )
         return verdict
-
-    def _keep_the_best(self, verdict: Verdict, since: list[Statement]) -> None:
-        name = verdict.result.name
-        best = self.verdicts.setdefault(name, verdict)
-        if verdict.result.score > best.result.score or best.result.status == "blank":
-            self.verdicts[name] = verdict
-        elif verdict.result.score < best.result.score and since:
-            culprit = next((one for one in since if name in one.binds), since[0])
-            best.spoilt = culprit, verdict.outcomes
 
 
 def explained(verdict: Verdict) -> Result:
@@ -170,29 +212,16 @@ def explained(verdict: Verdict) -> Result:
     return replace(result, status="failed", message=f"This answer was never set. {cause}")
 
 
-def _plan(question: Question, steps: list[Statement]) -> dict[int, tuple[set[int], set[str]]]:
-    """When to judge an answer, and what is behind it then.
-
-    That is after the checks of its last checked version, or with no check after it is made; after
-    the last summary; and at the end.
-    """
-    name = question.name
-    made = [i + 1 for i, step in enumerate(steps) if name in step.writes]
-    checks = [i + 1 for i, step in enumerate(steps) if step.checks & {name, ANYTHING}]
-    if checks:
-        since = max((i for i in made if i <= checks[-1]), default=0)
-        checks = [i for i in checks if i >= since]
-        checks = checks[:1] + checks[-1:]
-    defined = [i for i in made if steps[i - 1].defines and question.kind == "code"]
-    summaries = [i + 1 for i, step in enumerate(steps) if SUMMARY in step.checks]
-    moments = {*(checks or (defined or made)[-1:]), *summaries[-1:], len(steps)}
-    return {position: behind([name], steps[:position]) for position in moments}
+def _made(question: Question, steps: list[Statement]) -> int | None:
+    """The statement that finishes an answer, for a notebook that never checks it."""
+    writing = [i for i, step in enumerate(steps) if question.name in step.writes]
+    defining = [i for i in writing if steps[i].defines and question.kind == "code"]
+    return max(defining or writing, default=None)
 
 
-def _needs(
-    plan: dict[int, tuple[set[int], set[str]]], steps: list[Statement]
-) -> tuple[set[int], set[str]]:
+def _needs(name: str, steps: list[Statement]) -> tuple[set[int], set[str]]:
     """The statements behind an answer, and its variables: whatever reads one may change it."""
-    positions = {i for found, _ in plan.values() for i in found}
+    versions = [i + 1 for i, step in enumerate(steps) if name in step.writes][-VERSIONS:]
+    positions = {i for end in [*versions, len(steps)] for i in behind([name], steps[:end])[0]}
     variables = (steps[i].writes for i in positions if not (steps[i].defines or steps[i].imports))
     return positions, set().union(*variables)

@@ -21,7 +21,7 @@ from lecturekit.grading.running.standins import Remote
 from lecturekit.grading.running.statements import imports_of, split
 from lecturekit.grading.sandbox.starting import Entry
 from lecturekit.sheets import Sheet
-from lecturekit.sheets.attempts import FOREIGN, attempt, defining_names
+from lecturekit.sheets.attempts import attempt, defining_names, is_foreign
 from lecturekit.sheets.inputs import decode
 from lecturekit.sheets.questions import Question
 from lecturekit.sheets.trying import names_used
@@ -52,7 +52,7 @@ def preload(imports: list[str], forbidden: list[str]) -> Callable[..., None]:
 class Worker:
     def __init__(self, shell: Shell, requests: BinaryIO, replies: BinaryIO, folder: Path) -> None:
         self._shell, self._requests, self._replies, self._folder = shell, requests, replies, folder
-        self._namespace, self._cell, self._out = shell.user_ns, 0, sys.stdout
+        self._namespace, self._cell = shell.user_ns, 0
         self._remote = Remote(self._namespace, self._ask, folder)
 
     def serve(self) -> None:
@@ -76,24 +76,26 @@ class Worker:
         self._remote.install(stand_ins)
         return [vars(statement) for statement, _ in self._statements]
 
-    def run(self, index: int, ready: bool) -> list[Any]:
-        """Run one statement. The reply is empty, or tells of an exception."""
+    def run(self, index: int, ready: bool) -> dict[str, Any]:
+        """Run one statement. The reply tells which checks it asked for, and of any exception."""
         statement, code = self._statements[index]
         if statement.cell != self._cell and "IPython.extensions.autoreload" in sys.modules:
             self._shell.run_cell("pass")  # it acts between cells
-        self._cell, Sheet._ready = statement.cell, ready
+        self._cell, Sheet._ready, Sheet._asked = statement.cell, ready, []
         error = self._shell.run_statement(code, f"<cell {self._cell}, {hash(code.source):x}>")
         self._remote.install(self._stand_ins)
         self._tidy()
+        checked = {*map(str, Sheet._asked)}
         if error is None:
-            return []
-        message = error.msg if isinstance(error, SyntaxError) else error
-        return [type(error).__name__, str(message)[:200], isinstance(error, FOREIGN)]
+            return {"checked": checked}
+        message = str(error.msg if isinstance(error, SyntaxError) else error)[:200]
+        return {"checked": checked, "error": [type(error).__name__, message, is_foreign(error)]}
 
     def call(
         self, name: str, args: list[Any] | None, forbid: list[str], probe: Any
     ) -> dict[str, Any]:
         self._tidy()
+        Sheet._ready = True
         return vars(attempt(self._namespace, name, args, forbid, NO_ALARM, decode(probe)))
 
     def uses(self, name: str, position: int) -> set[str]:
@@ -118,10 +120,8 @@ class Worker:
     def _tidy(self) -> None:
         """Undo the settings with which one statement could break all that follow."""
         sys.setrecursionlimit(max(RECURSION, sys.getrecursionlimit()))
-        sys.settrace(None)
-        if self._out.closed:
-            self._out = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
-        sys.stdout = sys.stderr = self._out
+        if getattr(sys.stdout, "closed", False):
+            sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
         with suppress(OSError):  # a module may have been written since the folder was listed
             sys.path_importer_cache.pop(os.getcwd(), None)
 

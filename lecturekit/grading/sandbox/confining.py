@@ -83,7 +83,8 @@ def confine(rules: Rules, scratch: Path, memory: int) -> None:
     _checked(libc.prctl(NO_NEW_PRIVILEGES, 1, 0, 0, 0))
     ruleset = _checked(libc.syscall(CREATE_RULESET, struct.pack("=Q", EVERY_RIGHT), 8, 0))
     own = READ | WRITE | LIST | MAKE | MAKE_FOLDER | REMOVE | REMOVE_FOLDER
-    for path, rights in {**rules, Path(os.devnull): READ | WRITE, scratch: own}.items():
+    maps = Path("/proc/self/maps")  # its own, in which scikit-learn looks for thread pools
+    for path, rights in {**rules, Path(os.devnull): READ | WRITE, maps: READ, scratch: own}.items():
         try:
             handle = os.open(path, os.O_PATH)
         except OSError:

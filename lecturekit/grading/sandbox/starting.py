@@ -28,6 +28,7 @@ FIXED = {
     **dict.fromkeys(["PYTHONUTF8", "PYTHONDONTWRITEBYTECODE"], "1"),
     **dict.fromkeys(["PYTHONHASHSEED", "JOBLIB_MULTIPROCESSING"], "0"),
     "MPLBACKEND": "Agg",
+    "LOGNAME": "student",
 }
 
 # A function's "module:name" and its arguments. It loads what all workers share, and returns what

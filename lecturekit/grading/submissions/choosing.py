@@ -41,10 +41,15 @@ def choose(entries: list[Entry], exam: Exam) -> Choice:
             return exam.sheet in document.sheets
         return bool(document.names(exam.points))
 
+    code = "\n".join(cell for _, document in found for cell in document.cells.values())
+    run = re.findall(r"(?m)^%run\b.*?([^/\s\"']+\.ipynb)", code)  # helpers, like modules
+
     def rank(candidate: tuple[Entry, Document]) -> tuple[bool, ...]:
         entry, document = candidate
         is_script = entry.name.lower().endswith(".py")
-        is_whole = not is_script or bool(document.sheets)  # and not only a module
+        is_whole = (
+            bool(document.sheets) if is_script else (entry.saved_as or entry.parts[-1]) not in run
+        )
         return is_this_sheet(document), _work(document) != _work(blank), not is_script, is_whole
 
     top = max(map(rank, found))

@@ -14,10 +14,13 @@ from lecturekit.tables.files import decode
 LONGEST_CODE = 1_000_000  # characters
 NAMES_A_SHEET = re.compile(r"""^[^#\n]*\bSheet\(\s*(?:name\s*=\s*)?["']([^"'\n]+)["']""", re.M)
 STARTS_A_CELL = re.compile(r"^(?=# ?(?:In\[|%%(?!\w)))", re.MULTILINE)  # in an exported script
-CELL_MAGIC = re.compile(r"^# %%\w.*(?:\n#.*)*", re.MULTILINE)  # as Colab and Jupytext export it
-LINE_MAGIC = re.compile(r"^( *)# ((?:[\w, ]+= *| *)%(?:time|run)\b)", re.MULTILINE)
+MAGICS_AS_COMMENTS = re.compile(  # all of Jupytext's script, or a cell that Colab has marked
+    r'\A(?:#.*\n){0,9}#.*jupytext(?s:.*)|^# Commented out IPython magic(?s:.*?)(?=^"""|\Z)', re.M
+)
+CELL_MAGIC = re.compile(r"^# %%\w.*(?:\n#(?! %%).*)*", re.MULTILINE)
+LINE_MAGIC = re.compile(r"^( *)# ((?:[\w, ]+= *| *)%[a-z])", re.MULTILINE)
 LOGIN = re.compile(r"""^login *=(?: *(["'])(.*?)\1 *(?:#.*)?$)?""", re.MULTILINE)
-CORRECT = re.compile(r"^✓ (\w+): correct", re.MULTILINE)
+VERDICT = re.compile(r"^([✓✗…○]) (\w+): ", re.MULTILINE)
 
 
 class Unreadable(Exception):
@@ -30,7 +33,7 @@ class Document:
     choices: dict[str, str] = field(default_factory=dict)  # clicked quiz letters
     sheets: tuple[str, ...] = ()  # which sheet its code and its metadata say that it is
     texts: dict[str, str] = field(default_factory=dict)  # the cells that do not run, by number
-    shown: dict[str, int] = field(default_factory=dict)  # answers whose saved check says "correct"
+    shown: dict[str, int] = field(default_factory=dict)  # the cell whose saved check says "correct"
     python: tuple[int, ...] = ()  # the version that it was last run with
     encoding: str = "utf-8"  # that was taken
     exam: bool | None = None  # as its metadata says, unless that is lost
@@ -71,7 +74,7 @@ def read_document(name: str, data: bytes) -> Document:
     except ValueError:
         raise Unreadable("is not text") from None
     if name.lower().endswith(".py") and not re.match(r'\W*"(cells|nbformat|metadata)"', text[:50]):
-        return _document([{"source": cell} for cell in _script_cells(text)], {}, encoding)
+        return _document([*_script_cells(text)], {}, encoding)
     match _json(text):
         case {"cells": list(cells)} | {"worksheets": [{"cells": list(cells)}, *_]} as notebook:
             cells = [cell if isinstance(cell, dict) else {} for cell in cells]
@@ -79,15 +82,25 @@ def read_document(name: str, data: bytes) -> Document:
     raise Unreadable("is not a Jupyter notebook: it has no cells")
 
 
-def _script_cells(script: str) -> Iterator[str]:
-    """An export's cells, with the magics that it has turned into comments."""
-    for part in STARTS_A_CELL.split(re.sub(r"\r\n?", "\n", script)):
-        start = 0
-        for magic in CELL_MAGIC.finditer(part):
-            yield LINE_MAGIC.sub(r"\1\2", part[start : magic.start()])
-            yield re.sub(r"(?m)^# ?", "", magic[0])
-            start = magic.end()
-        yield from filter(None, [LINE_MAGIC.sub(r"\1\2", part[start:])])
+def _script_cells(script: str) -> Iterator[dict[str, str]]:
+    """An export's cells, with the magics that the export has turned into comments.
+
+    Elsewhere such a comment is the student's own. It is kept as text, which does not run.
+    """
+
+    def restored(part: re.Match[str]) -> str:
+        cells = CELL_MAGIC.sub(lambda cell: f"# %%\n{_uncommented(cell[0])}\n# %%", part[0])
+        return LINE_MAGIC.sub(r"\1\2", cells)
+
+    script = MAGICS_AS_COMMENTS.sub(restored, re.sub(r"\r\n?", "\n", script))
+    for part in filter(None, STARTS_A_CELL.split(script)):
+        yield {"source": re.sub(r"\A# ?%%(?!\w).*", "", part)}
+    left = [*CELL_MAGIC.findall(script), *re.findall(r"(?m)^# .*%time\b.*", script)]
+    yield {"cell_type": "raw", "source": re.sub("%time", "", _uncommented("\n".join(left)))}
+
+
+def _uncommented(lines: str) -> str:
+    return re.sub(r"(?m)^# ?", "", lines)
 
 
 def _document(cells: list[dict[str, Any]], notebook: dict[str, Any], encoding: str) -> Document:
@@ -99,8 +112,9 @@ def _document(cells: list[dict[str, Any]], notebook: dict[str, Any], encoding: s
         (code if cell.get("cell_type", "code") == "code" else texts)[str(number)] = text
         with suppress(AttributeError, TypeError):  # a damaged output hides no other cell's
             choices.update(saved_choices([cell]))
-            if ".check(" in text:
-                shown.update(dict.fromkeys(CORRECT.findall(saved_text(cell)), number))
+            if "points=" not in text:  # a declaration shows the solution's verdict
+                for sign, name in VERDICT.findall(saved_text(cell)):
+                    shown[name] = number if sign == "✓" else 0
     if sum(map(len, code.values())) > LONGEST_CODE:
         raise Unreadable(f"has more than {LONGEST_CODE:,} characters of code")
     sheets, exam = NAMES_A_SHEET.findall("\n".join(code.values()))[:1], None
