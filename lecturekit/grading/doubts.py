@@ -16,6 +16,9 @@ from lecturekit.sheets.questions import Question
 from lecturekit.tables.files import doubt_about
 
 UNDEFINED = re.compile(r"name '(\w+)' is not defined")
+LOOKS_FOR_FILES = re.compile(r"\b(exists|is_?file|r?glob|listdir|iterdir)\(")
+EDITS_A_MODULE = re.compile(r"^[ \t]*!.{0,500}?(\w+)\.py[ \t]*$", re.MULTILINE)
+CONFINED = " The grader allows no other process, no network and no file outside the submission."
 EARLIER_OUTPUT = re.compile(r"_+|_\d+|_oh|Out")
 
 
@@ -45,7 +48,9 @@ def doubt(
     if not result.mistake:
         causes += _builds_on(result, fairest, as_written, earlier)
     causes += _seen_otherwise(result, as_written, document)
-    return causes[0] if causes and result.status != "borrowed" else ""
+    if not causes or result.status == "borrowed":
+        return ""
+    return re.sub(r"\.+$", ".", causes[0]) + CONFINED * ("PermissionError" in causes[0])
 
 
 def _of_a_pass(question: Question, verdict: Verdict) -> Iterator[str]:
@@ -74,7 +79,16 @@ def _not_run(result: Result, verdict: Verdict, document: Document) -> Iterator[s
         if outcome.foreign:
             raised = f"raised {outcome.value}: " + outcome.detail.partition("\n")[0]
             yield f"{_place(verdict)} {outcome.value if outcome.kind == 'limit' else raised}."
+    for number in sorted({trial.statements[index].cell for index in verdict.rests_on}):
+        if LOOKS_FOR_FILES.search(document.cells[str(number)]):
+            yield f"Cell {number} looks for files, which may not have been handed in."
     own = _own(verdict)
+    imports = [trial.statements[i] for i in verdict.rests_on if trial.statements[i].imports]
+    for place, cell in document.cells.items():
+        if (command := EDITS_A_MODULE.search(cell)) and any(
+            command[1] in one.text for one in imports
+        ):
+            yield f"Cell {place} (`{command[0][:80]}`) is a shell command, and none is run."
     if own and doubt_about(document.encoding, "") and not document.cells[str(own.cell)].isascii():
         yield f"{own} is not in Unicode, and was read as {document.encoding}."
     if name := next(filter(EARLIER_OUTPUT.fullmatch, sorted(verdict.uses)), None):
@@ -113,7 +127,7 @@ def _builds_on(
     for other in values:
         if other.status == "failed" and other.name in fairest.uses:
             yield f"{_place(fairest)} uses `{other.name}`, which is wrong, and may cost twice."
-    if stand_ins and not {"blank", "limit"} & {outcome.kind for outcome in as_written.outcomes}:
+    if stand_ins and any(outcome.kind == "value" for outcome in as_written.outcomes):
         for error in sorted(_errors(fairest) - _errors(as_written)):
             names = " and ".join(f"`{name}`" for name in stand_ins)
             yield f"{_place(fairest)} {error} when a correct {names} replaced the student's."

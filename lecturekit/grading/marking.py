@@ -94,7 +94,8 @@ class _Trials:
         if linked := [name for name in wrong if name in uses]:
             self._try([question], dict.fromkeys(linked))
             samples = {name: self._sample(name) for name in linked}
-            if not self._settled(question) and any(samples.values()):
+            latest = self.verdicts[question.name][-1].result
+            if not (latest.is_done or latest.mistake) and any(samples.values()):
                 self._try([question], samples)
         best = self.best(question.name) if self.verdicts[question.name] else None
         if best and explained(best).status == "failed" and wrong != linked and uses:
@@ -103,13 +104,11 @@ class _Trials:
                 self.verdicts[question.name].pop()
 
     def _sample(self, name: str) -> list[Any] | None:
-        """Arguments for which the student's function gives a result with parts, or an object."""
+        """The arguments for which the student's function gives its richest result."""
         question = next(one for one in self._exam.questions if one.name == name)
-        pairs = [*zip(question.cases, self.verdicts[name][0].outcomes, strict=True)]
-        rich = [
-            (c, o) for c, o in pairs if isinstance(c.expected, list | dict) and o.kind != "limit"
-        ]
-        return max(rich, key=lambda pair: len(str(pair[1].value)))[0].args if rich else None
+        pairs = zip(question.cases, self.verdicts[name][0].outcomes, strict=True)
+        ended = [(case, got) for case, got in pairs if got.kind in ("value", "error")]
+        return max(ended, key=lambda pair: len(str(pair[1].value)))[0].args if ended else None
 
     def _try(
         self,

@@ -207,6 +207,64 @@ BY_HAND = {
     "a library that is only imported": on_sheet_02(
         gini=GINI.replace(":\n", ":\n    import lecturekit.trees.textbook\n", 1)
     ),
+    "an error above old code in its cell": on_sheet_02(
+        best_width=f"{WIDTH}\nprint(costs[100])\nbest_width = min(costs)"
+    ),
+    "old code and prose in a later cell": on_sheet_02(
+        last="def entropy(counts):\n    return 0\nthis was my first try", entropy=ENTROPY
+    ),
+    "a check through a function, and the name reused": on_sheet_02(
+        last="def t(q):\n    sheet.check(name=q)\nfor q in ['gini']:\n    t(q)\nbest_width = 0"
+    ),
+    "ready inside an answer": on_sheet_02(
+        split_cost=COST.replace(":\n", ":\n    assert sheet.ready('gini')\n", 1)
+    ),
+    "hints that are used": on_sheet_02(
+        gini_by_hand="def typed(x: float): pass\ngini_by_hand = typed.__annotations__['x']('0.594')"
+    ),
+    "output caught by hand": on_sheet_02(
+        gini_by_hand="import io, sys\nold, sys.stdout = sys.stdout, io.StringIO()\nprint(0.594)\n"
+        "gini_by_hand = float(sys.stdout.getvalue())\nsys.stdout = old"
+    ),
+    "scikit-learn's thread pools": on_sheet_02(
+        best_width="from sklearn.neighbors import NearestNeighbors\n"
+        "search = NearestNeighbors(n_neighbors=1, algorithm='brute').fit([[0.0]])\n"
+        "best_width = search.kneighbors([[1.75]])[0].item()"
+    ),
+    "a helper notebook": on_sheet_02(
+        gini="%run utils.ipynb", files={"utils.ipynb": Student("", [GINI]).content()}
+    ),
+    "a setting below many slow cells": on_sheet_02(
+        entropy=[
+            "import mine, time",
+            *["time.sleep(1.05)"] * 5,
+            "mine.BASE = 2",
+            "entropy = mine.entropy",
+        ],
+        files={"mine.py": f"{NUMPY}BASE = np.e\n{ENTROPY}".replace("2(p)", "(p) / np.log(BASE)")},
+    ),
+    "an import that is caught": on_sheet_02(
+        gini="try:\n    from mine import gini\nexcept ImportError:\n    pass",
+        kept={"mine.py": GINI},
+        flag="No module named 'mine'",
+    ),
+    "a wrong gini under another name": on_sheet_02(
+        gini=WRONG_GINI.replace("gini(counts", "impurity(c").replace("counts", "c")
+        + "\ngini = impurity",
+        split_cost=COST.replace("gini(left", "impurity(c=left").replace("gini", "impurity"),
+        loses=3,
+    ),
+    "a wrong gini in threads": on_sheet_02(
+        gini=WRONG_GINI,
+        split_cost="from concurrent.futures import ThreadPoolExecutor\n"
+        "def split_cost(left, right):\n    with ThreadPoolExecutor(2) as pool:\n"
+        "        both = [g.item() for g in pool.map(gini, [left, right])]\n"
+        "    return np.average(both, weights=[sum(left), sum(right)])",
+        loses=3,
+    ),
+    "a wrong value beside a failed plot": on_sheet_02(
+        best_width="import seaborn_ as sns\nsns.histplot(width)\nbest_width = width.max()", loses=2
+    ),
     "a module left at home": on_sheet_02(
         gini="from mine import gini", kept={"mine.py": GINI}, flag="ModuleNotFoundError"
     ),

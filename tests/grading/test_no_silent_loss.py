@@ -19,7 +19,7 @@ from lecturekit.grading.sandbox import confining, watching
 from lecturekit.grading.submissions.documents import read_document
 from lecturekit.sheets.inputs import decode
 from lecturekit.sheets.solution import load
-from tests.grading.corpus import ENTROPY, WITH_SUM, on_sheet_02, worked
+from tests.grading.corpus import ENTROPY, GINI, WITH_SUM, on_sheet_02, worked
 from tests.grading.tiny import (
     CELLS,
     DOUBLE,
@@ -272,3 +272,47 @@ def test_lapsed_rules_stop_the_run_with_a_clear_message(exam, confinable):
         pytest.raises(SheetError, match="cannot import from .*psutil.*WSL"),
     ):
         started.start({})
+
+
+def test_a_mistake_that_travels_through_a_file_costs_once(student):
+    saved = "np.save('costs.npy', [split_cost(*children(t)) for t in thresholds])"
+    read = "best_width = thresholds[np.load('costs.npy').argmin()]"
+    marks = student(gini=GINI.replace("1 - (", "("), best_width=[saved, read])
+    assert (total(marks), marks.doubts) == (FULL - 3, {})
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [
+        ("import os\nif os.path.exists('mine.py'):\n    from mine import gini", "looks for files"),
+        ("%run mine.py", "not found."),
+        ("%%writefile m.py\ngini = max\0!cp new.py m.py\0from m import gini", "shell command"),
+        ("import multiprocessing\ngini = multiprocessing.Pool(1)", "allows no other process"),
+    ],
+)
+def test_what_the_grader_cannot_do_is_named(student, cell, cause):
+    assert cause in student(gini=cell.split("\0")).doubts["gini"]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"entropy": "from math import log_2\n" + ENTROPY.replace("np.log2", "log_2")},
+        {"best_width": ["left, right = children(1.35)", "best_width = left[0]"]},
+        {"largest_gini": "largest_gini = 'a'\n1 / 0\nlargest_gini = 'b'"},
+    ],
+    ids=range(3),
+)
+def test_these_are_simply_wrong(student, changes):
+    marks = student(**changes)
+    assert [r.name for r in marks.results if r.status != "passed"] == [*changes]
+    assert marks.doubts == {}
+
+
+def test_a_students_own_commented_magic_stays_a_comment(exam, workers):
+    def marks(width):
+        script = "\n\n# In[1]:\n".join(on_sheet_02(best_width=width).cells)
+        return mark(read_document("a.py", script.encode()), exam, workers)
+
+    assert total(marks("best_width = 1.75\n# %time best_width = 0")) == FULL
+    assert "as text" in marks("# %time best_width = 1.75").doubts["best_width"]

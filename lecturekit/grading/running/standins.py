@@ -149,7 +149,7 @@ def _in_form_of(form: Any, value: Any) -> Any:
         forms = {k: form | part if isinstance(part, dict) else part for k, part in form.items()}
         return {key: _in_form_of(forms.get(key), item) for key, item in value.items()}
     if not isinstance(value, list | tuple | np.ndarray):
-        return value
+        return np.array(value)[()] if isinstance(form, np.generic) else value
     with suppress(TypeError, ValueError, IndexError):
         if isinstance(form, np.ndarray | pd.Series):
             return np.array(value) if isinstance(form, np.ndarray) else pd.Series(value)

@@ -82,7 +82,9 @@ class Worker:
         if statement.cell != self._cell and "IPython.extensions.autoreload" in sys.modules:
             self._shell.run_cell("pass")  # it acts between cells
         self._cell, Sheet._ready, Sheet._asked = statement.cell, ready, []
-        error = self._shell.run_statement(code, f"<cell {self._cell}, {hash(code.source):x}>")
+        error = self._shell.run_statement(
+            code, f"<ipython-input-{self._cell}-{hash(code.source):x}>"
+        )
         self._remote.install(self._stand_ins)
         self._tidy()
         checked = {*map(str, Sheet._asked)}

@@ -15,7 +15,8 @@ LONGEST_CODE = 1_000_000  # characters
 NAMES_A_SHEET = re.compile(r"""^[^#\n]*\bSheet\(\s*(?:name\s*=\s*)?["']([^"'\n]+)["']""", re.M)
 STARTS_A_CELL = re.compile(r"^(?=# ?(?:In\[|%%(?!\w)))", re.MULTILINE)  # in an exported script
 MAGICS_AS_COMMENTS = re.compile(  # all of Jupytext's script, or a cell that Colab has marked
-    r'\A(?:#.*\n){0,9}#.*jupytext(?s:.*)|^# Commented out IPython magic(?s:.*?)(?=^"""|\Z)', re.M
+    r'\A(?:#.*\n){0,9}#.*jupyte(?:r:|xt)(?s:.*)|^# Commented out IPython magic(?s:.*?)(?=^"""|\Z)',
+    re.M,
 )
 CELL_MAGIC = re.compile(r"^# %%\w.*(?:\n#(?! %%).*)*", re.MULTILINE)
 LINE_MAGIC = re.compile(r"^( *)# ((?:[\w, ]+= *| *)%[a-z])", re.MULTILINE)
