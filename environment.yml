@@ -12,8 +12,11 @@ dependencies:
   - jinja2>=3.1,<4
   - joblib>=1.3
   - jupyterlab>=4.2,<5
+  - latex2mathml>=3.77,<4
   - lazy-loader>=0.4,<1
+  - markdown-it-py>=3,<5
   - matplotlib-base>=3.10,<4
+  - mdit-py-plugins>=0.4,<1
   - nbclient>=0.10,<1
   - nbformat>=5.10,<6
   - numpy>=2.0,<3
@@ -23,6 +26,7 @@ dependencies:
   - psutil>=5.9
   - scikit-learn>=1.6,<2
   - scipy>=1.13,<2
+  - tornado>=6.4,<7
   - tqdm>=4.66,<5
   - pip
   - pip:

@@ -13,6 +13,7 @@ from lecturekit.errors import SheetError
 from lecturekit.grading.limits import Limits
 from lecturekit.sheets.authoring import PRACTICE_SEED
 from lecturekit.sheets.handout import student_copy
+from lecturekit.sheets.markers import solutions_in, without_solutions
 from lecturekit.sheets.questions import Question, practice_text
 from lecturekit.sheets.solution import Solution
 
@@ -27,7 +28,13 @@ class Exam:
     files: dict[str, bytes]
     limits: Limits
     practice: dict[str, Question]  # the coding questions, with the cases that students have
-    text: str  # the Markdown of the student's copy
+    handout: list[NotebookNode]  # all cells of the student's copy
+    prompts: dict[str, NotebookNode]  # the Markdown cell that asks each question, if one does
+    models: dict[str, list[NotebookNode]]  # each written question's model answer and figures
+
+    @property
+    def text(self) -> str:
+        return "\n".join(cell.source for cell in self.handout if cell.cell_type != "code")
 
     @property
     def sheet(self) -> str:
@@ -57,18 +64,36 @@ def prepare(solution: Solution, seed: int | None, limits: Limits) -> Exam:
     with warnings.catch_warnings(action="ignore"):  # about the cell ids of an older notebook
         blank = student_copy(solution)
     cells = _code(solution.notebook), _code(blank)
-    text = "\n".join(cell.source for cell in blank.cells if cell.cell_type != "code")
+    for_people = blank.cells, _prompts(solution), _models(solution)
     practice = {one.name: one for one in solution.questions(PRACTICE_SEED) if one.kind == "code"}
 
     def drawn(seed: int) -> Exam:
         questions = solution.questions(seed)
         fitted = limits.fitted(questions)
-        return Exam(solution.path, seed, questions, *cells, files, fitted, practice, text)
+        return Exam(solution.path, seed, questions, *cells, files, fitted, practice, *for_people)
 
     for spare in seeds[:-1]:
         with suppress(SheetError):  # a rare draw cannot tell two mistakes apart
             return drawn(spare)
     return drawn(seeds[-1])
+
+
+def _prompts(solution: Solution) -> dict[str, NotebookNode]:
+    prompts = {}
+    for name, end in solution.cells.items():
+        start = max((at + 1 for at in solution.cells.values() if at < end), default=0)
+        for cell in solution.notebook.cells[start : solution.boxes.get(name, end) + 1]:
+            if cell.cell_type == "markdown" and (text := without_solutions(cell.source)).strip():
+                prompts[name] = NotebookNode(cell, source=text)
+    return prompts
+
+
+def _models(solution: Solution) -> dict[str, list[NotebookNode]]:
+    models = {}
+    for name, at in solution.boxes.items():
+        box, *figures = solution.notebook.cells[at : solution.cells[name]]
+        models[name] = [NotebookNode(box, source=solutions_in(box.source)), *figures]
+    return models
 
 
 def _code(notebook: NotebookNode) -> dict[str, str]:

@@ -34,7 +34,8 @@ UNUSED = {"jupyterlab", "lecturekit"}  # one is not needed, and the other is in 
 def build_autograder(solution: Path, target: Path, sealed: bool = False) -> float:
     """Pack the solution, this very lecturekit and one seed for everybody. Returns the points.
 
-    With `sealed`, students see their marks only once the grades are published.
+    Those of written questions are left out. With `sealed`, students see their marks only once the
+    grades are published.
     """
     if target.suffix != ".zip":
         raise SheetError(f"--out must name a .zip file, not {target}.")
@@ -62,7 +63,7 @@ def build_autograder(solution: Path, target: Path, sealed: bool = False) -> floa
             info.create_system, info.external_attr = 3, mode << 16  # as if packed on Unix
             archive.writestr(info, content, zipfile.ZIP_DEFLATED)
     write_whole(target, packed.getvalue())
-    return sum(exam.points.values())
+    return sum(points for name, points in exam.points.items() if name not in exam.models)
 
 
 def run(root: Path) -> None:
@@ -77,7 +78,13 @@ def run(root: Path) -> None:
         choice = choose(entries, exam) if entries else None
         workers = stack.enter_context(workers_for(exam, not confining.obstacle(), [root]))
         marks = mark(choice.document, exam, workers) if choice and choice.document else Marks()
-    grade, told = settle("", choice, marks, {}), diagnoses(marks, exam)
+    told = diagnoses(marks, exam)
+    marks.results = [result for result in marks.results if result.name not in exam.models]
+    grade = settle("", choice, marks, {})
+    manual = [
+        f"`{name}` ({exam.points[name]:g} points) is left to manual grading, and not counted here."
+        for name in exam.models
+    ]
     visibility = "after_published" if settings.get("exam") else "visible"
     tests = [
         {
@@ -93,7 +100,7 @@ def run(root: Path) -> None:
     how = f"Status: {grade.status}. Confinement: {workers.confinement}."
     results: dict[str, Any] = {
         "score": round(grade.score or 0, 2),  # Gradescope has no blank score
-        "output": "\n".join([*grade.reasons, *marks.faults, how]),
+        "output": "\n".join([*grade.reasons, *marks.faults, *manual, how]),
         "output_format": "text",
         "visibility": visibility,
         "tests": tests,

@@ -17,10 +17,13 @@ from lecturekit.grading.sandbox.starting import ConfinedWorkers, FreshWorkers
 from lecturekit.grading.submissions.documents import Document
 from lecturekit.sheets.choices import or_clicked
 from lecturekit.sheets.dependencies import behind
+from lecturekit.sheets.inputs import show
+from lecturekit.sheets.judging import letters
 from lecturekit.sheets.questions import Question
 from lecturekit.sheets.trying import builds_on
 
 MOST_FAULTS = 20  # that are reported
+LONGEST_CODE, LONGEST_VALUE = 10_000, 500  # characters of an answer that are shown
 
 
 def workers_for(exam: Exam, confined: bool, hidden: list[Path]) -> FreshWorkers:
@@ -47,8 +50,31 @@ def mark(document: Document, exam: Exam, workers: FreshWorkers) -> Marks:
             marks.stand_ins[name] = sorted(stand_ins)
         if cause := doubt(question, result, verdicts, document, exam, marks.results):
             marks.doubts[name] = cause
+        if result.status not in ("blank", "accepted"):
+            marks.code[name] = _code(best, document)[:LONGEST_CODE]
+            marks.values[name] = _value(question, best, document)[:LONGEST_VALUE]
         marks.results.append(result)
     return marks
+
+
+def _code(verdict: Verdict, document: Document) -> str:
+    """The statements behind an answer, from the cells in which it is made."""
+    statements, lines = verdict.trial.statements, []
+    own = [statements[i] for i in verdict.rests_on if verdict.result.name in statements[i].writes]
+    for index in sorted(i for i in verdict.rests_on if statements[i].cell in {s.cell for s in own}):
+        this = statements[index]
+        ends = (s.line - 1 for s in statements[index + 1 : index + 2] if s.cell == this.cell)
+        lines += document.cells[str(this.cell)].split("\n")[this.line - 1 : next(ends, None)]
+    return "\n".join(lines).strip()
+
+
+def _value(question: Question, verdict: Verdict, document: Document) -> str:
+    """A variable's value, or a quiz's letters."""
+    values = [outcome.value for outcome in verdict.outcomes if outcome.kind == "value"]
+    if question.kind == "quiz":
+        clicked = document.choices.get(question.name, "")
+        return letters(values[0] if values else clicked, question.several)
+    return show(values[0]) if values and question.kind == "value" and not question.probe else ""
 
 
 class _Trials:

@@ -16,6 +16,8 @@ class Marks:
     stand_ins: dict[str, list[str]] = field(default_factory=dict)  # by the question they served
     faults: list[str] = field(default_factory=list)  # in top-level statements
     doubts: dict[str, str] = field(default_factory=dict)  # why a person should look, by question
+    code: dict[str, str] = field(default_factory=dict)  # that makes each answer
+    values: dict[str, str] = field(default_factory=dict)  # of variables and quizzes, as text
     cut_short: bool = False
     lost: bool = False  # a worker kept being killed from outside, so the next run tries again
 
@@ -24,6 +26,11 @@ class Marks:
 class Override:
     score: float | None
     comment: str
+    items: Sequence[tuple[str, float]] = ()  # of a rubric, with their points
+    accepts: bool = False  # of the whole sheet: a person has seen its flags, and the scores stand
+
+
+UNSEEN = Override(None, "")
 
 
 @dataclass
@@ -38,34 +45,51 @@ class Grade:
     mistakes: dict[str, str] = field(default_factory=dict)  # the recognised ones, by question
     blanks: list[str] = field(default_factory=list)
     overrides: Mapping[str, Override] = field(default_factory=dict)
+    waits: bool = False  # for a mark by hand, and has no total until then
 
 
 def settle(
-    student: str, choice: Choice | None, marks: Marks, overrides: Mapping[str, Override]
+    student: str,
+    choice: Choice | None,
+    marks: Marks,
+    overrides: Mapping[str, Override],
+    waiting: Mapping[str, str] | None = None,
 ) -> Grade:
-    """The grade after the assistant's overrides. With no `choice`, nothing was handed in."""
+    """The grade after the assistant's overrides. With no `choice`, nothing was handed in.
+
+    `waiting` says why a question has no mark by hand yet.
+    """
     given = {name: one.score for name, one in overrides.items() if one.score is not None}
     total = given.pop(TOTAL, None)
     scores = {result.name: round(result.score, 6) for result in marks.results}
     if choice and choice.wrong_sheet and not any(scores.values()):
         scores = {}  # a zero would hide that the right sheet is still to come
-    scores |= given
-    reasons = [*choice.concerns] if choice else ["Nothing was handed in."]
-    for result in marks.results:
-        if result.status == "borrowed" and result.name not in given:
-            reasons.append(f"`{result.name}`: {result.message}")
-    reasons += [f"`{name}`: {cause}" for name, cause in marks.doubts.items() if name not in given]
-    if marks.cut_short:
-        reasons.append("The notebook took too long as a whole, so not every answer was tried.")
+    waiting = {name: why for name, why in (waiting or {}).items() if name not in given}
+    scores = {name: score for name, score in scores.items() if name not in waiting} | given
+    settled = {*given, TOTAL} if scores and overrides.get(TOTAL, UNSEEN).accepts else {*given}
+    causes = [pair for pair in flags(choice, marks) if pair[0] not in settled] + [*waiting.items()]
+    reasons = [f"`{name}`: {cause}" if name else cause for name, cause in causes]
+    waits = total is None and bool(waiting)
     if total is not None or (scores and not reasons):
         status, reasons = "graded", []
     else:
         status = "review" if marks.results or scores else "unreadable" if choice else "missing"
-    if total is None and scores:
+    if total is None and scores and not waits:
         total = round(sum(scores.values()), 6)
     mistakes = {result.name: result.mistake for result in marks.results if result.mistake}
     blanks = [result.name for result in marks.results if result.status == "blank"]
-    return Grade(student, status, total, scores, reasons, mistakes, blanks, overrides)
+    return Grade(student, status, total, scores, reasons, mistakes, blanks, overrides, waits)
+
+
+def flags(choice: Choice | None, marks: Marks) -> list[tuple[str, str]]:
+    """Why a person should look, each with its question or with TOTAL."""
+    found = [(TOTAL, why) for why in (choice.concerns if choice else ["Nothing was handed in."])]
+    found += [(one.name, one.message) for one in marks.results if one.status == "borrowed"]
+    found += marks.doubts.items()
+    if marks.cut_short:
+        slow = "The notebook took too long as a whole, so not every answer was tried."
+        found.append((TOTAL, slow))
+    return found
 
 
 def grades_csv(grades: Sequence[Grade], points: Mapping[str, float]) -> str:

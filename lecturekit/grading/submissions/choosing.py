@@ -34,7 +34,12 @@ def choose(entries: list[Entry], exam: Exam) -> Choice:
     if not found:
         names = ", ".join(entry.parts[-1] for entry in entries[:5])
         return Choice(concerns=concerns or [f"There is no notebook or script, only {names}."])
-    blank = Document(exam.blank)
+    blank = Document(exam.blank, texts={"": exam.text})
+
+    def work(document: Document) -> tuple[str, ...]:
+        """Text tells two attempts apart only where the sheet asks for some."""
+        words = " ".join(document.texts.values()).split() if exam.models else []
+        return *_work(document), *words
 
     def is_this_sheet(document: Document) -> bool:
         if document.sheets:
@@ -45,7 +50,7 @@ def choose(entries: list[Entry], exam: Exam) -> Choice:
         entry, document = candidate
         is_script = entry.name.lower().endswith(".py")
         is_whole = not is_script or bool(document.sheets)  # and not only a module
-        return is_this_sheet(document), _work(document) != _work(blank), not is_script, is_whole
+        return is_this_sheet(document), work(document) != work(blank), not is_script, is_whole
 
     top = max(map(rank, found))
     rivals = sorted((one for one in found if rank(one) == top), key=lambda one: _age(one[0]))
@@ -53,7 +58,7 @@ def choose(entries: list[Entry], exam: Exam) -> Choice:
     if not top[0]:
         other = f"sheet {document.sheets[0]}" if document.sheets else "another notebook"
         concerns.append(f"Wrong sheet: {entry.name} is {other}, not {exam.sheet}.")
-    elif len({_work(document) for _, document in rivals}) > 1:
+    elif len({work(document) for _, document in rivals}) > 1:
         others = ", ".join(other.name for other, _ in rivals[-6:-1])
         count = f"Several attempts ({len(rivals)})"
         concerns.append(f"{count}: the latest, {entry.name}, was graded, and not {others}.")

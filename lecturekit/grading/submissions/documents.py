@@ -18,10 +18,22 @@ CELL_MAGIC = re.compile(r"^# %%\w.*(?:\n#.*)*", re.MULTILINE)  # as Colab and Ju
 LINE_MAGIC = re.compile(r"^( *)# ((?:[\w, ]+= *| *)%(?:time|run)\b)", re.MULTILINE)
 LOGIN = re.compile(r"""^login *=(?: *(["'])(.*?)\1 *(?:#.*)?$)?""", re.MULTILINE)
 CORRECT = re.compile(r"^✓ (\w+): correct", re.MULTILINE)
+PASTED = re.compile(r"data:image/[\w+.-]+;base64,([\w+/=]+)")  # as Colab keeps a picture
 
 
 class Unreadable(Exception):
     """The message completes a sentence that starts with the file's name."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A cell as a person sees it."""
+
+    number: int
+    is_code: bool
+    text: str
+    pictures: dict[str, str] = field(default_factory=dict)  # in base64, by name
+    printed: str = ""
 
 
 @dataclass(frozen=True)
@@ -35,6 +47,7 @@ class Document:
     encoding: str = "utf-8"  # that was taken
     exam: bool | None = None  # as its metadata says, unless that is lost
     files: dict[str, bytes] = field(default_factory=dict)  # handed in beside it
+    seen: list[Cell] = field(default_factory=list, repr=False)  # no automatic mark rests on it
 
     @property
     def login(self) -> str | None:
@@ -92,11 +105,10 @@ def _script_cells(script: str) -> Iterator[str]:
 
 def _document(cells: list[dict[str, Any]], notebook: dict[str, Any], encoding: str) -> Document:
     code, texts, choices, shown = dict[str, str](), dict[str, str](), {}, {}
-    for number, cell in enumerate(cells, 1):
-        source = cell.get("source", cell.get("input")) or ""
-        text = "".join(map(str, source)) if isinstance(source, list) else str(source)
-        text = re.sub(r"\r\n?", "\n", text).replace("\ufeff", "").encode(errors="replace").decode()
-        (code if cell.get("cell_type", "code") == "code" else texts)[str(number)] = text
+    seen = [read_cell(cell, number) for number, cell in enumerate(cells, 1)]
+    for cell, read in zip(cells, seen, strict=True):
+        number, text = read.number, read.text
+        (code if read.is_code else texts)[str(number)] = text
         with suppress(AttributeError, TypeError):  # a damaged output hides no other cell's
             choices.update(saved_choices([cell]))
             if ".check(" in text:
@@ -113,7 +125,37 @@ def _document(cells: list[dict[str, Any]], notebook: dict[str, Any], encoding: s
         case {"metadata": {"language_info": {"version": str(version)}}}:
             python = tuple(map(int, re.findall(r"\d{1,3}", version)[:2]))
     named = tuple(sheet[:100] for sheet in sheets)
-    return Document(code, choices, named, texts, shown, python, encoding, exam)
+    return Document(code, choices, named, texts, shown, python, encoding, exam, seen=seen)
+
+
+def read_cell(cell: dict[str, Any], number: int = 0) -> Cell:
+    """With its pasted pictures, and with the figures and the plain text of its saved outputs."""
+    text, printed = _text(cell.get("source", cell.get("input"))), ""
+    is_code, bundles = cell.get("cell_type", "code") == "code", dict[str, Any]()
+    with suppress(AttributeError, TypeError):
+        bundles |= cell.get("attachments") or {}
+        for output in cell.get("outputs") or []:
+            bundles[f"output {len(bundles)}"] = data = output.get("data", {})
+            if not _picture(data):
+                printed += _text(output.get("text") or data.get("text/plain")).rstrip() + "\n"
+    pictures = {_text(name): found for name, data in bundles.items() if (found := _picture(data))}
+
+    def attached(pasted: re.Match[str]) -> str:
+        pictures[name := f"pasted-{len(pictures)}"] = pasted[1]
+        return f"attachment:{name}"
+
+    text = text if is_code else PASTED.sub(attached, text)
+    return Cell(number, is_code, text, pictures, printed.strip())
+
+
+def _picture(data: Any) -> str:
+    kinds = [kind for kind in data if kind.startswith("image/")] if isinstance(data, dict) else []
+    return _text(data[min(kinds, key=lambda kind: "svg" in kind)]) if kinds else ""
+
+
+def _text(source: Any) -> str:
+    text = "".join(map(str, source)) if isinstance(source, list) else str(source or "")
+    return re.sub(r"\r\n?", "\n", text).replace("\ufeff", "").encode(errors="replace").decode()
 
 
 def _json(text: str) -> Any:

@@ -1,0 +1,125 @@
+"""`lecturekit mark`: serve the marking page to this computer alone, behind a token."""
+
+import asyncio
+import json
+import secrets
+import webbrowser
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from tornado.httpserver import HTTPServer
+from tornado.netutil import bind_sockets
+from tornado.web import Application, HTTPError, RequestHandler
+
+from lecturekit.errors import SheetError
+from lecturekit.grading.by_hand.board import Board
+from lecturekit.grading.by_hand.log import Log
+from lecturekit.grading.by_hand.tasks import Mark
+
+FILES = {"": "page.html", "page.js": "page.js", "page.css": "page.css"}
+TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css"}
+HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; connect-src 'self'; "
+    "style-src 'self' 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+class Handler(RequestHandler):
+    """The token is part of every path. A cookie would also go to this computer's other ports."""
+
+    def initialize(self, folder: Path, log: Log, token: str) -> None:
+        self._folder, self._log, self._token = folder, log, token
+
+    def set_default_headers(self) -> None:
+        for name, value in HEADERS.items():
+            self.set_header(name, value)
+
+    def prepare(self) -> None:
+        request = self.request
+        has_token = secrets.compare_digest(self.path_args[0].encode(), self._token.encode())
+        is_own = (
+            request.method == "GET" or request.headers.get("Origin") == f"http://{request.host}"
+        )
+        if not (has_token and is_own and request.host_name in ("127.0.0.1", "localhost")):
+            self._refuse(403, "Open the whole address that `lecturekit mark` has printed.")
+
+    def get(self, _: str, name: str) -> None:
+        if name not in FILES:
+            raise HTTPError(404)
+        self.set_header("Content-Type", f"{TYPES[FILES[name].split('.')[1]]}; charset=utf-8")
+        self.write(Path(__file__).with_name(FILES[name]).read_bytes())
+
+    def post(self, _: str, action: str) -> None:
+        try:
+            self.write(self._do(action, json.loads(self.request.body)))
+        except (SheetError, OSError) as error:
+            self._refuse(400, str(error))
+        except (LookupError, TypeError, ValueError):
+            self._refuse(400, "The page no longer fits the grading folder. Reload it.")
+
+    def _do(self, action: str, asked: dict[str, Any]) -> dict[str, Any]:
+        board = Board(self._folder, self._log)
+        if action == "answer":
+            return board.answer(asked["id"], asked["names"], asked["whole"])
+        if action == "mark":
+            board.save_mark(asked["id"], Mark(**asked["mark"]), asked["replaces"])
+        elif action == "points":
+            board.save_points(asked["id"], asked["item"], asked["points"], asked["replaces"])
+        return board.overview(asked["question"], asked["names"])
+
+    def _refuse(self, status: int, why: str) -> None:
+        self.set_status(status)
+        self.set_header("Content-Type", "text/plain; charset=utf-8")
+        self.finish(why)
+
+
+def serve(folder: Path, marker: str, port: int, browser: bool, say: Callable[[str], None]) -> None:
+    """Until Ctrl-C. With the `port` 0, any free one is taken."""
+    log, token = Log(folder, marker), secrets.token_urlsafe(24)
+    board = Board(folder, log)
+    log.entries()  # a damaged log is named here, and not on the page
+    if not 0 <= port < 2**16:
+        raise SheetError(f"--port must be from 0 to 65535, not {port}.")
+    try:
+        [socket] = bind_sockets(port, "127.0.0.1")
+    except OSError as error:
+        raise SheetError(f"Port {port} cannot be used: {error.strerror}.") from None
+    address = f"http://127.0.0.1:{socket.getsockname()[1]}/{token}/"
+    routes = [(r"/([^/]*)/?(.*)", Handler, {"folder": folder, "log": log, "token": token})]
+
+    async def run() -> None:
+        application = Application(routes, log_function=lambda _: None)  # type: ignore[arg-type]
+        HTTPServer(application, max_body_size=10**6).add_socket(socket)
+        say(f"Marking {board.sheet} as {marker}, at {address}")
+        say("Each mark is saved at once. Stop with Ctrl-C.")
+        say(_what_next(board))
+        if browser:
+            asyncio.get_running_loop().run_in_executor(None, webbrowser.open, address)
+        await asyncio.Event().wait()
+
+    with suppress(KeyboardInterrupt):
+        asyncio.run(run())
+    say(f"\nStopped. {_what_next(board)}")
+
+
+def merge(folder: Path, other: Path, marker: str) -> str:
+    """Take in the marks from another copy of the grading folder, and say what came of it."""
+    log = Log(folder, marker)
+    board, theirs = Board(folder, log), Board(other, Log(other))
+    if board.sheet != theirs.sheet:
+        raise SheetError(f"{other} holds the marks of {theirs.sheet}, not of {board.sheet}.")
+    new = log.merge(Log(other))
+    return (
+        f"New entries from {other}: {new}. Conflicts to settle with `lecturekit mark`: "
+        f"{board.conflicts()}.\n{_what_next(board)}"
+    )
+
+
+def _what_next(board: Board) -> str:
+    return f"Marks reach the grades, feedback and upload when you grade again:\n  {board.command}"

@@ -1,0 +1,97 @@
+"""What a person has to look at, and how it stands by the log."""
+
+import json
+from dataclasses import dataclass, field
+
+from lecturekit.grading.by_hand.log import Current, Entry, differ
+
+WAITS = {  # the states in which a student gets no total
+    "open": "It is still to be marked by hand.",
+    "started": "Its mark by hand is begun, and not confirmed.",
+    "changed": "It, or its rubric, has changed since it was marked by hand.",
+    "conflict": "Two marks by hand differ.",
+    "disputed": "Two markers gave a rubric item of it different points.",
+}
+
+
+@dataclass(frozen=True)
+class Mark:
+    seen: str = ""  # the digest of what the marker saw
+    items: list[str] = field(default_factory=list)
+    score: float | None = None  # typed, in place of the items' sum or of the automatic score
+    comment: str = ""
+    done: bool = False
+
+
+@dataclass(frozen=True)
+class Item:
+    text: str
+    points: float
+    in_the_sheet: float
+    about: str
+    entries: list[Entry]  # that change its points
+
+
+@dataclass(frozen=True)
+class Standing:
+    state: str  # one of WAITS, or "marked", "blank" or "overridden"
+    score: float | None = None
+    mark: Mark = Mark()
+    applied: list[Item] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Task:
+    """A written answer, a flagged answer, or with the question TOTAL a flagged submission."""
+
+    student: str
+    question: str
+    points: float
+    seen: str  # the digest of the answer
+    automatic: float | None = None
+    is_blank: bool = False
+    is_overridden: bool = False
+
+    @property
+    def about(self) -> str:
+        return about(self.question, self.student)
+
+    def standing(self, rubric: list[Item], current: Current) -> Standing:
+        entries = current.get(self.about, [])
+        mark = Mark(**entries[0].value) if entries and not differ(entries) else Mark()
+        applied = [item for item in rubric if item.text in mark.items]
+        score = self.score(mark, rubric) if entries else self.automatic
+        if self.is_overridden:
+            state = "overridden"
+        elif not entries:
+            state = "blank" if self.is_blank else "open"
+        elif differ(entries):
+            state = "conflict"
+        elif mark.seen != self.seen or len(applied) < len(mark.items) or (score or 0) > self.points:
+            state = "changed"
+        elif any(differ(item.entries) for item in applied):
+            state = "disputed"
+        else:
+            state = "marked" if mark.done else "started"
+        return Standing(state, score, mark, applied)
+
+    def score(self, mark: Mark, rubric: list[Item]) -> float | None:
+        """A rubric that has only deductions counts down from full marks."""
+        if mark.score is not None or not rubric:
+            return self.automatic if mark.score is None else mark.score
+        start = self.points if all(item.in_the_sheet <= 0 for item in rubric) else 0
+        earned = start + sum(item.points for item in rubric if item.text in mark.items)
+        return round(min(max(earned, 0), self.points), 6)
+
+
+def rubric_of(question: str, in_the_sheet: dict[str, float], current: Current) -> list[Item]:
+    """A marker's change of an item's points holds until the sheet changes that item."""
+    items = []
+    for text, points in in_the_sheet.items():
+        entries = current.get(matter := about(question, text, float(points)), [])
+        items.append(Item(text, entries[0].value if entries else points, points, matter, entries))
+    return items
+
+
+def about(*parts: str | float) -> str:
+    return json.dumps(parts)
