@@ -1,0 +1,146 @@
+"""Written answers are found whatever became of the notebook, and are shown harmlessly."""
+
+import json
+import re
+
+import pytest
+from bs4 import BeautifulSoup
+
+from lecturekit.grading.by_hand import rendering
+from lecturekit.grading.by_hand.boxes import written_answers
+from lecturekit.grading.by_hand.rendering import as_html, bounded
+from lecturekit.grading.exam import prepare
+from lecturekit.grading.limits import Limits
+from lecturekit.grading.submissions.documents import Cell, read_cell, read_document
+from lecturekit.sheets.handout import BOX
+from lecturekit.sheets.solution import load
+from tests.grading.essays import figure, work, write_solution
+
+TEXT = "Few rows in a leaf."
+LINE = BOX.format(name="overfit")
+
+
+@pytest.fixture(scope="module")
+def essay(tmp_path_factory):
+    return prepare(load(write_solution(tmp_path_factory.mktemp("essay"))), 7, Limits())
+
+
+def found(essay, notebook, name="a.ipynb"):
+    content = notebook if isinstance(notebook, str) else json.dumps(notebook)
+    return written_answers(read_document(name, content.encode()), essay)
+
+
+def texts(answer):
+    return [cell.text.strip() for cell in answer.cells if cell.text.strip()]
+
+
+def markdown(source, **more):
+    return {"cell_type": "markdown", "source": source, **more}
+
+
+def test_an_answer_needs_no_metadata(essay):
+    answers = found(essay, work(essay.path, TEXT, drawn=True))
+    assert texts(answers["overfit"])[0] == TEXT and not answers["overfit"].notes
+    assert [*answers["overfit"].cells[1].pictures.values()] == [figure()]
+    assert not answers["overfit"].is_untouched and answers["prune"].is_untouched
+
+
+@pytest.mark.parametrize("at", [0, 8, 9, 10, 11, 14])
+def test_an_answer_in_a_new_cell_is_seen_wherever_it_is(essay, at):
+    notebook = work(essay.path)
+    notebook["cells"].insert(at, markdown(TEXT))
+    answer = found(essay, notebook)["overfit"]
+    assert texts(answer) == [TEXT] and not answer.is_untouched
+    assert bool(answer.notes) == (at not in (9, 10, 11))
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{"Draw the scores.": f"Draw the scores. {TEXT}"}, {"# Your code here": f"# {TEXT}"}],
+    ids=["above the line", "as a comment"],
+)
+def test_an_answer_beside_the_box_is_seen(essay, changes):
+    answer = found(essay, work(essay.path, changes=changes))["overfit"]
+    assert TEXT in texts(answer)[0] and not answer.is_untouched
+
+
+@pytest.mark.parametrize(
+    "gone", [[LINE], [LINE, "Why does"], ['sheet.check("overfit")'], [LINE, "Why", "sheet.check"]]
+)
+def test_the_marker_is_told_if_the_box_is_damaged(essay, gone):
+    answer = found(essay, work(essay.path, TEXT, dict.fromkeys(gone, "")))["overfit"]
+    assert TEXT in "".join(texts(answer)) and answer.notes
+
+
+def test_a_deleted_box_is_not_an_untouched_one(essay):
+    notebook = work(essay.path)
+    del notebook["cells"][8]
+    assert not found(essay, notebook)["overfit"].is_untouched
+
+
+@pytest.mark.parametrize(
+    "code, text",
+    [("# In[1]:\n\n{}", lambda s: re.sub(r"(?m)^", "# ", s)), ("{}", '"""{}"""'.format)],
+    ids=["nbconvert", "Colab"],
+)
+def test_an_export_gives_its_markdown_back(essay, code, text):
+    cells = work(essay.path, f"{TEXT}\n\n- $x^2$")["cells"]
+    parts = [(code.format if c["cell_type"] == "code" else text)(c["source"]) for c in cells]
+    answers = found(essay, "\n\n".join(parts), "a.py")
+    assert texts(answers["overfit"])[0] == f"{TEXT}\n\n- $x^2$"
+    assert "code alone" in answers["overfit"].notes[-1] and not answers["prune"].is_untouched
+
+
+def shown(source, **more):
+    return BeautifulSoup(as_html(bounded([read_cell(markdown(source, **more))])), "html.parser")
+
+
+@pytest.mark.parametrize(
+    "source", ["![](attachment:my%20a.png)", '<img src="attachment:my a.png">', "![](PASTED)"]
+)
+def test_a_pasted_picture_is_shown_once(source):
+    address = f"data:image/png;base64,{figure()}"
+    page = shown(
+        source.replace("PASTED", address), attachments={"my a.png": {"image/png": figure()}}
+    )
+    assert [image["src"] for image in page("img")] == [address]
+
+
+def test_maths_is_typeset_or_stays_as_typed():
+    page = shown(r"$\frac{a}{b} < \alpha$ and $x^$ and $\newcommand{\a}{\a\a}\a$")
+    assert page.math.get_text() == "ab<α" and page.mfrac
+    assert [code.text for code in page("code")] == ["x^", r"\newcommand{\a}{\a\a}\a"]
+
+
+HOSTILE = [
+    "<script>alert(1)</script> <iframe src=x></iframe> <style>*{}</style>",
+    "<img src=x onerror=alert(1)>",
+    "[a](javascript:alert(1)) <http://outside.invalid> [b][r]\n\n[r]: http://outside.invalid",
+    "![a](http://outside.invalid/a.png) ![b](data:image/svg+xml;base64,PHN2Zz4=)",
+    r"$\text{<script>alert(1)</script>}$ $\text{&lt;img src=x onerror=alert(1)&gt;}$",
+    r'$\href{javascript:alert(1)}{a}$ $\style{color:red}{a}$ $\class{a}{b}$ $" onclick="a$',
+    '$$a$$ ("><script>)\n\n```"><script>\na\n```',
+    r"\begin{align}\text{</math><img src=x>}\end{align}",
+]
+
+
+@pytest.mark.parametrize("source", HOSTILE)
+def test_hostile_markdown_stays_text(source):
+    for tag in shown(source)(True):
+        assert tag.name in ("p", "pre", "code", "span") or re.fullmatch("m[a-z]+", tag.name)
+        assert tag.name != "meta" and tag.attrs.keys() <= {"title", "class", *rendering.LAYOUT}
+
+
+def test_hostile_outputs_stay_text():
+    data = {"text/html": "<script>a</script>", "text/plain": "<b>plain</b>"}
+    pictures = [{"image/svg+xml": "<svg onload=a>"}, {"image/png": 'iVBORw0KGgo" onerror="a'}]
+    cell = {"source": "<i>", "outputs": [*({"data": one} for one in [data, *pictures]), 7]}
+    page = BeautifulSoup(as_html([read_cell(cell)]), "html.parser")
+    assert {tag.name for tag in page(True)} == {"pre", "mark", "img"}
+    assert page.img.attrs.keys() == {"alt", "src"} and "<b>plain</b>" in page.text
+
+
+def test_what_is_too_large_is_cut_and_the_marker_is_told():
+    large = Cell(1, True, "a" * 10**6, {"a": "b" * 17_000_000}, "c" * 10**6)
+    [kept, note] = bounded([large])
+    assert len(repr(kept)) < 110_000 and rendering.CUT in note.text
