@@ -4,14 +4,13 @@ import csv
 import re
 import shutil
 import subprocess
-import sys
 from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
 
 from lecturekit.cli import main
-from tests.grading.essays import work, write_class, write_solution
+from tests.grading.essays import LECTUREKIT, work, write_class, write_solution
 
 pytestmark = pytest.mark.browser
 
@@ -30,16 +29,7 @@ KINDS = [  # an answer, the keys that it deserves, and their points
 
 @contextmanager
 def marking(page, folder, marker="amy"):
-    command = [
-        sys.executable,
-        "-m",
-        "lecturekit",
-        "mark",
-        folder,
-        "--no-browser",
-        "--marker",
-        marker,
-    ]
+    command = [LECTUREKIT, "mark", folder, "--no-browser", "--marker", marker]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             page.goto(re.search(r"http://\S+", server.stdout.readline())[0])

@@ -3,7 +3,9 @@
 import base64
 import io
 import json
+import sys
 from functools import cache
+from pathlib import Path
 
 from matplotlib.figure import Figure
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
@@ -12,6 +14,7 @@ from lecturekit.sheets import notebooks
 from lecturekit.sheets.handout import PLACEHOLDER, student_copy
 from lecturekit.sheets.solution import load
 
+LECTUREKIT = Path(sys.executable).with_name("lecturekit")
 MODEL = r"Its leaves hold few rows, so they follow the noise, and $\mathrm{Var}(\hat y)$ grows."
 HIDE = "<!-- ### BEGIN SOLUTION -->\n{}\n<!-- ### END SOLUTION -->".format
 CELLS = [

@@ -5,7 +5,6 @@ import json
 import re
 import shutil
 import subprocess
-import sys
 from http.client import HTTPConnection
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from lecturekit.grading import gradescope
 from lecturekit.grading.by_hand.board import Board
 from lecturekit.grading.by_hand.log import Log
 from lecturekit.grading.by_hand.tasks import Mark
-from tests.grading.essays import figure, work, write_class, write_solution
+from tests.grading.essays import LECTUREKIT, figure, work, write_class, write_solution
 
 SMALL, VARIANCE = "Small leaves", "Names the variance"
 NEEDS_A_FILE = {"return 2 * x": "return x * int(open('two.txt').read())"}
@@ -244,7 +243,7 @@ def test_the_server_guards_its_writes_and_a_mark_survives_a_kill():
     board, _, row = look("ann")
     given = {"seen": board.answer(row["id"], False, False)["seen"], "score": 1, "done": True}
     asked = {"id": row["id"], "mark": given, "replaces": [], "question": None, "names": False}
-    command = [sys.executable, "-m", "lecturekit", "mark", "out", "--no-browser", "--marker", "Zoë"]
+    command = [LECTUREKIT, "mark", "out", "--no-browser", "--marker", "Zoë"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             host, path = re.search(
