@@ -4,9 +4,10 @@ import json
 from dataclasses import dataclass, field
 
 from lecturekit.grading.by_hand.log import Current, Entry, differ
+from lecturekit.grading.results.grades import UNMARKED
 
 WAITS = {  # the states in which a student gets no total
-    "open": "It is still to be marked by hand.",
+    "open": UNMARKED,
     "started": "Its mark by hand is begun, and not confirmed.",
     "changed": "It, or its rubric, has changed since it was marked by hand.",
     "conflict": "Two marks by hand differ.",

@@ -8,6 +8,7 @@ from lecturekit.grading.submissions.choosing import Choice
 from lecturekit.sheets.judging import Result
 
 TOTAL = ""  # in place of a question's name: the whole sheet
+UNMARKED = "It is still to be marked by hand."
 
 
 @dataclass
@@ -46,6 +47,11 @@ class Grade:
     blanks: list[str] = field(default_factory=list)
     overrides: Mapping[str, Override] = field(default_factory=dict)
     waits: bool = False  # for a mark by hand, and has no total until then
+
+    @property
+    def is_flagged(self) -> bool:
+        """For more than what a whole class has: written answers to be marked."""
+        return any(not reason.endswith(UNMARKED) for reason in self.reasons)
 
 
 def settle(
