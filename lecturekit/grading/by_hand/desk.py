@@ -29,7 +29,7 @@ class Desk:
         self._store, self._exam, self._tasks = store, exam, list[Task]()
         self._current = Log(store.folder).current()
         self._rubrics = {q.name: rubric_of(q.name, q.rubric, self._current) for q in exam.questions}
-        self.open = 0  # tasks that a person has yet to settle
+        self._open = 0  # tasks that a person has yet to settle
 
     def grade(
         self, student: str, choice: Choice | None, marks: Marks, typed: Mapping[str, Override]
@@ -48,7 +48,7 @@ class Desk:
             if row.score is not None:
                 continue
             standing = task.standing(self._rubrics.get(name, []), self._current)
-            self.open += standing.state in WAITS and not is_overridden
+            self._open += standing.state in WAITS and not is_overridden
             if standing.state == "marked":
                 overrides[name] = replace(
                     row,
@@ -66,8 +66,8 @@ class Desk:
         shown = dict(self._for_the_student(document, marks, answers))
         return grade, feedback_page(grade, choice.file if choice else "", marks, self._exam, shown)
 
-    def close(self, command: str) -> None:
-        """Store the list of tasks, with the `command` that brings marks into the grades."""
+    def close(self, command: str) -> list[str]:
+        """Store the list of tasks, with the `command` that grades again. Returns notices."""
         exam = self._exam
         questions = {
             one.name: {
@@ -90,8 +90,13 @@ class Desk:
         for path in {*(self._store.folder / FOLDER).glob("work/*")} - kept:
             path.unlink()
         students = {json.loads(matter)[1] for matter in self._current if _is_a_mark(matter)}
+        notices = []
         if gone := "; ".join(sorted(students - {task.student for task in self._tasks})):
-            self._store.notices.append(f"Marks by hand are kept, but fit no submission: {gone}.")
+            notices.append(f"Marks by hand are kept, but fit no submission: {gone}.")
+        if self._open:
+            how = f'Run lecturekit mark "{self._store.folder}", and then grade again.'
+            notices.append(f"Answers and flags that wait for a person: {self._open}. {how}")
+        return notices
 
     def _tasks_of(
         self,
