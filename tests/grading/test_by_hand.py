@@ -18,12 +18,13 @@ from lecturekit.grading.by_hand.log import Log
 from lecturekit.grading.by_hand.tasks import Mark
 from tests.grading.essays import LECTUREKIT, figure, work, write_class, write_solution
 
+GRADE = ["grade", "essay.ipynb", "in", "--out", "out", "--gradebook", "canvas.csv", "--unconfined"]
 SMALL, VARIANCE = "Small leaves", "Names the variance"
 NEEDS_A_FILE = {"return 2 * x": "return x * int(open('two.txt').read())"}
 
 
 @pytest.fixture(scope="module")
-def graded(tmp_path_factory, confinable):
+def graded(tmp_path_factory):
     folder = tmp_path_factory.mktemp("by_hand")
     solution = write_solution(folder)
     students = {
@@ -33,7 +34,7 @@ def graded(tmp_path_factory, confinable):
         "dan": work(solution, changes=NEEDS_A_FILE),
         "eve": "{",
     }
-    assert main(["grade", str(solution), *write_class(folder, students)]) == 0
+    assert main(["grade", str(solution), *write_class(folder, students), "--unconfined"]) == 0
     return folder
 
 
@@ -43,7 +44,7 @@ def copy(graded, tmp_path, monkeypatch):
 
 
 def regrade():
-    assert main(["grade", "essay.ipynb", "in", "--out", "out", "--gradebook", "canvas.csv"]) == 0
+    assert main(GRADE) == 0
     return {row["student"]: (row["status"], row["score"]) for row in table("grades.csv")}
 
 
@@ -189,8 +190,9 @@ def test_attempts_that_differ_only_in_text_are_flagged_and_can_be_accepted(grade
         Path(f"in/bob/{number}.ipynb").write_text(json.dumps(work(graded / "essay.ipynb", text)))
     regrade()
     mark("bob", "")
-    assert regrade()["bob"] == ("review", "")
     mark("bob", items=[SMALL])
+    assert regrade()["bob"] == ("review", "")  # the other file might answer `prune`
+    mark("bob", "prune", score=0)
     assert regrade()["bob"] == ("graded", "6")
 
 

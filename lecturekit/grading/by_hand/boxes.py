@@ -28,6 +28,7 @@ def written_answers(document: Document, exam: Exam) -> dict[str, Answer]:
     taken = {index for stretch, _ in stretches.values() for index in stretch}
     own = [index for index, cell in enumerate(cells) if _words(cell.text) not in given]
     strays = [cells[index] for index in own if index not in taken and not cells[index].is_code]
+    others = document.files.keys() - {*exam.files, f"practice/{exam.sheet}.json"}
     answers = {}
     for name, (stretch, doubt) in stretches.items():
         prompt = read_cell(exam.prompts.get(name, {})).text
@@ -38,7 +39,7 @@ def written_answers(document: Document, exam: Exam) -> dict[str, Answer]:
         if strays:
             numbers = ", ".join(str(cell.number) for cell in strays[:20])
             notes.append(f"Text from elsewhere in the notebook is shown last (cell {numbers}).")
-        if document.files and not found:
+        if others and not found:
             notes.append("The box is untouched, but other files were handed in with the notebook.")
         if not document.texts:
             notes.append("This was handed in as code alone, so it may have lost its pictures.")

@@ -187,10 +187,11 @@ function drawItem(item, index) {
 }
 
 function drawZero({mark, automatic}) {
-  const label = board.rubric.length ? "No item applies"
+  const label = board.rubric.some((item) => item.in_the_sheet > 0) ? "No item applies: 0 points"
+    : board.rubric.length ? "Nothing to deduct: FULL marks"
     : automatic === null ? "There is no automatic score to keep"
     : isTotal() ? "Seen: the questions' scores stand" : `Keep the automatic score, ${number(automatic)}`;
-  return make("div", {}, button("0", `${label}`, KEYS[0], mark.done && !mark.items.length && mark.score === null));
+  return make("div", {}, button("0", label, KEYS[0], mark.done && !mark.items.length && mark.score === null));
 }
 
 const KEYS = {
