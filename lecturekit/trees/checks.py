@@ -72,7 +72,11 @@ def check_training(
         _no_missing_targets(y)
     table, targets = _converted(X, lambda: validate_data(model, X, y, **AS_FLOATS))
     _finite(table, X)
-    return table, targets, None if sample_weight is None else _weights(sample_weight, len(table))
+    return (
+        table,
+        targets,
+        None if sample_weight is None else check_weights(sample_weight, len(table)),
+    )
 
 
 def check_query(model: Any, X: ArrayLike) -> np.ndarray:
@@ -148,15 +152,15 @@ def _no_missing_targets(y: Any) -> None:
         )
 
 
-def _weights(sample_weight: ArrayLike, n: int) -> np.ndarray:
+def check_weights(sample_weight: ArrayLike, n: int) -> np.ndarray:
     try:
-        weights = np.asarray(sample_weight, dtype=float)
+        weights = np.array(sample_weight, dtype=float)
     except (TypeError, ValueError) as error:
         raise ValueError("sample_weight must hold numbers, one for each row.") from error
     if weights.ndim == 0:
         weights = np.full(n, weights)
     if weights.shape != (n,):
-        raise ValueError(f"sample_weight has shape {weights.shape}, but X has {n} rows.")
+        raise ValueError(f"sample_weight has shape {weights.shape}: give one for each of {n} rows.")
     if not ((weights >= 0) & (weights <= 1e150)).all():
         raise ValueError("Each sample_weight must be from 0 to 1e150: not negative, NaN or inf.")
     if not weights.any():
