@@ -69,6 +69,13 @@ def _parser() -> argparse.ArgumentParser:
     add("--jobs", type=int, metavar="N", help="notebooks at a time; default: one for each core")
     add("--unconfined", action="store_true", help="run students' code with all your rights")
 
+    add = command(_mark)
+    add("folder", type=Path, metavar="DIR", help="the --out of `lecturekit grade`")
+    add("--marker", metavar="NAME", help="saved with each mark; default: your login name")
+    add("--port", type=int, default=0, metavar="N", help="default: any free one")
+    add("--no-browser", action="store_true", help="only print the page's address")
+    add("--merge", type=Path, metavar="OTHER", help="only take in the marks of a copy of DIR")
+
     add = command(_gradescope)
     add("sheet", metavar="SHEET", help="a stem such as 02_impurity, or a solution notebook")
     add("--out", type=Path, default=Path("autograder.zip"), metavar="ZIP")
@@ -137,6 +144,19 @@ def _grade(args: argparse.Namespace) -> int:
     _say(str(summary))
     _say(f"Start with {args.out / 'report.html'}")
     return 0 if summary.complete else 2
+
+
+def _mark(args: argparse.Namespace) -> None:
+    """Mark written answers and settle the list to review, on a page in the browser."""
+    from getpass import getuser
+
+    from lecturekit.grading.by_hand.server import merge, serve
+
+    marker = args.marker or getuser()
+    if args.merge:
+        _say(merge(args.folder, args.merge, marker))
+    else:
+        serve(args.folder, marker, args.port, not args.no_browser, _say)
 
 
 def _gradescope(args: argparse.Namespace) -> None:

@@ -1,13 +1,14 @@
 """Grade a class: read every input first, mark on all cores, and then write the tables."""
 
 import codecs
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lecturekit.errors import SheetError
+from lecturekit.grading.by_hand.desk import Desk
 from lecturekit.grading.classlists import read_gradebook
 from lecturekit.grading.classlists.gradebook import Change, Gradebook
 from lecturekit.grading.classlists.logins import doubtful_logins
@@ -20,12 +21,13 @@ from lecturekit.grading.limits import Limits
 from lecturekit.grading.marking import workers_for
 from lecturekit.grading.parallel import mark_all
 from lecturekit.grading.results import pages
-from lecturekit.grading.results.grades import TOTAL, Grade, grades_csv, review_csv, settle
+from lecturekit.grading.results.grades import Grade, grades_csv, review_csv
 from lecturekit.grading.results.overrides import EMPTY, read_overrides
 from lecturekit.grading.results.store import Store, digest, page_names
 from lecturekit.grading.results.upload import UPLOAD, Filled, fill
 from lecturekit.grading.sandbox import confining
 from lecturekit.grading.submissions.archives import list_entries
+from lecturekit.grading.submissions.choosing import choose
 from lecturekit.grading.submissions.owners import Submission, collect
 from lecturekit.sheets.solution import load
 
@@ -49,6 +51,15 @@ class Job:
     def lists(self) -> list[Path]:
         return [path for path in (self.gradebook, self.roster) if path]
 
+    @property
+    def command(self) -> list[str]:
+        """That grades again from any folder, but for --out, which keeps the seed and the limit."""
+        words = ["lecturekit", "grade", self.solution.resolve(), self.submissions.resolve()]
+        for name in "gradebook", "column", "roster", "encoding":
+            if value := getattr(self, name):
+                words += [f"--{name}", value.resolve() if isinstance(value, Path) else value]
+        return [*map(str, words), *["--unconfined"] * self.unconfined]
+
 
 @dataclass
 class Summary:
@@ -62,7 +73,7 @@ class Summary:
     def __str__(self) -> str:
         count = Counter(grade.status for grade in self.grades)
         flagged = [
-            f"{g.status}: {g.student}: {' '.join(g.reasons)}" for g in self.grades if g.reasons
+            f"{g.status}: {g.student}: {' '.join(g.reasons)}" for g in self.grades if g.is_flagged
         ]
         last = (
             f"{count['graded']} graded, {count['review']} to review, {count['unreadable']} "
@@ -90,6 +101,7 @@ def grade_class(job: Job) -> Summary:
             store.write("overrides.csv", EMPTY)
         with opened(job.out / "overrides.csv", job.encoding, summary.notices) as tables:
             overrides = read_overrides(tables, files, exam.points)
+        desk = Desk(store, exam, _class_flags(submissions, exam, rows | listed))
         private = [job.submissions, job.out, *job.lists, *job.hidden]
         store.record(seed=exam.seed, seconds=limits.call)
         store.record(solution=store.recorded("solution") or solution)
@@ -99,24 +111,18 @@ def grade_class(job: Job) -> Summary:
         summary.confinement = workers.confinement
         store.record(confinement=workers.confinement)
         by_label = {one.student: one for one in submissions}
-        copies, logins = Copies(exam), dict[str, str | None]()
         everybody = mark_all(submissions, exam, workers, store, job.jobs)
         for one in stack.enter_context(closing(everybody)):
             concerns = by_label[one.student].concerns
             if one.choice:
                 one.choice.concerns += concerns
-            grade = settle(one.student, one.choice, one.marks, overrides[one.student])
+            grade, page = desk.grade(one.student, one.choice, one.marks, overrides[one.student])
             if grade.status == "missing" and concerns:
                 grade = replace(grade, reasons=concerns)
-            file = one.choice.file if one.choice else ""
-            store.write_page(files[one.student], pages.feedback_page(grade, file, one.marks, exam))
+            store.write_page(files[one.student], page)
             summary.grades.append(grade)
             summary.marked += bool(one.new_key)
-            if one.choice and one.choice.document and not one.choice.wrong_sheet:
-                copies.add(one.student, one.choice.document)
-                if any(question.is_drawn for question in exam.questions):
-                    logins[one.student] = one.choice.document.login
-    _flag(summary.grades, [*copies.flags(), *doubtful_logins(logins, rows | listed)])
+    summary.notices += desk.close(job.command)
     summary.grades.sort(key=lambda grade: (grade.student.casefold(), grade.student))
     filled = fill(book, rows, summary.grades, sum(exam.points.values())) if book else Filled()
     summary.notices += filled.notices
@@ -126,13 +132,20 @@ def grade_class(job: Job) -> Summary:
     return summary
 
 
-def _flag(grades: list[Grade], flags: list[tuple[str, str]]) -> None:
-    """What only the whole class shows. It names others, so it stays off the students' pages."""
-    by_student = {grade.student: grade for grade in grades}
-    for student, reason in flags:
-        grade = by_student[student]
-        if TOTAL not in grade.overrides:
-            grade.status, grade.reasons = "review", [*grade.reasons, reason]
+def _class_flags(
+    submissions: list[Submission], exam: Exam, people: dict[Person, str]
+) -> dict[str, list[str]]:
+    """What only the whole class shows, by student. It takes a first reading of every file."""
+    copies, logins, flags = Copies(exam), dict[str, str | None](), defaultdict(list)
+    for one in submissions:
+        choice = choose(one.entries, exam)
+        if choice.document and not choice.wrong_sheet:
+            copies.add(one.student, choice.document)
+            if any(question.is_drawn for question in exam.questions):
+                logins[one.student] = choice.document.login
+    for student, reason in [*copies.flags(), *doubtful_logins(logins, people)]:
+        flags[student].append(reason)
+    return flags
 
 
 def _refuse_bad_options(job: Job) -> None:

@@ -91,8 +91,10 @@ def _prompts(solution: Solution) -> dict[str, NotebookNode]:
 def _models(solution: Solution) -> dict[str, list[NotebookNode]]:
     models = {}
     for name, at in solution.boxes.items():
-        box, *figures = solution.notebook.cells[at : solution.cells[name]]
-        models[name] = [NotebookNode(box, source=solutions_in(box.source)), *figures]
+        cells = solution.notebook.cells[at : solution.cells[name]]
+        models[name] = [
+            NotebookNode(cell, source=solutions_in(cell.source) or cell.source) for cell in cells
+        ]
     return models
 
 

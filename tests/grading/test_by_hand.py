@@ -16,6 +16,7 @@ from lecturekit.grading import gradescope
 from lecturekit.grading.by_hand.board import Board
 from lecturekit.grading.by_hand.log import Log
 from lecturekit.grading.by_hand.tasks import Mark
+from lecturekit.grading.copies import Copies
 from tests.grading.essays import LECTUREKIT, figure, work, write_class, write_solution
 
 GRADE = ["grade", "essay.ipynb", "in", "--out", "out", "--gradebook", "canvas.csv", "--unconfined"]
@@ -117,8 +118,19 @@ def test_a_changed_answer_or_rubric_is_questioned(graded):
     grades = regrade()
     assert grades["ann"] == ("graded", "6") and grades["bob"] == grades["dan"] == ("review", "")
     assert look("bob")[2]["state"] == look("dan", "double")[2]["state"] == "changed"
-    Path("essay.ipynb").write_text(Path("essay.ipynb").read_text().replace(SMALL, "Noise"))
-    assert regrade()["ann"] == ("review", "")
+    index = Path("out/by_hand/index.json")
+    index.write_text(index.read_text().replace(SMALL, "Noise"))
+    assert look("ann")[2]["state"] == "changed"
+
+
+def test_a_possible_copy_is_settled_on_the_page_and_not_told_to_the_student(monkeypatch):
+    monkeypatch.setattr(Copies, "flags", lambda _: [("cat", "It is also in: bob.")])
+    assert regrade()["cat"] == ("review", "4")
+    assert "bob" not in Path("out/feedback/cat.html").read_text("utf-8")
+    board, _, row = look("cat", "")
+    assert board.answer(row["id"], True, False)["notes"] == ["It is also in: bob."]
+    mark("cat", "")
+    assert regrade()["cat"] == ("graded", "4")
 
 
 def test_copies_merge_and_a_conflict_waits_for_a_person(capsys):
@@ -209,6 +221,7 @@ def test_feedback_shows_the_students_own_work_and_no_solution():
     ann, bob = (Path(f"out/feedback/{name}.html").read_text("utf-8") for name in ("ann", "bob"))
     own = "return 2 * x", "leaves = 2**3", "<pre>8</pre>", "Few rows in a leaf", "<math", figure()
     assert all(part in ann for part in [*own, SMALL, "&lt;b&gt;Name"])
+    ann = ann.replace(figure(), "")
     assert not any(part in ann for part in ["x + x + 0", "noise", "secret_figure", "amy", VARIANCE])
     assert "Which node is pure?" in bob and re.search(r"Your answer.*\(b\).*1, 4", bob)
 

@@ -5,7 +5,6 @@ import json
 import os
 import re
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -241,13 +240,6 @@ def test_an_override_reaches_the_row_of_one_who_handed_in_nothing(run):
     write(Path("out"), {"overrides.csv": "student,question,score,comment\nbergbo_12,,3,By email"})
     run({"lindada_11_901_a.ipynb": 4}, canvas())
     assert uploaded() == {11: 20, 12: 15}
-
-
-def test_students_can_be_held_back_from_the_upload(run, monkeypatch):
-    monkeypatch.setattr(batch, "fill", partial(batch.fill, held_back=["bergbo_12"]))
-    told = run(CLASS, canvas(cells=["", "1", ""]))
-    assert uploaded() == {11: 20, 13: 0} and f"{PEOPLE[1]},10," in text("gradebook.csv")
-    assert "Held back from upload.csv: bergbo_12." in told and "changes Berg" not in told
 
 
 def test_an_earlier_upload_is_removed_and_an_edited_one_set_aside(run):

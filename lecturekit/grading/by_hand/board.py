@@ -1,7 +1,10 @@
 """The marking page's side: what it shows of a grading folder, and what it may save there."""
 
 import json
+import os
 import re
+import shlex
+import subprocess
 from collections import Counter
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -31,7 +34,9 @@ class Board:
                 "end first, also if an earlier lecturekit has graded it. No score is lost by that."
             )
         self._folder, self._log, self._index = folder, log, _read(folder / INDEX)
-        self.sheet, self.command = self._index["sheet"], self._index["command"]
+        self.sheet = self._index["sheet"]
+        words = [*self._index["command"], "--out", str(folder.resolve())]  # this may be a copy
+        self.command = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
         tasks = (Task(**fields) for fields in self._index["tasks"])
         # In an order that differs from question to question, and is the same in every copy.
         self._tasks = dict(sorted((digest(task.about.encode()), task) for task in tasks))

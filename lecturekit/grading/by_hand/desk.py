@@ -25,7 +25,9 @@ INDEX = f"{FOLDER}/index.json"
 class Desk:
     """Is shown each student in turn, and keeps only a line for each task."""
 
-    def __init__(self, store: Store, exam: Exam) -> None:
+    def __init__(self, store: Store, exam: Exam, private: Mapping[str, list[str]]) -> None:
+        """The `private` flags name other students, so they stay off the feedback pages."""
+        self._private = private
         self._store, self._exam, self._tasks = store, exam, list[Task]()
         self._current = Log(store.folder).current()
         self._rubrics = {q.name: rubric_of(q.name, q.rubric, self._current) for q in exam.questions}
@@ -40,7 +42,10 @@ class Desk:
         answers = written_answers(document, self._exam) if automatic.scores else {}
         marks = _with_blanks(marks, answers)
         overrides, waiting, views = dict(typed), {}, {}
-        for task, view in self._tasks_of(automatic, choice, document, marks, answers):
+        private = [] if TOTAL in typed else self._private.get(student, [])
+        causes = [*flags(choice, marks), *((TOTAL, why) for why in private)]
+        tasks = self._tasks_of(automatic, causes, document, marks, answers) if choice else ()
+        for task, view in tasks:
             name, row = task.question, typed.get(task.question, UNSEEN)
             is_overridden = row.score is not None or typed.get(TOTAL, UNSEEN).score is not None
             self._tasks.append(replace(task, is_overridden=is_overridden))
@@ -64,9 +69,12 @@ class Desk:
             self._store.write(work_file(student), json.dumps(work, default=asdict))
         grade = settle(student, choice, marks, overrides, waiting)
         shown = dict(self._for_the_student(document, marks, answers))
-        return grade, feedback_page(grade, choice.file if choice else "", marks, self._exam, shown)
+        page = feedback_page(grade, choice.file if choice else "", marks, self._exam, shown)
+        if private and TOTAL not in overrides:
+            grade = replace(grade, status="review", reasons=[*grade.reasons, *private])
+        return grade, page
 
-    def close(self, command: str) -> list[str]:
+    def close(self, command: list[str]) -> list[str]:
         """Store the list of tasks, with the `command` that grades again. Returns notices."""
         exam = self._exam
         questions = {
@@ -101,15 +109,15 @@ class Desk:
     def _tasks_of(
         self,
         automatic: Grade,
-        choice: Choice | None,
+        causes: list[tuple[str, str]],
         document: Document,
         marks: Marks,
         answers: Mapping[str, Answer],
     ) -> Iterator[tuple[Task, dict[str, Any]]]:
         """Each task, with what the page shows of it. One that has a mark stays a task."""
         points, told = self._exam.points, diagnoses(marks, self._exam)
-        for name in [*points, TOTAL] if choice else []:
-            notes = [why for question, why in flags(choice, marks) if question == name]
+        for name in [*points, TOTAL]:
+            notes = [why for question, why in causes if question == name]
             score, seen = automatic.scores.get(name), list[Any]()
             if answer := answers.get(name):
                 cells, notes, score = answer.cells, answer.notes, 0 if answer.is_untouched else None

@@ -161,6 +161,7 @@ function drawMark(one) {
   $("state").textContent = STATES[one.state][1] + author;
   $("state").className = one.waits && one.state !== "open" ? "waits" : "";
   $("fields").hidden = one.state === "conflict";
+  $("everyone").hidden = !isWritten || one.state === "conflict";
   $("instead").textContent = isTotal() ? "Or a total, in place of all scores" : "Or a score of your own";
   const choices = one.state === "conflict" ? one.versions.map(drawVersion) : [...board.rubric.flatMap(drawItem), drawZero(one)];
   $("choices").replaceChildren(...choices);

@@ -43,13 +43,16 @@ def diagnoses(marks: Marks, exam: Exam) -> dict[str, Feedback]:
     return told
 
 
-def feedback_page(grade: Grade, file: str, marks: Marks, exam: Exam) -> str:
+def feedback_page(
+    grade: Grade, file: str, marks: Marks, exam: Exam, answers: Mapping[str, Markup]
+) -> str:
     return TEMPLATES.get_template("feedback.html").render(
         exam=exam,
         grade=grade,
         file=file,
+        answers=answers,
         faults=marks.faults,
-        diagnoses=diagnoses(marks, exam) if grade.scores else {},
+        diagnoses=diagnoses(marks, exam) if grade.scores or grade.waits else {},
         overall=grade.overrides.get(TOTAL),
     )
 
@@ -63,7 +66,8 @@ def report_page(
     changes: Sequence[Change],
 ) -> str:
     scores = [grade.score for grade in grades if grade.score is not None]
-    marked = [grade for grade in grades if len(grade.scores) == len(exam.questions)]
+    automatic = exam.points.keys() - exam.models.keys()
+    marked = [grade for grade in grades if grade.scores.keys() >= automatic and grade.scores]
     most = sum(exam.points.values())
     mistakes = Counter(pair for grade in marked for pair in grade.mistakes.items())
     return TEMPLATES.get_template("report.html").render(
@@ -86,7 +90,10 @@ def difficulties(marked: Sequence[Grade], exam: Exam) -> list[dict[str, Any]]:
     """For each question, hardest first: the share of its points earned, and who got how far."""
     rows = []
     for question in exam.questions:
-        shares = [grade.scores[question.name] / question.points for grade in marked]
+        name = question.name
+        shares = [grade.scores[name] / question.points for grade in marked if name in grade.scores]
+        if question.kind == "written" and len(shares) < len(marked):
+            continue  # the untouched boxes alone would make it look hard
         full = sum(share > 0.9999 for share in shares)
         blank = sum(question.name in grade.blanks for grade in marked)
         rows.append({"question": question, "share": mean(shares), "full": full, "blank": blank})

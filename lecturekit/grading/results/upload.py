@@ -1,6 +1,6 @@
 """The class's grades in the gradebook and in upload.csv, and what to know before importing it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from lecturekit.grading.classlists.gradebook import Change, Gradebook
@@ -23,29 +23,28 @@ def fill(
     rows: Mapping[Person, str],
     grades: Sequence[Grade],
     points: float,
-    held_back: Collection[str] = (),
 ) -> Filled:
-    """`rows` says whose score each person gets. Students who are `held_back` are not uploaded."""
+    """`rows` says whose score each person gets. Who waits for a mark by hand has none yet."""
     earned = {grade.student: grade.score for grade in grades if grade.score is not None}
     scores = book.scaled({one: earned[rows[one]] for one in rows if rows[one] in earned}, points)
-    sent = {one: score for one, score in scores.items() if rows[one] not in held_back}
-    name, changes = f"gradebook{book.table.suffix}", book.changes(sent)
+    name, changes = f"gradebook{book.table.suffix}", book.changes(scores)
     notices = [
         f"In {name}, the column {book.title!r} is filled for {len(scores)} of "
         f"{len(book.people)} students, out of {number(book.maximum or points)} points.",
-        f"Import {UPLOAD}, which holds {len(sent)} of these scores and nothing else. "
+        f"Import {UPLOAD}, which holds these scores and nothing else. "
         f"Existing grades that it changes: {len(changes)}."
-        if sent
+        if scores
         else f"{UPLOAD} holds no scores, so there is nothing to import.",
         *book.notes,
     ]
+    if waiting := sum(grade.waits for grade in grades):
+        notices.append(f"Held back from both until they are marked by hand: {waiting}.")
     flagged = {grade.student for grade in grades if grade.status == "review"}
     named = {
         "Left as they are": [f"{one.name} ({one.closed})" for one in book.people if one.closed],
-        f"In {UPLOAD}, but still to review": [rows[one] for one in sent if rows[one] in flagged],
-        f"Held back from {UPLOAD}": [rows[one] for one in scores if one not in sent],
+        f"In {UPLOAD}, but still to review": [rows[one] for one in scores if rows[one] in flagged],
     }
     for what, names in named.items():
         if names:
             notices.append(f"{what}: {'; '.join(dict.fromkeys(names))}.")
-    return Filled({name: book.filled(scores), UPLOAD: book.upload(sent)}, changes, notices)
+    return Filled({name: book.filled(scores), UPLOAD: book.upload(scores)}, changes, notices)
