@@ -14,9 +14,9 @@ dependencies:
   - jupyterlab>=4.2,<5
   - latex2mathml>=3.77,<4
   - lazy-loader>=0.4,<1
-  - markdown-it-py>=3,<5
+  - markdown-it-py>=4,<5
   - matplotlib-base>=3.10,<4
-  - mdit-py-plugins>=0.4,<1
+  - mdit-py-plugins>=0.5,<1
   - nbclient>=0.10,<1
   - nbformat>=5.10,<6
   - numpy>=2.0,<3

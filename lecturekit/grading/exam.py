@@ -64,13 +64,24 @@ def prepare(solution: Solution, seed: int | None, limits: Limits) -> Exam:
     with warnings.catch_warnings(action="ignore"):  # about the cell ids of an older notebook
         blank = student_copy(solution)
     cells = _code(solution.notebook), _code(blank)
-    for_people = blank.cells, _prompts(solution), _models(solution)
+    prompts, models = _prompts(solution), _models(solution)
     practice = {one.name: one for one in solution.questions(PRACTICE_SEED) if one.kind == "code"}
 
     def drawn(seed: int) -> Exam:
         questions = solution.questions(seed)
         fitted = limits.fitted(questions)
-        return Exam(solution.path, seed, questions, *cells, files, fitted, practice, *for_people)
+        return Exam(
+            solution.path,
+            seed,
+            questions,
+            *cells,
+            files,
+            fitted,
+            practice,
+            blank.cells,
+            prompts,
+            models,
+        )
 
     for spare in seeds[:-1]:
         with suppress(SheetError):  # a rare draw cannot tell two mistakes apart

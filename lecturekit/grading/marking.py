@@ -23,7 +23,7 @@ from lecturekit.sheets.questions import Question
 from lecturekit.sheets.trying import builds_on
 
 MOST_FAULTS = 20  # that are reported
-LONGEST_CODE, LONGEST_VALUE = 10_000, 500  # characters of an answer that are shown
+LONGEST_CODE, LONGEST_VALUE = 10_000, 300  # characters of an answer that are shown
 
 
 def workers_for(exam: Exam, confined: bool, hidden: list[Path]) -> FreshWorkers:
@@ -51,10 +51,14 @@ def mark(document: Document, exam: Exam, workers: FreshWorkers) -> Marks:
         if cause := doubt(question, result, verdicts, document, exam, marks.results):
             marks.doubts[name] = cause
         if result.status not in ("blank", "accepted"):
-            marks.code[name] = _code(best, document)[:LONGEST_CODE]
-            marks.values[name] = _value(question, best, document)[:LONGEST_VALUE]
+            marks.code[name] = _cut(_code(best, document), LONGEST_CODE)
+            marks.values[name] = _cut(_value(question, best, document), LONGEST_VALUE)
         marks.results.append(result)
     return marks
+
+
+def _cut(text: str, length: int) -> str:
+    return text[:length].encode(errors="replace").decode() + " …" * (len(text) > length)
 
 
 def _code(verdict: Verdict, document: Document) -> str:

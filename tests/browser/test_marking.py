@@ -133,10 +133,10 @@ def test_conflicts_are_shown_and_settled(page, tmp_path):
     assert main(["mark", str(tmp_path / "out"), "--merge", str(tmp_path / "other")]) == 0
     with marking(page, tmp_path / "out"):
         says(page, "#state", "Conflict")
-        press(page, "Enter")
+        press(page, "1", "Enter")
         says(page, "#error", "Choose one")
         page.shoot("mark-conflict")
-        page.get_by_role("button", name="ben,").click()
+        press(page, page.get_by_role("button", name="ben,").locator("kbd").inner_text())
         says(page, "#state", "points of an item")
         page.shoot("mark-disputed")
         page.get_by_role("button", name="ben: 1.5").click()

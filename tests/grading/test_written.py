@@ -140,6 +140,11 @@ def test_hostile_outputs_stay_text():
     assert page.img.attrs.keys() == {"alt", "src"} and "<b>plain</b>" in page.text
 
 
+@pytest.mark.parametrize("attachments", [["abc"], 7, {"a": 7}, {"a": {"image/png": 7}}])
+def test_damaged_attachments_lose_no_text(attachments):
+    assert TEXT in shown(f"{TEXT} ![](attachment:a)", attachments=attachments).text
+
+
 def test_what_is_too_large_is_cut_and_the_marker_is_told():
     large = Cell(1, True, "a" * 10**6, {"a": "b" * 17_000_000}, "c" * 10**6)
     [kept, note] = bounded([large])

@@ -65,7 +65,7 @@ def _stretch(name: str, cells: list[Cell], given: set[str], exam: Exam) -> tuple
         if is_the_sheets or is_another or CHECK.search(cell.text):
             break
         end += 1
-    doubt = "The box or its check is gone, moved or doubled. This is the likeliest stretch."
+    doubt = "The box or its check is gone or doubled, so this is a guess. `w` shows all cells."
     return range(starts[0], end + 1), "" if is_sure else doubt
 
 

@@ -17,7 +17,7 @@ from lecturekit.grading.results.pages import diagnoses, feedback_page
 from lecturekit.grading.results.store import Store, digest
 from lecturekit.grading.submissions.choosing import Choice
 from lecturekit.grading.submissions.documents import Cell, Document, read_cell
-from lecturekit.sheets.feedback import options_as_markdown
+from lecturekit.sheets.feedback import options_as_markdown, summarize
 
 INDEX = f"{FOLDER}/index.json"
 
@@ -116,6 +116,7 @@ class Desk:
     ) -> Iterator[tuple[Task, dict[str, Any]]]:
         """Each task, with what the page shows of it. One that has a mark stays a task."""
         points, told = self._exam.points, diagnoses(marks, self._exam)
+        told |= {TOTAL: summarize(marks.results)} if marks.results else {}
         for name in [*points, TOTAL]:
             notes = [why for question, why in causes if question == name]
             score, seen = automatic.scores.get(name), list[Any]()
@@ -131,7 +132,7 @@ class Desk:
             most, key = points.get(name, sum(points.values())), digest(json.dumps(seen).encode())
             task = Task(automatic.student, name, most, key, score, bool(answer) and score == 0)
             if answer or notes or self._current.get(task.about):
-                check = told[name].html if name in told and not answer else ""
+                check = told[name].html if name in told else ""
                 yield task, {"seen": key, "notes": notes, "cells": bounded(cells), "check": check}
 
     def _for_the_student(

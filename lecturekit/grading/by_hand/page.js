@@ -57,7 +57,7 @@ async function show(id, whole = false) {
   for (const part of ["cells", "prompt", "model"]) $(part).innerHTML = answer[part].trim();
   $("cells").hidden = isVeiled();
   $("cells").parentNode.scrollTop = 0;
-  $("cells").querySelector("pre mark")?.scrollIntoView({block: "nearest"});
+  $("cells").querySelector("pre mark")?.scrollIntoView({block: "center"});
   for (const name of ["score", "comment"]) $(name).value = row().mark[name] ?? "";
 }
 
@@ -82,11 +82,14 @@ async function save(changes) {
   await store({...mark, items: mark.items.filter((text) => known.includes(text))});
 }
 
+// By letters, so that a run of digits cannot settle a conflict unseen.
+async function take(index) {
+  if (row().state !== "conflict" || isVeiled()) return;
+  await store(row().versions[index].value);
+  await show(view.id);
+}
+
 async function choose(index) {
-  if (row().state === "conflict") {
-    if (row().versions[index]) await store(row().versions[index].value);
-    return show(view.id);
-  }
   const text = board.rubric[index]?.text, old = row().mark.items;
   if (text === undefined) return;
   const items = old.includes(text) ? old.filter((other) => other !== text) : [...old, text];
@@ -154,15 +157,15 @@ function drawMark(one) {
   const isWritten = board.rubric.length > 0, last = one.versions.at(-1);
   const place = `${isTotal() ? "Submission" : "Answer"} ${board.rows.indexOf(one) + 1} of ${board.rows.length}`;
   $("who").textContent = [place, one.student, view.whole && "the whole notebook"].filter(Boolean).join(" · ");
-  $("beside").textContent = isWritten ? "Model answer" : isTotal() ? "" : "What the grader found";
-  const isScored = one.score !== null && !["open", "conflict", "overridden"].includes(one.state);
-  $("sum").textContent = `${isScored && !(isTotal() && one.mark.score === null) ? number(one.score) : "–"} of ${number(one.points)} points`;
+  $("beside").textContent = isWritten ? "Model answer" : "What the grader found";
+  const isScored = one.score !== null && !["open", "conflict", "disputed", "overridden"].includes(one.state);
+  $("sum").textContent = `Score: ${isScored && !(isTotal() && one.mark.score === null) ? number(one.score) : "–"} of ${number(one.points)}`;
   const author = last && one.state !== "conflict" ? ` (${last.by}, ${last.at.slice(0, 16)})` : "";
   $("state").textContent = STATES[one.state][1] + author;
   $("state").className = one.waits && one.state !== "open" ? "waits" : "";
   $("fields").hidden = one.state === "conflict";
   $("everyone").hidden = !isWritten || one.state === "conflict";
-  $("instead").textContent = isTotal() ? "Or a total, in place of all scores" : "Or a score of your own";
+  $("instead").textContent = isTotal() ? "A total of your own" : "A score of your own";
   const choices = one.state === "conflict" ? one.versions.map(drawVersion) : [...board.rubric.flatMap(drawItem), drawZero(one)];
   $("choices").replaceChildren(...choices);
   const reuse = (comment) => button("", comment, () => save({comment: $("comment").value = comment}));
@@ -173,7 +176,7 @@ function drawMark(one) {
 function drawVersion({by, at, score, value}, index) {
   const worth = isTotal() && value.score === null ? "the scores stand" : `${number(score)} of ${number(row().points)}`;
   const lines = [`${by}, ${at.slice(0, 16)}: ${worth}`, ...value.items.map((text) => `• ${text}`), value.comment];
-  return make("div", {}, button(`${index + 1}`, lines.join("\n").trim(), () => choose(index)));
+  return make("div", {}, button("ab"[index], lines.join("\n").trim(), () => take(index)));
 }
 
 function drawItem(item, index) {
@@ -190,9 +193,9 @@ function drawItem(item, index) {
 function drawZero({mark, automatic}) {
   const label = board.rubric.some((item) => item.in_the_sheet > 0) ? "No item applies: 0 points"
     : board.rubric.length ? "Nothing to deduct: FULL marks"
-    : automatic === null ? "There is no automatic score to keep"
     : isTotal() ? "Seen: the questions' scores stand" : `Keep the automatic score, ${number(automatic)}`;
-  return make("div", {}, button("0", label, KEYS[0], mark.done && !mark.items.length && mark.score === null));
+  const hidden = automatic === null && !board.rubric.length;
+  return make("div", {hidden}, button("0", label, KEYS[0], mark.done && !mark.items.length && mark.score === null));
 }
 
 const KEYS = {
@@ -202,6 +205,8 @@ const KEYS = {
   ArrowRight: () => step(1),
   "[": () => turn(-1),
   "]": () => turn(1),
+  a: () => take(0),
+  b: () => take(1),
   w: () => show(view.id, !view.whole),
   n: () => load({names: !view.names}),
 };

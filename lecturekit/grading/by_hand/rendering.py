@@ -80,8 +80,10 @@ def _picture(data: str) -> Markup:
 def _image(_: Any, tokens: Sequence[Token], index: int, __: Any, env: dict[str, Any]) -> str:
     source = unquote(str(tokens[index].attrs["src"]))
     if data := env["pictures"].pop(source.removeprefix("attachment:"), None):
-        return str(_picture(data))
-    return str(Markup("<mark>[A picture that is not shown here: {}]</mark>").format(source[:200]))
+        return str(_picture(data))  # once, however often it is named
+    return str(
+        Markup("<mark>[A picture that cannot be shown here: {}]</mark>").format(source[:200])
+    )
 
 
 def _formula(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:

@@ -34,7 +34,7 @@ class Handler(RequestHandler):
     """The token is part of every path. A cookie would also go to this computer's other ports."""
 
     def initialize(self, folder: Path, log: Log, token: str) -> None:
-        self._folder, self._log, self._token = folder, log, token
+        self._folder, self._marks, self._token = folder, log, token
 
     def set_default_headers(self) -> None:
         for name, value in HEADERS.items():
@@ -64,7 +64,7 @@ class Handler(RequestHandler):
             self._refuse(400, "The page no longer fits the grading folder. Reload it.")
 
     def _do(self, action: str, asked: dict[str, Any]) -> dict[str, Any]:
-        board = Board(self._folder, self._log)
+        board = Board(self._folder, self._marks)
         if action == "answer":
             return board.answer(asked["id"], asked["names"], asked["whole"])
         if action == "mark":

@@ -29,8 +29,8 @@ def doubtful_logins(
             yield student, f"The login {login!r} belongs to {'; '.join(sorted(owners[clue]))}."
         elif student in listed and student not in owners[clue]:
             yield student, f"The login {login!r} is not theirs on the class list."
-    for student, login in typed.items():
-        if login is None and logins:
+    for student in typed:
+        if typed[student] is None and logins:
             yield student, "Others handed in the exam, but this has the numbers for practice."
 
 

@@ -132,7 +132,7 @@ def read_cell(cell: dict[str, Any], number: int = 0) -> Cell:
     """With its pasted pictures, and with the figures and the plain text of its saved outputs."""
     text, printed = _text(cell.get("source", cell.get("input"))), ""
     is_code, bundles = cell.get("cell_type", "code") == "code", dict[str, Any]()
-    with suppress(AttributeError, TypeError):
+    with suppress(AttributeError, TypeError, ValueError):
         bundles |= cell.get("attachments") or {}
         for output in cell.get("outputs") or []:
             bundles[f"output {len(bundles)}"] = data = output.get("data", {})
