@@ -145,6 +145,10 @@ def test_damaged_attachments_lose_no_text(attachments):
     assert TEXT in shown(f"{TEXT} ![](attachment:a)", attachments=attachments).text
 
 
+def test_a_cell_that_would_take_minutes_to_render_stays_plain():
+    assert shown("$$a\n\n" * 20_000).pre.text.count("$$a") == 20_000
+
+
 def test_what_is_too_large_is_cut_and_the_marker_is_told():
     large = Cell(1, True, "a" * 10**6, {"a": "b" * 17_000_000}, "c" * 10**6)
     [kept, note] = bounded([large])

@@ -54,7 +54,7 @@ def _stretch(name: str, cells: list[Cell], given: set[str], exam: Exam) -> tuple
     own_checks = [i for i in checks if name in CHECK.findall(cells[i].text)]
     prompt = _words(read_cell(exam.prompts.get(name, {})).text)
     asked = [i for i, cell in enumerate(cells) if prompt and prompt in _words(cell.text)]
-    below_the_last = [max((i + 1 for i in checks if i < own), default=0) for own in own_checks]
+    below_the_last = [max((i + 1 for i in checks if i < own), default=0) for own in own_checks[:1]]
     if not (starts := boxes or asked or below_the_last):
         return range(len(cells)), "The answer box was not found, so this is the whole notebook."
     end = next((i for i in checks if i >= starts[-1]), len(cells) - 1)

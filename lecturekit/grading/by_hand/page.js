@@ -149,6 +149,7 @@ function draw() {
   $("class").replaceChildren(...board.rows.map((one, index) => Object.assign(
     button("", STATES[one.state][0], () => show(one.id), one.id === view.id),
     {className: `${one.state} ${one.waits ? "waits" : ""}`, title: `${one.student || index + 1}: ${one.state}`, tabIndex: -1})));
+  $("class").querySelector("[aria-pressed=true]")?.scrollIntoView({block: "nearest"});
   document.querySelector("main").hidden = $("keys").hidden = !row();
   if (row()) drawMark(row());
 }

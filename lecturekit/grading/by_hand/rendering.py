@@ -19,7 +19,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from lecturekit.grading.submissions.documents import Cell
 
 MOST_CELLS, MOST_TEXT, MOST_PRINTED, MOST_BASE64 = 500, 100_000, 2000, 16_000_000
-LONGEST_FORMULA = 2000
+LONGEST_FORMULA, LONGEST_MARKDOWN, MOST_LINES = 2000, 20_000, 500  # some texts take quadratic time
 CUT = "There is more than can be shown here. It is in the file that was handed in."
 RASTERS = {"iVBORw0KGgo": "png", "/9j/": "jpeg", "R0lGOD": "gif", "UklGR": "webp"}  # in base64
 MACRO = re.compile(r"\\(def|(re)?new|Declare)")  # one that calls itself would fill the memory
@@ -63,7 +63,10 @@ def _parts(cell: Cell, named: set[tuple[int, int]]) -> Iterator[Markup]:
         pictures = {
             name: data for name, data in cell.pictures.items() if name in unquote(cell.text)
         }
-        yield Markup(MARKDOWN.render(cell.text, {"pictures": pictures}))
+        if len(cell.text) > LONGEST_MARKDOWN or cell.text.count("\n") > MOST_LINES:
+            yield Markup("<pre>{}</pre>").format(cell.text)
+        else:
+            yield Markup(MARKDOWN.render(cell.text, {"pictures": pictures}))
     if cell.printed:
         yield Markup("<pre>{}</pre>").format(cell.printed)
     yield from map(_picture, pictures.values())  # outputs, and those that only HTML refers to
