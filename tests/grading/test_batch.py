@@ -111,7 +111,9 @@ def test_the_pages_diagnose_and_hold_no_solution_and_no_students_markup(first_ru
 def test_a_regrade_runs_only_what_changed(tiny, home, capsys):
     before = contents(home)
     assert grade(tiny, home / "all.zip", home / "out") == GRADES
-    assert "run this time: 0." in capsys.readouterr().out and contents(home) == before
+    index = {home / "out/by_hand/index.json": b""}  # it has the paths of this copy
+    assert "run this time: 0." in capsys.readouterr().out
+    assert contents(home) | index == before | index
     changed = {k: v for k, v in CLASS.items() if k != "bea.ipynb"} | {
         "ada.ipynb": notebook(SQUARED)
     }

@@ -180,6 +180,20 @@ def test_a_torn_last_line_is_ignored_and_other_damage_is_named():
             look("ann")
 
 
+def test_a_log_of_format_1_is_read():
+    lines = [
+        r'{"format": 1, "id": "1", "about": "[\"overfit\", \"Small leaves\", 2.0]", "value": 1.5, ',
+        '"by": "amy", "at": "2026-01-05 10:00:00+00:00", "replaces": []}\n',
+        r'{"format": 1, "id": "2", "about": "[\"overfit\", \"bob\"]", "value": {',
+        '"seen": "0a599119af614107eb4a0228a03d9ce0", ',
+        '"items": ["Small leaves"], "score": null, "comment": "", "done": true}, ',
+        '"by": "amy", "at": "2026-01-05 10:00:01+00:00", "replaces": []}\n',
+    ]
+    Path("out/by_hand/logs").mkdir()
+    Path("out/by_hand/logs/amy-1.jsonl").write_text("".join(lines))
+    assert regrade()["bob"] == ("graded", "4.5")
+
+
 def test_the_review_list_is_settled_on_the_page(graded):
     board, _, row = look("dan", "double")
     shown = board.answer(row["id"], False, False)

@@ -102,7 +102,7 @@ class Desk:
         if gone := "; ".join(sorted(students - {task.student for task in self._tasks})):
             notices.append(f"Marks by hand are kept, but fit no submission: {gone}.")
         if self._open:
-            how = f'Run lecturekit mark "{self._store.folder}", and then grade again.'
+            how = "Run `lecturekit mark` on the --out folder, and then grade again."
             notices.append(f"Answers and flags that wait for a person: {self._open}. {how}")
         return notices
 

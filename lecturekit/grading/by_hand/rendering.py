@@ -60,9 +60,8 @@ def _parts(cell: Cell, named: set[tuple[int, int]]) -> Iterator[Markup]:
         label = Markup("<small>Cell {}</small>").format(cell.number) if cell.number else ""
         yield Markup('<pre class="code">{}{}</pre>').format(label, Markup("\n").join(lines))
     else:
-        pictures = {
-            name: data for name, data in cell.pictures.items() if name in unquote(cell.text)
-        }
+        text = unquote(cell.text)
+        pictures = {k: data for k, data in cell.pictures.items() if f"attachment:{k}" in text}
         if len(cell.text) > LONGEST_MARKDOWN or cell.text.count("\n") > MOST_LINES:
             yield Markup("<pre>{}</pre>").format(cell.text)
         else:
