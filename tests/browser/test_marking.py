@@ -101,8 +101,13 @@ def test_a_class_of_30_is_marked_by_keyboard(page, tmp_path):
         assert "torn" not in page.inner_text("body")
         page.shoot("mark-veiled")
         press(page, "n")
-        says(page, "#notes", "torn.ipynb is damaged")
-        press(page, "s", "1", "Enter", "Enter")
+        for left in range(6, 0, -1):  # the torn file, and five with one long text
+            says(page, "#questions", f"Whole submissions: {left} of 6 open")
+            says(page, "#state", "Not marked yet")
+            says(page, "#notes", re.compile("is also in: kim|torn.ipynb is damaged"))
+            is_torn = "torn" in page.inner_text("#notes")
+            page.shoot("mark-unreadable" if is_torn else "mark-copy")
+            press(page, *(["s", "1", "Enter", "Enter"] if is_torn else ["0"]))
         says(page, "#finished", "Nothing is left to mark. Now grade again")
         page.shoot("mark-finished")
         assert page.evaluate("window.ran") is None
