@@ -116,7 +116,8 @@ class Desk:
     ) -> Iterator[tuple[Task, dict[str, Any]]]:
         """Each task, with what the page shows of it. One that has a mark stays a task."""
         points, told = self._exam.points, diagnoses(marks, self._exam)
-        told |= {TOTAL: summarize(marks.results)} if marks.results else {}
+        if scored := [one for one in marks.results if one.name not in self._exam.models]:
+            told[TOTAL] = summarize(scored)
         for name in [*points, TOTAL]:
             notes = [why for question, why in causes if question == name]
             score, seen = automatic.scores.get(name), list[Any]()

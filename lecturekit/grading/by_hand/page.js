@@ -158,7 +158,7 @@ function drawMark(one) {
   const isWritten = board.rubric.length > 0, last = one.versions.at(-1);
   const place = `${isTotal() ? "Submission" : "Answer"} ${board.rows.indexOf(one) + 1} of ${board.rows.length}`;
   $("who").textContent = [place, one.student, view.whole && "the whole notebook"].filter(Boolean).join(" · ");
-  $("beside").textContent = isWritten ? "Model answer" : "What the grader found";
+  $("beside").textContent = isWritten ? "Model answer" : isTotal() ? "Automatic scores" : "What the grader found";
   const isScored = one.score !== null && !["open", "conflict", "disputed", "overridden"].includes(one.state);
   $("sum").textContent = `Score: ${isScored && !(isTotal() && one.mark.score === null) ? number(one.score) : "–"} of ${number(one.points)}`;
   const author = last && one.state !== "conflict" ? ` (${last.by}, ${last.at.slice(0, 16)})` : "";
