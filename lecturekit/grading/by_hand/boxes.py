@@ -41,8 +41,8 @@ def written_answers(document: Document, exam: Exam) -> dict[str, Answer]:
             notes.append(f"Text from elsewhere in the notebook is shown last (cell {numbers}).")
         if others and not found:
             notes.append("The box is untouched, but other files were handed in with the notebook.")
-        if not document.texts:
-            notes.append("This was handed in as code alone, so it may have lost its pictures.")
+        if any(name in MARKER.findall(code) for code in document.cells.values()):
+            notes.append("The box came as code alone, as in a script, so pictures may be lost.")
         answers[name] = Answer(shown, notes, not found and not notes)
     return answers
 
