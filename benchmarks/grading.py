@@ -30,7 +30,7 @@ class Cost:
 def main() -> None:
     peer, mixed = _nbclient(), _grade(300, troublesome=True)
     detail = f"{mixed.cpu:.3f} s against {peer:.2f} s each; {mixed.clock:.0f} s on the clock"
-    report("Grading 300, a tenth troublesome, against nbclient", mixed.cpu / peer, 0.15, detail)
+    report("Grading 300, a tenth troublesome, against nbclient", mixed.cpu / peer, 0.1, detail)
     small, large = _grade(300, troublesome=False), _grade(3000, troublesome=False)
     detail = f"{large.cpu:.3f} s against {small.cpu:.3f} s each; {large.clock:.0f} s on the clock"
     report("Grading 3,000 against 300: time a submission", large.cpu / small.cpu, 1.1, detail)

@@ -33,7 +33,7 @@ class Copies:
 
     def __init__(self, exam: Exam) -> None:
         solution = [cell for cell in exam.solution.values() if not DECLARES.search(cell)]
-        self._usual = _lines([*solution, *exam.blank.values(), LOGIN], [exam.text])
+        self._usual = _lines([*exam.solution.values(), *exam.blank.values(), LOGIN], [exam.text])
         exact = _lines(solution, [], exact=True)
         blank = _lines(exam.blank.values(), [], exact=True)
         self._solution = {line: abs(weight) for line, weight in exact.items() if line not in blank}
