@@ -36,7 +36,7 @@ def doubt(
         return "No login is typed between the quotes of `login`, so the numbers are not known."
     if result.is_done:
         verdict = next((one for one in verdicts if one.passed), as_written)
-        return next(_of_a_pass(question, verdict), "")
+        return next(_of_a_pass(question, verdict, bool(document.exam)), "")
     fairest = max(reversed(verdicts), key=lambda one: len(one.trial.session.stand_ins))
     causes = [*_not_run(result, fairest, document), *_outside(result, fairest, document, exam)]
     if result.message.startswith(UNJUDGED):
@@ -53,13 +53,15 @@ def doubt(
     return re.sub(r"\.+$", ".", causes[0]) + CONFINED * ("PermissionError" in causes[0])
 
 
-def _of_a_pass(question: Question, verdict: Verdict) -> Iterator[str]:
+def _of_a_pass(question: Question, verdict: Verdict, is_exam: bool) -> Iterator[str]:
     for index, text in verdict.trial.faults().items():
         sets_it = question.name in verdict.trial.statements[index].writes
         if sets_it and index in verdict.rests_on and verdict.trial.session.faults[index].stopped:
             yield f"{text}, and the answer was marked without it."
     if question.kind == "quiz" and verdict.spoilt and judge(question, verdict.spoilt[1]).mistake:
         yield f"{verdict.spoilt[0]} gives a second, different letter. The first was marked."
+    elif is_exam and question.kind == "value" and verdict.spoilt:  # or it could hold two guesses
+        yield f"{verdict.spoilt[0]} gives a second, different answer. The first was marked."
 
 
 def _not_run(result: Result, verdict: Verdict, document: Document) -> Iterator[str]:

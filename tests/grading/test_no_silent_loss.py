@@ -299,9 +299,8 @@ def test_what_the_grader_cannot_do_is_named(student, cell, cause):
     [
         {"entropy": "from math import log_2\n" + ENTROPY.replace("np.log2", "log_2")},
         {"best_width": ["left, right = children(1.35)", "best_width = left[0]"]},
-        {"largest_gini": "largest_gini = 'a'\n1 / 0\nlargest_gini = 'b'"},
     ],
-    ids=range(3),
+    ids=range(2),
 )
 def test_these_are_simply_wrong(student, changes):
     marks = student(**changes)
@@ -316,3 +315,9 @@ def test_a_students_own_commented_magic_stays_a_comment(exam, workers):
 
     assert total(marks("best_width = 1.75\n# %time best_width = 0")) == FULL
     assert "as text" in marks("# %time best_width = 1.75").doubts["best_width"]
+
+
+def test_a_version_that_an_error_keeps_jupyter_from_reaching_is_not_marked(student):
+    marks = student(largest_gini="largest_gini = 'a'\n1 / 0\nlargest_gini = 'b'")
+    assert scores(marks)["largest_gini"] == 0
+    assert "line 3 (`largest_gini = 'b'`) is left out" in marks.doubts["largest_gini"]

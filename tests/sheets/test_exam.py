@@ -247,3 +247,9 @@ def test_a_quiz_draws_its_numbers_and_its_right_letter(source):
         right, wrong = sorted("ab", key=lambda k: -float(variant.options[k]))
         results = [judge(variant, try_here(variant, {"larger": k})) for k in (right, wrong)]
         assert [(r.score, r.message) for r in results] == [(1, right.upper()), (0, wrong.upper())]
+
+
+def test_a_second_guess_after_the_check_is_flagged_in_an_exam(marked):
+    answers = RIGHT | ADA | {"pure =": RIGHT["pure ="] + "\nshare = 0.5"}
+    assert "second, different answer" in marked("exam", answers).doubts["share"]
+    assert not marked("practice", answers).doubts

@@ -110,8 +110,10 @@ class Trial:
         patient = (may_matter or self._thorough) and not doomed
         key = index, patient, frozenset(statement.reads & session.stand_ins.keys())
         if self._jupyter_would_not_replace(index):
-            return
-        if key in self._hopeless:
+            session.faults[index] = Fault(
+                "is left out: an error in its cell stops it", foreign=True
+            )
+        elif key in self._hopeless:
             session.faults[index] = self._hopeless[key]
         elif patient or needed or not self._spare.used_up:
             # After the last answer, `sheet.ready` guards only figures, which take long.
