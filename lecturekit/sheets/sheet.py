@@ -55,7 +55,8 @@ class Sheet:
         if self._silent:
             return self._asked.append(name)
         question = self._question(name)
-        are_above = choices.is_typed(self._history) or question.is_drawn
+        had_buttons = any(self._history) and not choices.is_typed(self._history)
+        are_above = question.is_drawn or not (had_buttons or self._declarations)
         options = {} if are_above else question.options
         result = self._result(question)
         self._passed = self._passed | {name} if result.status == "passed" else self._passed - {name}

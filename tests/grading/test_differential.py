@@ -14,6 +14,7 @@ from tests.grading.corpus import CORPUS, questions
 from tests.grading.tiny import grade, rows, write
 
 VERDICT = re.compile(r"^[✓✗…○] (\w+): ([a-z ]+) \(([\d.]+) of", re.MULTILINE)
+pytestmark = pytest.mark.kernels
 each_student = pytest.mark.parametrize("name", CORPUS)
 
 
@@ -54,7 +55,6 @@ def test_the_grade_is_fair_or_flagged_with_its_cell_and_cause(graded, name):
         assert float(row["score"]) == float(row["max_score"]) - student.loses
 
 
-@pytest.mark.kernels
 @each_student
 def test_a_kernel_the_check_command_and_the_grader_agree(graded, name, tmp_path, capsys):
     student, row = CORPUS[name], graded(name)
