@@ -65,7 +65,10 @@ def names_used(namespace: Namespace, name: str, steps: Sequence[Step]) -> set[st
                     isinstance(helper := home.get(one), FunctionType) and helper.__globals__ is home
                 ):
                     waiting.append(helper)
-    return found - {name}
+    aliases = (
+        key for key, one in namespace.items() if isinstance(one, FunctionType) and one in seen
+    )
+    return found.union(aliases) - {name}
 
 
 def _mentioned_in(code: CodeType) -> set[str]:

@@ -263,7 +263,8 @@ BY_HAND = {
         loses=3,
     ),
     "a wrong value beside a failed plot": on_sheet_02(
-        best_width="import seaborn_ as sns\nsns.histplot(width)\nbest_width = width.max()", loses=2
+        best_width=["import seaborn_ as sns\nsns.histplot(width)", "best_width = width.max()"],
+        loses=2,
     ),
     "a module left at home": on_sheet_02(
         gini="from mine import gini", kept={"mine.py": GINI}, flag="ModuleNotFoundError"

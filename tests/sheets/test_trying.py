@@ -42,6 +42,8 @@ def test_a_question_has_a_limit_as_a_whole():
         ("def go():\n    global answer\n    answer = gini(1)\ngo()", True),
         ("x = gini(1)\nanswer = x\nx = 2", True),
         ("answer = gini(1)\nanswer += 1", True),
+        ("other = gini\ndef answer(): return other(1)", True),
+        ("def mine(c): return 0\ngini = mine\nanswer = mine(1)", True),
         ("answer = gini(1)\nanswer = 0.5", False),
         ("x = 2\nanswer = x\nx = gini(1)", False),
         ("def answer(): return gini(1)\ndef answer(): return 1", False),
