@@ -140,7 +140,7 @@ def _class_flags(
     for one in submissions:
         choice = choose(one.entries, exam)
         if choice.document and not choice.wrong_sheet:
-            copies.add(one.student, choice.document)
+            copies.add(one.student, choice.document, choice.file.lower().endswith(".py"))
             if any(question.is_drawn for question in exam.questions):
                 logins[one.student] = choice.document.login
     for student, reason in [*copies.flags(), *doubtful_logins(logins, people)]:

@@ -22,6 +22,8 @@ SHARE = 0.6  # of the rare lines of whoever has fewer
 LARGEST_RING = 10
 MOST_LINES = 2000  # that are kept of one submission
 TOKEN = re.compile(r"""#.*|"[^"]*"|'[^']*'|\.?\w+|\S""")
+OLD_PROMPT = re.compile(r"# leave this and click.*")  # beside a quiz of format 1
+EXPORTED_TEXT = re.compile(r'^#.*|^"""(?s:.*?)"""$', re.MULTILINE)
 FIXED = {*keyword.kwlist, *vars(builtins)}
 DECLARES = re.compile(r"^\w+\.(code|value|quiz|written)\(\s*[\"']\w+[\"'],\s*points=", re.MULTILINE)
 
@@ -37,12 +39,16 @@ class Copies:
         exact = _lines(solution, [], exact=True)
         blank = _lines(exam.blank.values(), [], exact=True)
         self._solution = {line: abs(weight) for line, weight in exact.items() if line not in blank}
+        self._asks_for_text = bool(exam.models)
         self._own: dict[str, Lines] = {}
         self._marked: list[str] = []  # with markers or declarations
         self._verbatim: list[str] = []
 
-    def add(self, student: str, document: Document) -> None:
-        lines = _lines(document.cells.values(), document.texts.values())
+    def add(self, student: str, document: Document, is_script: bool = False) -> None:
+        """Text that may be an older sheet's, or an export's, is nobody's own."""
+        cells = (OLD_PROMPT.sub("", cell) for cell in document.cells.values())
+        cells = (EXPORTED_TEXT.sub("", cell) if is_script else cell for cell in cells)
+        lines = _lines(cells, document.texts.values() if self._asks_for_text else [])
         own = [pair for pair in lines.items() if pair[0] not in self._usual]
         self._own[student] = dict(own[:MOST_LINES])
         code = "\n".join(document.cells.values())

@@ -136,3 +136,16 @@ def test_logins_that_are_anothers_or_used_twice_are_flagged(tmp_path, confinable
     assert "also typed by: cy" in reasons["bob"] and "also typed by: bob" in reasons["cy"]
     assert "belongs to eve" in reasons["di"] and "not theirs" in reasons["fay"]
     assert "numbers for practice" in reasons["gil"]
+
+
+def test_an_older_sheets_text_and_an_exports_text_are_no_copy(exam):
+    text = "A paragraph of the sheet as it was handed out last week, long since reworded. " * 2
+    prompt = 'better_split = "c"  # leave this and click an option below, or type a letter: "a"'
+    cells = on_sheet_02(better_split=prompt).cells
+    older = notebook([{"cell_type": "markdown", "source": text}, *cells])
+    script = "\n".join([f"# {text}", f'"""Then\n{text * 9}\n"""', *cells]).encode()
+    copies = Copies(exam)
+    for name in "a.ipynb", "b.ipynb", "a.py", "b.py":
+        is_script = name.endswith(".py")
+        copies.add(name, read_document(name, script if is_script else older), is_script)
+    assert [*copies.flags()] == []
