@@ -52,6 +52,7 @@ def _parser() -> argparse.ArgumentParser:
     add("sources", nargs="*", type=Path, metavar="SOLUTION", help="default: solutions/")
     add("--out", type=Path, metavar="DIR", help="default: exercises/ beside solutions/")
     add("--exam", action="store_true", help="hand out no answers: checks judge only the form")
+    add("--worked", action="store_true", default=None, help="let students ask for worked answers")
 
     add = command(_check)
     add("notebook", type=Path, metavar="NOTEBOOK")
@@ -120,7 +121,7 @@ def _build(args: argparse.Namespace) -> None:
     """Generate students' sheets from solution notebooks, or from folders of them."""
     from lecturekit.sheets.build import build_all
 
-    for target in build_all(args.sources or [Path("solutions")], args.out, args.exam):
+    for target in build_all(args.sources or [Path("solutions")], args.out, args.exam, args.worked):
         _say(f"Built {target}")
 
 

@@ -8,17 +8,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from lecturekit.errors import SheetError
-from lecturekit.sheets.files import write_whole
+from lecturekit.sheets.files import PACKAGE, course_root, write_whole
 
-PACKAGE = Path(__file__).resolve().parent
 FIRST_PAGE = "notebooks/00_start_here.ipynb"
 DEFAULT_COPY = Path("lecturekit-course")
 TEACHING_NOTE = "<details><summary>Teaching note"  # how a lecture's speaker notes begin
-
-
-def course_root() -> Path:
-    """A wheel carries the course inside the package, and a checkout beside it."""
-    return PACKAGE / "_course" if (PACKAGE / "_course").is_dir() else PACKAGE.parent
 
 
 def solution_path(sheet: str) -> Path:

@@ -68,7 +68,7 @@ def prepare(solution: Solution, seed: int | None, limits: Limits) -> Exam:
     practice = {one.name: one for one in solution.questions(PRACTICE_SEED) if one.kind == "code"}
 
     def drawn(seed: int) -> Exam:
-        questions = solution.questions(seed)
+        questions = [question for question in solution.questions(seed) if question.points]
         fitted = limits.fitted(questions)
         return Exam(
             solution.path,
@@ -100,8 +100,8 @@ def _prompts(solution: Solution) -> dict[str, NotebookNode]:
 
 
 def _models(solution: Solution) -> dict[str, list[NotebookNode]]:
-    models = {}
-    for name, at in solution.boxes.items():
+    models, marked = {}, {one.question.name for one in solution.declarations if one.question.points}
+    for name, at in (box for box in solution.boxes.items() if box[0] in marked):
         cells = solution.notebook.cells[at : solution.cells[name]]
         models[name] = [
             NotebookNode(cell, source=solutions_in(cell.source) or cell.source) for cell in cells

@@ -28,6 +28,7 @@ def check(path: Path, say: Callable[[str], None], exercises: Path) -> bool:
     questions = [
         document.variant(question) if document.login or question.variants else question
         for question in read_practice(place, sheet)
+        if question.points
     ]
     given = {question.name: question.numbers for question in questions if question.numbers}
     clicked = {} if choices.is_typed(document.cells.values()) else choices.recall(path, sheet)
@@ -47,7 +48,7 @@ def check(path: Path, say: Callable[[str], None], exercises: Path) -> bool:
         earlier = builds_on(name, questions, verdict.uses)
         results[name] = unless_waiting(result, (results[other] for other in earlier))
         options = {} if result.is_done else question.options
-        say(explain(results[name], question.hints, question.objective, options).text)
+        say(explain(results[name], (), question.objective, options, question.see).text)
     for fault in trial.faults().values():
         say(fault)
     if unsaved := [name for name in clicked if document.choices.get(name) != clicked[name]]:

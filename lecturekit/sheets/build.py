@@ -18,9 +18,12 @@ from lecturekit.sheets.judging import judge
 from lecturekit.sheets.questions import Question, practice_path, practice_text
 from lecturekit.sheets.solution import Solution, load, naming_cell, run_cells
 from lecturekit.sheets.trying import try_here
+from lecturekit.sheets.worked import as_pointer, worked_answers
 
 
-def build_all(sources: list[Path], out: Path | None, exam: bool = False) -> Iterator[Path]:
+def build_all(
+    sources: list[Path], out: Path | None, exam: bool = False, worked: bool | None = None
+) -> Iterator[Path]:
     """Build each solution notebook, or each one in a folder, into `out` or `exercises`."""
     for source in sources:
         paths = sorted(source.glob("*.ipynb")) if source.is_dir() else [source]
@@ -29,17 +32,27 @@ def build_all(sources: list[Path], out: Path | None, exam: bool = False) -> Iter
         for path in paths:
             folder = path.resolve().parent
             home = folder.parent if folder.name == "solutions" else folder
-            yield build(path, out or home / "exercises", exam)
+            yield build(path, out or home / "exercises", exam, worked)
 
 
-def build(path: Path, out: Path, exam: bool = False) -> Path:
-    """Write the student's copy of the solution at `path` into the folder `out`."""
+def build(path: Path, out: Path, exam: bool = False, worked: bool | None = None) -> Path:
+    """Write the student's copy of the solution at `path` into the folder `out`.
+
+    `worked` answers go with it if True. If None, the course's own sheets point to theirs.
+    """
+    if exam and worked:
+        raise SheetError("An exam cannot come with worked answers. Leave out --exam or --worked.")
     solution, target = load(path), out / path.name
     _refuse_to_overwrite_work(target, exam)
     questions, notebook = solution.questions(PRACTICE_SEED), student_copy(solution, exam)
     _refuse_given_answers(solution, notebook, questions)
     warnings = [f"{slow}, and so may each grading" for slow in _slowness(solution, questions)]
     questions = [*map(for_exam, questions)] if exam else [*for_practice(questions, warnings)]
+    is_the_courses = solution.notebook.metadata.get("lecturekit", {}).get("self_study")
+    if worked or (worked is None and is_the_courses and not exam):
+        answers = worked_answers(solution.notebook)
+        kept = {name: one if worked else as_pointer(one) for name, one in answers.items()}
+        questions = [replace(one, worked=kept.get(one.name, {})) for one in questions]
     for warning in warnings:
         print(f"Warning: {path.name}, {warning}.", file=sys.stderr)
     beside = {Path(name): (path.parent / name).read_bytes() for name in solution.files}

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
+from urllib.parse import unquote
 
 from lecturekit.sheets.judging import Result
 from lecturekit.sheets.questions import Question
@@ -36,9 +37,16 @@ def explain(
     hints: Sequence[str] = (),
     objective: int | None = None,
     options: Mapping[str, str] | None = None,
+    see: str = "",
+    last: str = "",
 ) -> Feedback:
-    """One question's result. In HTML, each hint opens from inside the one before it."""
+    """One question's result. In HTML, each hint opens from inside the one before it.
+
+    `see` is a link to read if it failed, and `last` a line below the hints.
+    """
     sign, word, color = LOOKS[result.status]
+    if not result.points:
+        word, result = "an open question", replace(result, message="")
     head = f"{sign} {result.name}: {word}"
     worth = _worth(result) + (f", objective {objective}" if objective else "")
     groups = "   ".join(f"{'✓' if ok else '✗'} {group}" for group, ok in result.groups.items())
@@ -46,7 +54,8 @@ def explain(
     lines = [*listed, *filter(None, [groups, *result.message.splitlines()])]
     facts = [f"{key + ':':10}{text}" for key, text in result.evidence.items()]
     facts = [fact.replace("\n", "\n" + " " * 14) for fact in facts]
-    text = "\n    ".join([f"{head} ({worth})", *lines, *facts])
+    read = [f"Read again: {see}"] if see and result.status == "failed" else []
+    text = "\n    ".join([f"{head} ({worth})", *lines, *facts, *read, *filter(None, [last])])
     rows = "".join(
         f'<tr><th {CELL}>{key}</th><td {CELL}><code style="white-space:pre-wrap">{escape(fact)}'
         "</code></td></tr>"
@@ -56,6 +65,10 @@ def explain(
     for number, hint in reversed(list(enumerate(() if result.status == "passed" else hints, 1))):
         label = f"Hint {number} of {len(hints)}"
         folded = f"<details><summary>{label}</summary>{markup(hint)}{folded}</details>"
+    if read:
+        section = unquote(see.rpartition("#")[2]).replace("-", " ")
+        folded = f'<div>Read again: <a href="{escape(see)}">{escape(section)}</a></div>{folded}'
+    folded += f"<div>{markup(last)}</div>" if last else ""
     body = "".join(f'<div style="white-space:pre-wrap">{markup(line)}</div>' for line in lines)
     table = f'<table style="margin:4px 0;table-layout:auto">{rows}</table>' if rows else ""
     return Feedback(text, _box(color, f"<b>{escape(head)}</b> ({worth}){body}{table}{folded}"))
@@ -63,6 +76,7 @@ def explain(
 
 def summarize(results: Sequence[Result], notes: Sequence[str] = ()) -> Feedback:
     """A sheet's progress, with a line for each question."""
+    results = [result for result in results if result.points]
     done = sum(result.status == "passed" for result in results)
     total = _points(sum(r.score for r in results), sum(r.points for r in results))
     head = f"{done} of {len(results)} questions correct, {total}"
@@ -99,6 +113,8 @@ def markup(text: str) -> str:
 
 
 def _worth(result: Result) -> str:
+    if not result.points:
+        return "no marks"
     points = _points(result.score, result.points)
     return f"up to {points.partition(' of ')[2]}" if result.status == "accepted" else points
 

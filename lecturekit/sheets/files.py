@@ -1,7 +1,14 @@
-"""Write a file so that an interruption leaves the old one or the new one, never half."""
+"""Where the course's files are, and how to write one so that an interruption spoils nothing."""
 
 import os
 from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def course_root() -> Path:
+    """A wheel carries the course inside the package, and a checkout beside it."""
+    return PACKAGE / "_course" if (PACKAGE / "_course").is_dir() else PACKAGE.parent
 
 
 def write_whole(path: Path, content: str | bytes) -> None:

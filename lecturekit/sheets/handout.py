@@ -78,6 +78,7 @@ def for_practice(questions: list[Question], warnings: list[str]) -> Iterator[Que
 
 def for_exam(question: Question) -> Question:
     """Nothing from which an answer can be read or found. Functions keep their practice inputs."""
+    question = replace(question, see="")
     bare = replace(question, hints=[], mistakes=[], praise="", rubric={}, check=None, variants=[])
     if question.kind == "code":
         cases = [replace(case, mistaken=[]) for case in question.cases]

@@ -43,6 +43,9 @@ class Question:
     sealed: bool = False  # only the grader can tell whether an answer is right
     form: str = ""  # of a sealed answer, whose expected value is withheld
     rubric: dict[str, float] = field(default_factory=dict)
+    aim: str = ""  # the objective's text
+    see: str = ""  # a link to the lecture's section
+    worked: dict[str, str] = field(default_factory=dict)  # see worked.py
     # Where the numbers are drawn, a question is one of its variants: some of its fields, replaced.
     variants: list[dict[str, Any]] = field(default_factory=list)  # for practice
     own_variants: list[dict[str, Any]] = field(default_factory=list)  # for an exam
@@ -69,10 +72,9 @@ def practice_path(folder: Path, sheet: str) -> Path:
 
 def practice_text(questions: list[Question]) -> str:
     """A practice file, with a line for each question."""
-    usual = vars(Question("", "code", 0))
+    usual = vars(Question("", "code", 0)) | {"kind": None, "points": None}  # these always stand
     records = (
-        {key: value for key, value in vars(one).items() if value != usual[key] or key == "kind"}
-        for one in questions
+        {key: value for key, value in vars(one).items() if value != usual[key]} for one in questions
     )
     compact: dict[str, Any] = {"ensure_ascii": False, "separators": (",", ":"), "default": _stored}
     lines = [json.dumps(record, **compact) for record in records]

@@ -24,6 +24,7 @@ from lecturekit.sheets.portable import portable
 from lecturekit.sheets.questions import Question, read_practice
 from lecturekit.sheets.trying import builds_on, names_used, try_here, unless_waiting
 from lecturekit.sheets.values import NotData, plain
+from lecturekit.sheets.worked import Worked, as_markdown, on_offer
 
 SUMMARY = "summary()"  # among the names that were checked
 Numbers = Callable[[Any], dict[str, Any]]  # from a NumPy generator
@@ -60,11 +61,24 @@ class Sheet:
         options = {} if are_above else question.options
         result = self._result(question)
         self._passed = self._passed | {name} if result.status == "passed" else self._passed - {name}
-        feedback = explain(result, question.hints, question.objective, options)
+        worked = on_offer(self.name, question)
+        see = question.see if (self._folder / question.see.partition("#")[0]).exists() else ""
+        offer = self._offer(question, worked) if worked and result.status != "passed" else ""
+        feedback = explain(result, question.hints, question.objective, options, see, offer)
         if name in self._clicks and self._namespace.get(name, ...) is ...:
             record = choices.record(name, self._clicks[name])  # or running would wipe it
             feedback = replace(feedback, text=f"{feedback.text}\n{record}")
         display(feedback)
+        if result.status == "passed" and "why" in worked:
+            _show(worked["why"])
+
+    def stuck(self, name: str) -> None:
+        """Show an outline of the answer and, folded below it, a worked answer."""
+        if self._silent:
+            return
+        question = self._question(name)
+        worked = on_offer(self.name, question)
+        _show(as_markdown(question, worked) if worked else "This question has no worked answer.")
 
     def summary(self) -> None:
         """Show the progress on the whole sheet."""
@@ -101,8 +115,7 @@ class Sheet:
         if question.numbers is None:
             print(NO_LOGIN)
             return {}
-        text = question.text + options_as_markdown(question)
-        display({"text/markdown": text, "text/plain": text}, raw=True)
+        _show(question.text + options_as_markdown(question))
         return decode(question.numbers)
 
     def code(
@@ -120,13 +133,14 @@ class Sheet:
         objective: int | None = None,
         check: Callable[..., Any] | None = None,
         probe: Callable[..., Any] | None = None,
+        see: str = "",
     ) -> None:
         """Declare a question whose answer is the function `name`. See docs/authoring.md."""
         wrong = mistakes or {}
         question = Question(
             name, "code", points, objective, [*hints], [*wrong], tolerance, [*forbid]
         )
-        question = replace(question, check=check, probe=self._portable(name, probe))
+        question = replace(question, check=check, probe=self._portable(name, probe), see=see)
         rest = [*wrong.values()], cases, examples, alternative
         self._declare(Declaration(question, self._namespace, *rest))
 
@@ -143,10 +157,13 @@ class Sheet:
         probe: Callable[..., Any] | None = None,
         numbers: Numbers | None = None,
         text: str = "",
+        see: str = "",
     ) -> None:
         """Declare a question whose answer is the variable `name`: a number, a list or a word."""
         wrong = mistakes or {}
-        question = Question(name, "value", points, objective, [*hints], [*wrong], tolerance)
+        question = Question(
+            name, "value", points, objective, [*hints], [*wrong], tolerance, see=see
+        )
         question = replace(question, check=check, probe=self._portable(name, probe), text=text)
         self._declare(Declaration(question, self._namespace, [*wrong.values()], numbers=numbers))
 
@@ -159,6 +176,7 @@ class Sheet:
         objective: int | None = None,
         numbers: Numbers | None = None,
         text: str = "",
+        see: str = "",
     ) -> None:
         """Declare a quiz. `options` explains each; `name` holds the right letter or letters."""
         texts, right = dict(zip(ascii_lowercase, options, strict=False)), self._namespace.get(name)
@@ -166,20 +184,35 @@ class Sheet:
             isinstance(right, str) and len(right) > 1
         )
         question = Question(name, "quiz", points, objective, mistakes=[*options.values()])
-        question = replace(question, options=texts, several=several, text=text)
+        question = replace(question, options=texts, several=several, text=text, see=see)
         self._declare(Declaration(question, self._namespace, numbers=numbers))
 
     def written(
-        self, name: str, *, points: float, rubric: Mapping[str, float], objective: int | None = None
+        self,
+        name: str,
+        *,
+        points: float,
+        rubric: Mapping[str, float] | None = None,
+        objective: int | None = None,
     ) -> None:
-        """Declare a question that a person marks. The Markdown cell above has the model answer."""
+        """Declare a question that a person marks. The Markdown cell above has the model answer.
+
+        With no points it is an open question, which nobody marks.
+        """
         worth = [*rubric.values()] if isinstance(rubric, Mapping) else []
-        if not worth or not all(
-            isinstance(one, int | float) and abs(one) <= points for one in worth
-        ):
+        fits = all(isinstance(one, int | float) and abs(one) <= points for one in worth)
+        if points and not (worth and fits):
             raise SheetError(f"question `{name}`: `rubric` maps texts to points, up to ±{points:g}")
-        question = Question(name, "written", points, objective, rubric=dict(rubric))
+        question = Question(name, "written", points, objective, rubric=dict(rubric or {}))
         self._declare(Declaration(question, self._namespace))
+
+    def _offer(self, question: Question, worked: Worked) -> str:
+        variable = next((key for key, one in self._namespace.items() if one is self), "sheet")
+        call = f'`{variable}.stuck("{question.name}")` in a new cell'
+        if question.kind == "written":
+            return f"When you have answered, compare with a model answer: run {call}."
+        what = "an outline, and then a worked answer" if "outline" in worked else "a worked answer"
+        return f"Still stuck? Run {call} for {what}."
 
     def _portable(self, name: str, probe: Callable[..., Any] | None) -> Function | None:
         try:
@@ -192,7 +225,8 @@ class Sheet:
 
     def _declare(self, declaration: Declaration) -> None:
         name, points = declaration.question.name, declaration.question.points
-        if not name.isidentifier() or not points > 0:
+        is_open = points == 0 and declaration.question.kind == "written"
+        if not name.isidentifier() or not (points > 0 or is_open):
             raise SheetError(f"question `{name}`: it needs a Python name, and points above 0")
         question = declaration.question
         if bool(declaration.numbers) != bool(question.text):
@@ -245,3 +279,7 @@ class Sheet:
     def _history(self) -> list[str]:
         """IPython's record of the cells that have run."""
         return self._namespace.get("_ih", [])
+
+
+def _show(markdown: str) -> None:
+    display({"text/markdown": markdown, "text/plain": markdown}, raw=True)

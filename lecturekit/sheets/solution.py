@@ -25,6 +25,7 @@ from lecturekit.sheets import notebooks
 from lecturekit.sheets.attempts import SECONDS, Namespace
 from lecturekit.sheets.authoring import Declaration, roughly
 from lecturekit.sheets.markers import solutions_in, without_solutions
+from lecturekit.sheets.objectives import with_objective
 from lecturekit.sheets.questions import Question, check_format
 from lecturekit.sheets.sheet import Sheet
 
@@ -50,6 +51,7 @@ class Solution:
                 with naming_cell(self.path, self.notebook, self.cells[declaration.question.name]):
                     question = declaration.verified(seed)
                 above = sum(t for cell, t in self.slow.items() if cell < self.cells[question.name])
+                question = with_objective(question, self.notebook)
                 drawn.append(replace(question, cell_seconds=roughly(above, SECONDS)))
         return drawn
 

@@ -1,0 +1,78 @@
+"""Worked answers: a question's outline, its answer and its "Why", from the solution notebook.
+
+A practice file holds them only if the instructor asks. For the course's own sheets it holds a
+digest, by which they are found in the installed course, if that has its solutions.
+"""
+
+import hashlib
+import json
+import re
+import textwrap
+from contextlib import suppress
+from functools import cache
+
+from nbformat import NotebookNode
+
+from lecturekit.errors import SheetError
+from lecturekit.sheets import notebooks
+from lecturekit.sheets.files import course_root
+from lecturekit.sheets.inputs import decode, show
+from lecturekit.sheets.markers import solutions_in, without_solutions
+from lecturekit.sheets.questions import Question
+
+DECLARATION = re.compile(r"""^\w+\.(code|value|quiz|written)\(\s*["'](\w+)["']""", re.MULTILINE)
+PART = re.compile(r"^(?=\*\*(?:Outline|Why)\.\*\*)", re.MULTILINE)
+Worked = dict[str, str]  # Markdown, under "outline", "answer" and "why"
+
+
+def worked_answers(notebook: NotebookNode) -> dict[str, Worked]:
+    """A question's answer is in the solution regions above it, and the rest in the cell below."""
+    found, above, latest = dict[str, Worked](), list[str](), list[Worked]()
+    for cell in notebook.cells:
+        hidden, is_code = solutions_in(cell.source), cell.cell_type == "code"
+        if is_code and (declared := DECLARATION.findall(cell.source)):
+            latest = [{"answer": "\n\n".join(above)} for _ in declared]
+            found |= {name: one for (_, name), one in zip(declared, latest, strict=True)}
+            above = []
+        elif is_code and hidden:
+            code = without_solutions(cell.source, lambda solution, _: solution.splitlines())
+            above.append(f"```python\n{textwrap.dedent(code)}\n```")
+        elif PART.match(hidden):
+            for part in filter(None, PART.split(hidden)):
+                for one in latest:
+                    one[part[2:].partition(".")[0].lower()] = part.strip()
+        elif hidden:
+            above.append(hidden)
+    return found
+
+
+def as_pointer(worked: Worked) -> Worked:
+    return {"digest": hashlib.sha256(json.dumps(worked).encode()).hexdigest()[:12]}
+
+
+def on_offer(sheet: str, question: Question) -> Worked:
+    """What the student may see of this question's solution, which may be nothing."""
+    if "digest" not in question.worked:
+        return question.worked
+    installed = _installed(sheet).get(question.name, {})
+    return installed if as_pointer(installed) == question.worked else {}
+
+
+def as_markdown(question: Question, worked: Worked) -> str:
+    """The outline, and folded below it the answer."""
+    answer, expected = worked["answer"], question.cases[0].expected if question.cases else None
+    if question.kind == "quiz":
+        answer = "\n\n".join(f"**({one})** {question.options[one]}" for one in str(expected))
+    elif question.numbers:
+        given = show(decode(question.numbers))
+        answer += f"\n\nWith your numbers, `{given}`, that gives `{show(expected)}`."
+    body = "\n\n".join(filter(None, [answer, question.praise, worked.get("why")]))
+    folded = f"<details><summary>Show the worked answer</summary>\n\n{body}\n\n</details>"
+    return f"{worked.get('outline', '')}\n\n{folded}".lstrip()
+
+
+@cache
+def _installed(sheet: str) -> dict[str, Worked]:
+    with suppress(SheetError):
+        return worked_answers(notebooks.read(course_root() / "solutions" / f"{sheet}.ipynb"))
+    return {}
