@@ -42,6 +42,8 @@ def student_copy(solution: Solution, exam: bool = False) -> NotebookNode:
                 cells.append(
                     new_code_cell(f'given = {solution.variable}.numbers("{question.name}"{draw}')
                 )
+                declaring = solution.notebook.cells[solution.cells[question.name]].metadata
+                cells[-1].metadata.update({"alt": declaring.alt} if "alt" in declaring else {})
             elif question.options:
                 if not cells or cells[-1].cell_type != "markdown":
                     cells.append(new_markdown_cell())

@@ -51,6 +51,7 @@ class Question:
     own_variants: list[dict[str, Any]] = field(default_factory=list)  # for an exam
     numbers: Any = None  # encoded
     text: str = ""  # Markdown, with the numbers in it
+    figure: Function | None = None  # draws the numbers
 
     @property
     def is_drawn(self) -> bool:
@@ -112,7 +113,7 @@ def _stored(part: Any) -> Any:
 def _loaded(fields: dict[str, Any]) -> dict[str, Any]:
     readers: dict[str, Callable[[Any], Any]] = {
         "cases": lambda cases: [_case(**case) for case in cases],
-        **dict.fromkeys(["probe", "check"], decode),
+        **dict.fromkeys(["probe", "check", "figure"], decode),
         **dict.fromkeys(["variants", "own_variants"], lambda variants: [*map(_loaded, variants)]),
     }
     return {key: readers[key](value) if key in readers else value for key, value in fields.items()}

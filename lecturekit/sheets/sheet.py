@@ -116,6 +116,8 @@ class Sheet:
             print(NO_LOGIN)
             return {}
         _show(question.text + options_as_markdown(question))
+        if question.figure:
+            question.figure(**decode(question.numbers))
         return decode(question.numbers)
 
     def code(
@@ -157,6 +159,7 @@ class Sheet:
         probe: Callable[..., Any] | None = None,
         numbers: Numbers | None = None,
         text: str = "",
+        figure: Callable[..., Any] | None = None,
         see: str = "",
     ) -> None:
         """Declare a question whose answer is the variable `name`: a number, a list or a word."""
@@ -165,6 +168,7 @@ class Sheet:
             name, "value", points, objective, [*hints], [*wrong], tolerance, see=see
         )
         question = replace(question, check=check, probe=self._portable(name, probe), text=text)
+        question = replace(question, figure=self._portable(name, figure, "figure"))
         self._declare(Declaration(question, self._namespace, [*wrong.values()], numbers=numbers))
 
     def quiz(
@@ -176,6 +180,7 @@ class Sheet:
         objective: int | None = None,
         numbers: Numbers | None = None,
         text: str = "",
+        figure: Callable[..., Any] | None = None,
         see: str = "",
     ) -> None:
         """Declare a quiz. `options` explains each; `name` holds the right letter or letters."""
@@ -185,6 +190,7 @@ class Sheet:
         )
         question = Question(name, "quiz", points, objective, mistakes=[*options.values()])
         question = replace(question, options=texts, several=several, text=text, see=see)
+        question = replace(question, figure=self._portable(name, figure, "figure"))
         self._declare(Declaration(question, self._namespace, numbers=numbers))
 
     def written(
@@ -214,13 +220,15 @@ class Sheet:
         what = "an outline, and then a worked answer" if "outline" in worked else "a worked answer"
         return f"Still stuck? Run {call} for {what}."
 
-    def _portable(self, name: str, probe: Callable[..., Any] | None) -> Function | None:
+    def _portable(
+        self, name: str, function: Callable[..., Any] | None, role: str = "probe"
+    ) -> Function | None:
         try:
             answers = [name, *(declaration.question.name for declaration in self._declarations)]
-            return portable(probe, answers) if probe else None
+            return portable(function, answers) if function else None
         except NotData as error:
             raise SheetError(
-                f"question `{name}`: its probe runs beside the student's code, but {error}"
+                f"question `{name}`: its {role} runs beside the student's code, but {error}"
             ) from None
 
     def _declare(self, declaration: Declaration) -> None:
@@ -231,6 +239,8 @@ class Sheet:
         question = declaration.question
         if bool(declaration.numbers) != bool(question.text):
             raise SheetError(f"question `{name}`: `numbers` and `text` go together")
+        if question.figure and not declaration.numbers:
+            raise SheetError(f"question `{name}`: a `figure` needs `numbers` to draw")
         if declaration.numbers and (question.check or question.probe):
             raise SheetError(f"question `{name}`: with `numbers`, there is no `check` or `probe`")
         self._declarations.append(declaration)

@@ -45,7 +45,10 @@ def with_variants(
             answers.append(solution(**numbers))
             several = question.kind == "quiz" and not isinstance(answers[0], str)
             question = replace(question, several=several)
-            variants.append(_variant(question, numbers, answers[-1], wrong))
+            variant = _variant(question, numbers, answers[-1], wrong)
+            if variant["mistakes"] == question.mistakes:  # no need to store them again
+                del variant["mistakes"]
+            variants.append(variant)
         except Exception as error:
             on = "in `numbers`" if numbers is None else f"for the numbers {numbers}"
             raise SheetError(f"{type(error).__name__} {on}: {error}") from None

@@ -253,3 +253,9 @@ def test_a_second_guess_after_the_check_is_flagged_in_an_exam(marked):
     answers = RIGHT | ADA | {"pure =": RIGHT["pure ="] + "\nshare = 0.5"}
     assert "second, different answer" in marked("exam", answers).doubts["share"]
     assert not marked("practice", answers).doubts
+
+
+def test_a_figure_needs_numbers(source):
+    edit(source, "sheet.summary()", 'sheet.value("n", points=1, figure=lambda n: n)')
+    with pytest.raises(SheetError, match="`figure` needs `numbers`"):
+        load(source)
