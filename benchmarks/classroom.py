@@ -24,8 +24,8 @@ ANSWERS = {
     "split_cost": "def split_cost(left, right):\n    a, b = left.sum(), right.sum()\n"
     "    return (a * gini(left) + b * gini(right)) / (a + b)",
     "better_split": 'better_split = "c"',
-    "best_width": "costs = [split_cost(*children(t)) for t in thresholds]\n"
-    "best_width = thresholds[np.argmin(costs)]",
+    "best_length": "costs = [split_cost(*children(t)) for t in thresholds]\n"
+    "best_length = thresholds[np.argmin(costs)]",
     "gini_or_entropy": 'gini_or_entropy = "d"',
 }
 
@@ -75,7 +75,7 @@ ORDINARY = [
     Work(12, {"entropy": ANSWERS["entropy"].replace("log2", "log")}),
     Work(14, {"entropy": ANSWERS["entropy"].replace("[counts > 0]", "")}),
     Work(12, {"gini": ANSWERS["gini"].replace("1 - (", "(")}),
-    Work(12, {"best_width": "best_width = ...", "gini_or_entropy": "gini_or_entropy = ..."}),
+    Work(12, {"best_length": "best_length = ...", "gini_or_entropy": "gini_or_entropy = ..."}),
 ]
 TROUBLESOME = {
     "a syntax error": in_gini("if True print(counts)", 12),

@@ -65,7 +65,10 @@ def test_links_resolve(path):
         name, _, anchor = unquote(link).partition("#")
         target = path.parent / name if name else path
         assert target.exists(), link
-        if anchor:
+        if anchor and target.suffix == ".ipynb":  # as JupyterLab makes them
+            headings = re.findall(r"^#+ (.*)", prose(target), re.MULTILINE)
+            assert anchor in [heading.replace(" ", "-") for heading in headings], link
+        elif anchor:
             headings = re.findall(r"^#+ (.*)", prose(target).lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], link
 

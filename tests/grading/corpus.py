@@ -35,7 +35,7 @@ def worked(sheet):
     cells, kinds = [], {question.name: question.kind for question in questions(sheet)}
     for cell in json.loads((ROOT / "solutions" / f"{sheet}.ipynb").read_bytes())["cells"]:
         source = "".join(cell["source"])
-        if cell["cell_type"] != "code" or source.startswith("if sheet.ready"):
+        if cell["cell_type"] != "code" or source.startswith(("if sheet.ready", "sheet.written")):
             continue
         if declared := re.search(r'sheet\.(?:code|value|quiz)\(\s*"(\w+)"', source):
             answer = max(i for i, cell in enumerate(cells) if cell[0] == "answer")
@@ -137,7 +137,7 @@ def on_sheet_02(first="", last="", files=None, kept=None, loses=0, flag="", **an
     return Student(SHEET, [cell for cell in cells if cell], files or {}, kept or {}, loses, flag)
 
 
-GINI, ENTROPY, COST, WIDTH = map(ANSWERS.get, ["gini", "entropy", "split_cost", "best_width"])
+GINI, ENTROPY, COST, LENGTH = map(ANSWERS.get, ["gini", "entropy", "split_cost", "best_length"])
 WRONG_GINI = GINI.replace("1 - (", "(")
 NUMPY = "import numpy as np\n"
 WITH_SUM = "def gini(counts):\n    return 1 - sum((c / sum(counts)) ** 2 for c in counts)"
@@ -175,46 +175,46 @@ BY_HAND = {
     "the name reused for a result": on_sheet_02(last="gini = gini(np.array([3, 5]))"),
     "SciPy's entropy imported later": on_sheet_02(last="from scipy.stats import entropy"),
     "%time on the right": on_sheet_02(
-        best_width="best_width = %time min(thresholds, key=lambda t: split_cost(*children(t)))"
+        best_length="best_length = %time min(thresholds, key=lambda t: split_cost(*children(t)))"
     ),
-    "await": on_sheet_02(best_width="async def f():\n    return 1.75\nbest_width = await f()"),
-    "under ready": on_sheet_02(best_width=f'if sheet.ready("split_cost"):\n{indented(WIDTH)}'),
+    "await": on_sheet_02(best_length="async def f():\n    return 6.15\nbest_length = await f()"),
+    "under ready": on_sheet_02(best_length=f'if sheet.ready("split_cost"):\n{indented(LENGTH)}'),
     "a slow loop through a function": on_sheet_02(
-        best_width=f"{SLOW}done = [note(t) for t in thresholds]\n"
-        "best_width = min(costs, key=costs.get)"
+        best_length=f"{SLOW}done = [note(t) for t in thresholds]\n"
+        "best_length = min(costs, key=costs.get)"
     ),
     "a slow loop through an alias": on_sheet_02(
-        best_width="import time\nfound = [0]\nalias = found\n"
-        "for t in 1.35, 1.75:\n    time.sleep(0.8)\n    alias[0] = t\nbest_width = found[0]"
+        best_length="import time\nfound = [0]\nalias = found\n"
+        "for t in 5.55, 6.15:\n    time.sleep(0.8)\n    alias[0] = t\nbest_length = found[0]"
     ),
     "a slow loop through a file": on_sheet_02(
-        best_width="import time\nfor t in 1.35, 1.75:\n    np.save('w.npy', t)\n"
-        "    time.sleep(1.2)\nbest_width = np.load('w.npy')"
+        best_length="import time\nfor t in 5.55, 6.15:\n    np.save('w.npy', t)\n"
+        "    time.sleep(1.2)\nbest_length = np.load('w.npy')"
     ),
     "a seed far above the draw": on_sheet_02(
         first=f"{NUMPY}np.random.seed(5)",
-        best_width="best_width = 1.75 + np.random.rand() - np.random.RandomState(5).rand()",
+        best_length="best_length = 6.15 + np.random.rand() - np.random.RandomState(5).rand()",
     ),
     "deep recursion": on_sheet_02(
-        best_width="def down(n):\n    return down(n - 1) if n else 1.75\nbest_width = down(900)"
+        best_length="def down(n):\n    return down(n - 1) if n else 6.15\nbest_length = down(900)"
     ),
     "threads": on_sheet_02(
-        best_width="from concurrent.futures import ThreadPoolExecutor\n"
+        best_length="from concurrent.futures import ThreadPoolExecutor\n"
         "with ThreadPoolExecutor(4) as pool:\n"
         "    costs = [*pool.map(lambda t: split_cost(*children(t)), thresholds)]\n"
-        "best_width = thresholds[np.argmin(costs)]"
+        "best_length = thresholds[np.argmin(costs)]"
     ),
     "a library that is only imported": on_sheet_02(
         gini=GINI.replace(":\n", ":\n    import lecturekit.trees.textbook\n", 1)
     ),
     "an error above old code in its cell": on_sheet_02(
-        best_width=f"{WIDTH}\nprint(costs[100])\nbest_width = min(costs)"
+        best_length=f"{LENGTH}\nprint(costs[100])\nbest_length = min(costs)"
     ),
     "old code and prose in a later cell": on_sheet_02(
         last="def entropy(counts):\n    return 0\nthis was my first try", entropy=ENTROPY
     ),
     "a check through a function, and the name reused": on_sheet_02(
-        last="def t(q):\n    sheet.check(name=q)\nfor q in ['gini']:\n    t(q)\nbest_width = 0"
+        last="def t(q):\n    sheet.check(name=q)\nfor q in ['gini']:\n    t(q)\nbest_length = 0"
     ),
     "ready inside an answer": on_sheet_02(
         split_cost=COST.replace(":\n", ":\n    assert sheet.ready('gini')\n", 1)
@@ -227,9 +227,9 @@ BY_HAND = {
         "gini_by_hand = float(sys.stdout.getvalue())\nsys.stdout = old"
     ),
     "scikit-learn's thread pools": on_sheet_02(
-        best_width="from sklearn.neighbors import NearestNeighbors\n"
+        best_length="from sklearn.neighbors import NearestNeighbors\n"
         "search = NearestNeighbors(n_neighbors=1, algorithm='brute').fit([[0.0]])\n"
-        "best_width = search.kneighbors([[1.75]])[0].item()"
+        "best_length = search.kneighbors([[6.15]])[0].item()"
     ),
     "a helper notebook": on_sheet_02(
         gini="%run utils.ipynb", files={"utils.ipynb": Student("", [GINI]).content()}
@@ -263,7 +263,7 @@ BY_HAND = {
         loses=3,
     ),
     "a wrong value beside a failed plot": on_sheet_02(
-        best_width=["import seaborn_ as sns\nsns.histplot(width)", "best_width = width.max()"],
+        best_length=["import seaborn_ as sns\nsns.histplot(length)", "best_length = length.max()"],
         loses=2,
     ),
     "a module left at home": on_sheet_02(

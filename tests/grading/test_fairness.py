@@ -146,8 +146,8 @@ def test_monstrous_results_fail_quietly(marked, value):
 
 
 def test_a_slow_cell_that_an_answer_needs_is_waited_for(marked):
-    slow = "import time\nfound = []\nfound.append(time.sleep(0.6) or 1.75)\nbest_width = found[0]"
-    marks = marked(Work(answers={"best_width": slow}))
+    slow = "import time\nfound = []\nfound.append(time.sleep(0.6) or 6.15)\nbest_length = found[0]"
+    marks = marked(Work(answers={"best_length": slow}))
     assert total(marks) == FULL and marks.faults == []
 
 

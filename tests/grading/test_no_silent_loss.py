@@ -58,12 +58,12 @@ def test_a_second_letter_is_flagged_and_trying_all_earns_nothing(student):
     assert scores(student(largest_gini=each))["largest_gini"] == 0
 
 
-@pytest.mark.parametrize(("start", "points"), [("1.75", 2), ("0", 0)])
+@pytest.mark.parametrize(("start", "points"), [("6.15", 2), ("0", 0)])
 def test_half_done_work_is_never_judged(student, start, points):
-    endless = f"best_width = {start}\nwhile True:\n    best_width = 1.75 - {start}"
-    marks = student(best_width=endless)
-    assert scores(marks)["best_width"] == points
-    assert "(`while True:`) did not finish in 3 s" in marks.doubts["best_width"]
+    endless = f"best_length = {start}\nwhile True:\n    best_length = 6.15 - {start}"
+    marks = student(best_length=endless)
+    assert scores(marks)["best_length"] == points
+    assert "(`while True:`) did not finish in 3 s" in marks.doubts["best_length"]
 
 
 def test_a_wrong_answer_beside_an_endless_cell_is_not_flagged(student):
@@ -73,12 +73,12 @@ def test_a_wrong_answer_beside_an_endless_cell_is_not_flagged(student):
 
 def test_a_deleted_cell_of_the_sheet_is_flagged(marked):
     cells = [cell for cell in on_sheet_02().cells if "def children" not in cell]
-    assert "the sheet's cell" in marked(json.loads(notebook(cells))).doubts["best_width"]
+    assert "the sheet's cell" in marked(json.loads(notebook(cells))).doubts["best_length"]
 
 
 def test_a_value_that_builds_on_a_wrong_value_is_flagged(student):
-    marks = student(gini_by_hand="gini_by_hand = 0.3", best_width="best_width = gini_by_hand + 1")
-    assert [*marks.doubts] == ["best_width"] and "`gini_by_hand`" in marks.doubts["best_width"]
+    marks = student(gini_by_hand="gini_by_hand = 0.3", best_length="best_length = gini_by_hand + 1")
+    assert [*marks.doubts] == ["best_length"] and "`gini_by_hand`" in marks.doubts["best_length"]
 
 
 def test_an_answer_that_was_saved_as_correct_is_flagged_if_it_is_not(marked):
@@ -276,8 +276,8 @@ def test_lapsed_rules_stop_the_run_with_a_clear_message(exam, confinable):
 
 def test_a_mistake_that_travels_through_a_file_costs_once(student):
     saved = "np.save('costs.npy', [split_cost(*children(t)) for t in thresholds])"
-    read = "best_width = thresholds[np.load('costs.npy').argmin()]"
-    marks = student(gini=GINI.replace("1 - (", "("), best_width=[saved, read])
+    read = "best_length = thresholds[np.load('costs.npy').argmin()]"
+    marks = student(gini=GINI.replace("1 - (", "("), best_length=[saved, read])
     assert (total(marks), marks.doubts) == (FULL - 3, {})
 
 
@@ -298,7 +298,7 @@ def test_what_the_grader_cannot_do_is_named(student, cell, cause):
     "changes",
     [
         {"entropy": "from math import log_2\n" + ENTROPY.replace("np.log2", "log_2")},
-        {"best_width": ["left, right = children(1.35)", "best_width = left[0]"]},
+        {"best_length": ["left, right = children(5.55)", "best_length = left[0]"]},
     ],
     ids=range(2),
 )
@@ -309,12 +309,12 @@ def test_these_are_simply_wrong(student, changes):
 
 
 def test_a_students_own_commented_magic_stays_a_comment(exam, workers):
-    def marks(width):
-        script = "\n\n# In[1]:\n".join(on_sheet_02(best_width=width).cells)
+    def marks(length):
+        script = "\n\n# In[1]:\n".join(on_sheet_02(best_length=length).cells)
         return mark(read_document("a.py", script.encode()), exam, workers)
 
-    assert total(marks("best_width = 1.75\n# %time best_width = 0")) == FULL
-    assert "as text" in marks("# %time best_width = 1.75").doubts["best_width"]
+    assert total(marks("best_length = 6.15\n# %time best_length = 0")) == FULL
+    assert "as text" in marks("# %time best_length = 6.15").doubts["best_length"]
 
 
 def test_a_version_that_an_error_keeps_jupyter_from_reaching_is_not_marked(student):

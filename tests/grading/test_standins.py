@@ -18,16 +18,16 @@ WRONG = {"gini": "def gini(counts):\n    return 0.25"}
 def test_later_functions_and_values_keep_their_points(marked, exam, gini):
     marks = marked(Work(answers={"gini": gini}))
     assert total(marks) == FULL - 3
-    assert marks.stand_ins == {"split_cost": ["gini"], "best_width": ["gini"]}
+    assert marks.stand_ins == {"split_cost": ["gini"], "best_length": ["gini"]}
     assert "with a correct `gini` in place of yours" in diagnoses(marks, exam)["split_cost"].text
 
 
 def test_a_second_mistake_still_costs_and_is_named(marked):
     mean = "def split_cost(left, right):\n    return (gini(left) + gini(right)) / 2"
     marks = marked(Work(answers=WRONG | {"split_cost": mean}))
-    assert (scores(marks)["split_cost"], scores(marks)["best_width"]) == (1, 2)
+    assert (scores(marks)["split_cost"], scores(marks)["best_length"]) == (1, 2)
     assert "plain mean" in marks.results[4].mistake
-    assert marks.stand_ins["best_width"] == ["gini", "split_cost"]
+    assert marks.stand_ins["best_length"] == ["gini", "split_cost"]
 
 
 def test_two_mistakes_that_cancel_keep_the_better_result(marked):

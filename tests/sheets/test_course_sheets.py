@@ -13,6 +13,7 @@ from lecturekit.sheets.judging import judge
 from lecturekit.sheets.questions import practice_path, practice_text
 from lecturekit.sheets.solution import run_cells
 from lecturekit.sheets.values import same
+from lecturekit.sheets.worked import as_pointer, worked_answers
 from tests.sheets.course import ROOT, STEMS, CodingQuestion, coding_questions, read_table, solution
 
 SEEDS = range(1, 13)
@@ -27,7 +28,7 @@ def result(question, namespace):
 def test_solutions_pass_blanks_fail_and_each_mistake_is_named(stem):
     sheet = solution(stem)
     *_, (_, untouched) = run_cells(sheet.path, student_copy(sheet))
-    for declaration in sheet.declarations:
+    for declaration in (one for one in sheet.declarations if one.question.kind != "written"):
         for seed in SEEDS:
             question = declaration.draw(seed)
             where = f"{question.name}, seed {seed}"
@@ -75,6 +76,9 @@ def test_the_students_copy_is_not_stale(stem):
     stored = notebooks.read(ROOT / "exercises" / f"{stem}.ipynb")
     assert [c.source for c in stored.cells] == [c.source for c in student_copy(sheet).cells], advice
     practice = json.loads(practice_path(ROOT / "exercises", stem).read_bytes())
+    worked = worked_answers(sheet.notebook)
+    for question in (question for question in practice["questions"] if "worked" in question):
+        assert question.pop("worked") == as_pointer(worked[question["name"]]), advice
     assert same(practice, json.loads(practice_text(sheet.questions(PRACTICE_SEED))), 1e-6), advice
 
 
@@ -102,8 +106,10 @@ def test_questions_are_complete_and_cover_the_lectures_objectives(stem):
 
 @each_sheet
 def test_a_sheet_ends_with_the_students_code_in_a_figure(stem):
-    *_, figure, summary = (c for c in solution(stem).notebook.cells if c.cell_type == "code")
-    assert figure.source.startswith("if sheet.ready(") and summary.source == "sheet.summary()"
+    code = [cell for cell in solution(stem).notebook.cells if cell.cell_type == "code"]
+    *_, figure, summary = (cell for cell in code if not cell.source.startswith("sheet.written("))
+    assert figure.source.startswith(("if sheet.ready(", "### BEGIN SOLUTION"))
+    assert summary.source == "sheet.summary()"
     assert any("image/png" in output.get("data", {}) for output in figure.outputs)
 
 

@@ -25,7 +25,7 @@ def student(tmp_path, monkeypatch):
     shutil.copytree(Path(__file__).parents[2] / "exercises/practice", tmp_path / "practice")
     monkeypatch.chdir(tmp_path)
     shown = []
-    monkeypatch.setattr(sheet_module, "display", shown.append)
+    monkeypatch.setattr(sheet_module, "display", lambda one, raw=False: raw or shown.append(one))
 
     def run(code):
         shown.clear()
@@ -170,9 +170,9 @@ def test_a_long_answer_says_where_it_first_differs(left, place):
 
 
 def test_the_summary_says_what_waits_and_what_it_is_worth(student):
-    width = "best_width = 0 * split_cost(np.ones(2), np.ones(2))\n"
-    [summary] = student(f"def gini(c):\n    return 0.25\n{COST}{width}sheet.summary()")
-    for name, waits, worth in ("split_cost", "`gini`", 3), ("best_width", "`gini` and `split_", 2):
+    length = "best_length = 0 * split_cost(np.ones(2), np.ones(2))\n"
+    [summary] = student(f"def gini(c):\n    return 0.25\n{COST}{length}sheet.summary()")
+    for name, waits, worth in ("split_cost", "`gini`", 3), ("best_length", "`gini` and `split_", 2):
         [line] = [line for line in summary.text.splitlines() if f"`{name}` waits" in line]
         assert waits in line and f"{worth} more points" in line
 
