@@ -143,7 +143,9 @@ def _grade(args: argparse.Namespace) -> int:
     _say(f"Solution: {solution}")
     summary = grade_class(Job(solution, hidden=[course_root()], **options))
     _say(str(summary))
-    _say(f"Start with {args.out / 'report.html'}")
+    _say(f"Start with {args.out / 'report.html'}. Then, with the files beside it:")
+    for count, step in enumerate(summary.steps, 1):
+        _say(f"  {count}. {step}")
     return 0 if summary.complete else 2
 
 

@@ -1,16 +1,16 @@
 """Grade a class: read every input first, mark on all cores, and then write the tables."""
 
 import codecs
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lecturekit.errors import SheetError
 from lecturekit.grading.by_hand.desk import Desk
 from lecturekit.grading.classlists import read_gradebook
-from lecturekit.grading.classlists.gradebook import Change, Gradebook
+from lecturekit.grading.classlists.gradebook import Gradebook
 from lecturekit.grading.classlists.logins import doubtful_logins
 from lecturekit.grading.classlists.matching import enrol
 from lecturekit.grading.classlists.roster import Person, read_roster
@@ -20,10 +20,12 @@ from lecturekit.grading.exam import Exam, prepare
 from lecturekit.grading.limits import Limits
 from lecturekit.grading.marking import workers_for
 from lecturekit.grading.parallel import mark_all
-from lecturekit.grading.results import pages
-from lecturekit.grading.results.grades import Grade, grades_csv, review_csv
-from lecturekit.grading.results.overrides import EMPTY, read_overrides
+from lecturekit.grading.results.grades import TOTAL, UNSEEN
+from lecturekit.grading.results.overrides import EMPTY, EVERYBODY, read_overrides
+from lecturekit.grading.results.record import RECORD, class_record
+from lecturekit.grading.results.returning import FEEDBACK, Returns
 from lecturekit.grading.results.store import Store, digest, page_names
+from lecturekit.grading.results.summary import Summary, tell_of_overrides, write_results
 from lecturekit.grading.results.upload import UPLOAD, Filled, fill
 from lecturekit.grading.sandbox import confining
 from lecturekit.grading.submissions.archives import list_entries
@@ -61,30 +63,6 @@ class Job:
         return [*map(str, words), *["--unconfined"] * self.unconfined]
 
 
-@dataclass
-class Summary:
-    grades: list[Grade] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
-    marked: int = 0  # in this run; the others were known, or had nothing to run
-    confinement: str = ""
-    changes: list[Change] = field(default_factory=list)  # to grades that the gradebook has
-    complete: bool = True  # every file could be renewed
-
-    def __str__(self) -> str:
-        count = Counter(grade.status for grade in self.grades)
-        flagged = [
-            f"{g.status}: {g.student}: {' '.join(g.reasons)}" for g in self.grades if g.is_flagged
-        ]
-        last = (
-            f"{count['graded']} graded, {count['review']} to review, {count['unreadable']} "
-            f"unreadable, {count['missing']} missing. Notebooks run this time: {self.marked}. "
-            f"Confinement: {self.confinement}."
-        )
-        changes = [f"{UPLOAD} changes {c.name}: {c.old} to {c.new}" for c in self.changes]
-        lines = [*flagged, *changes, *self.notices, last]
-        return "\n".join(line.replace("\n", " ") for line in lines)
-
-
 def grade_class(job: Job) -> Summary:
     _refuse_bad_options(job)
     summary = Summary()
@@ -100,12 +78,17 @@ def grade_class(job: Job) -> Summary:
         if not (job.out / "overrides.csv").exists():
             store.write("overrides.csv", EMPTY)
         with opened(job.out / "overrides.csv", job.encoding, summary.notices) as tables:
-            overrides = read_overrides(tables, files, exam.points)
-        desk = Desk(store, exam, _class_flags(submissions, exam, rows | listed))
+            overrides = read_overrides(tables, files, exam.points, summary.notices)
+            typed = digest((job.out / "overrides.csv").read_bytes())
+        for own in (overrides[rows[one]] for one in rows if one.closed == "excused"):
+            own[TOTAL] = replace(own.get(TOTAL, UNSEEN), excuses=True)
+        common, returns = overrides[EVERYBODY], Returns(submissions, rows)
+        desk = Desk(store, exam, _class_flags(submissions, exam, rows | listed), common)
         private = [job.submissions, job.out, *job.lists, *job.hidden]
-        store.record(seed=exam.seed, seconds=limits.call)
+        store.record(seed=exam.seed, seconds=limits.call, overrides="")
         store.record(solution=store.recorded("solution") or solution)
-        if store.withdraw(UPLOAD) and not book:  # first, in case this run is cut off
+        store.withdraw(FEEDBACK)  # first, in case this run is cut off
+        if store.withdraw(UPLOAD) and not book:
             summary.notices.append(f"An earlier {UPLOAD} is removed. Give --gradebook to renew it.")
         workers = stack.enter_context(workers_for(exam, not job.unconfined, private))
         summary.confinement = workers.confinement
@@ -113,22 +96,25 @@ def grade_class(job: Job) -> Summary:
         by_label = {one.student: one for one in submissions}
         everybody = mark_all(submissions, exam, workers, store, job.jobs)
         for one in stack.enter_context(closing(everybody)):
-            concerns = by_label[one.student].concerns
+            owner = by_label[one.student]
             if one.choice:
-                one.choice.concerns += concerns
-            grade, page = desk.grade(one.student, one.choice, one.marks, overrides[one.student])
-            if grade.status == "missing" and concerns:
-                grade = replace(grade, reasons=concerns)
-            store.write_page(files[one.student], page)
+                one.choice.concerns += owner.concerns
+            grade, letter = desk.grade(one.student, one.choice, one.marks, overrides[one.student])
+            grade = replace(grade, late=owner.late, last_upload=owner.last_upload)
+            if grade.status == "missing" and owner.concerns:
+                grade = replace(grade, reasons=owner.concerns)
+            store.write_page(files[one.student], letter.html)
+            returns.add(grade, letter)
             summary.grades.append(grade)
             summary.marked += bool(one.new_key)
     summary.notices += desk.close(job.command)
     summary.grades.sort(key=lambda grade: (grade.student.casefold(), grade.student))
     filled = fill(book, rows, summary.grades, sum(exam.points.values())) if book else Filled()
-    summary.notices += filled.notices
-    summary.changes = filled.changes
-    _write_results(store, summary, exam, filled.files, files)
-    store.record(solution=solution)  # last, so that a resumed run still tells of a change
+    tell_of_overrides(store, summary, common)
+    store.write(RECORD, class_record(exam, summary.grades, submissions, [rows, listed], common))
+    write_results(store, summary, exam, filled, returns, files)
+    # Last, so that a resumed run still tells of a change, and `term` of a run that did not end.
+    store.record(solution=solution, overrides=typed if summary.complete else "")
     return summary
 
 
@@ -211,36 +197,3 @@ def _add_class_lists(
             people = read_roster(tables)
         listed = enrol(submissions, people, "roster", summary.notices, rows)
     return book, rows, listed
-
-
-def _write_results(
-    store: Store, summary: Summary, exam: Exam, books: dict[str, bytes], files: dict[str, str]
-) -> None:
-    tables = {
-        "grades.csv": grades_csv(summary.grades, exam.points).encode(),
-        "review.csv": review_csv(summary.grades).encode(),
-        **books,
-    }
-    for name in sorted(store.tables.keys() - {*tables, UPLOAD}):
-        if (store.folder / name).exists():
-            summary.notices.append(f"{name} is from an earlier run. Give --gradebook to renew it.")
-    for name, content in tables.items():
-        store.write_table(name, content)
-    notices = [*_out_of_date(store), *summary.notices]
-    store.write_page(
-        "report.html",
-        pages.report_page(
-            summary.grades, exam, files, summary.confinement, notices, summary.changes
-        ),
-    )
-    store.sweep(files, files.values())
-    summary.notices += _out_of_date(store)
-    summary.complete = not store.locked
-
-
-def _out_of_date(store: Store) -> list[str]:
-    return [
-        f"{store.folder / name} could not be renewed ({cause}) and is out of date. Close it, "
-        "if it is open in Excel, and run this again. No marks are lost."
-        for name, cause in store.locked.items()
-    ]

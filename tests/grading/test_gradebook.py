@@ -203,7 +203,7 @@ def test_namesakes_are_matched_by_id_or_not_at_all():
 
 def overrides(path):
     with opened(path, None, []) as tables:
-        return read_overrides(tables, ["ada", "=cmd", "Zoë"], {"gini": 3, "entropy": 3})
+        return read_overrides(tables, ["ada", "=cmd", "Zoë"], {"gini": 3, "entropy": 3}, [])
 
 
 def test_overrides_as_a_spreadsheet_saves_them(file):

@@ -12,8 +12,10 @@ from lecturekit.grading.by_hand.log import FOLDER, FORMAT, Log
 from lecturekit.grading.by_hand.rendering import as_html, bounded
 from lecturekit.grading.by_hand.tasks import WAITS, Task, rubric_of
 from lecturekit.grading.exam import Exam
-from lecturekit.grading.results.grades import TOTAL, UNSEEN, Grade, Marks, Override, flags, settle
-from lecturekit.grading.results.pages import diagnoses, feedback_page
+from lecturekit.grading.results.adjusting import Rows, adjust, with_common
+from lecturekit.grading.results.feedback import Letter, Shown, letter
+from lecturekit.grading.results.grades import TOTAL, UNSEEN, Grade, Marks, flags, settle
+from lecturekit.grading.results.pages import diagnoses
 from lecturekit.grading.results.store import Store, digest
 from lecturekit.grading.submissions.choosing import Choice
 from lecturekit.grading.submissions.documents import Cell, Document, read_cell
@@ -25,24 +27,31 @@ INDEX = f"{FOLDER}/index.json"
 class Desk:
     """Is shown each student in turn, and keeps only a line for each task."""
 
-    def __init__(self, store: Store, exam: Exam, private: Mapping[str, list[str]]) -> None:
-        """The `private` flags name other students, so they stay off the feedback pages."""
-        self._private = private
+    def __init__(
+        self, store: Store, exam: Exam, private: Mapping[str, list[str]], common: Rows
+    ) -> None:
+        """The `private` flags name other students, so they stay off the feedback pages.
+
+        `common` are the rows of overrides.csv that are for everybody.
+        """
+        self._private, self._common = private, common
         self._store, self._exam, self._tasks = store, exam, list[Task]()
         self._current = Log(store.folder).current()
         self._rubrics = {q.name: rubric_of(q.name, q.rubric, self._current) for q in exam.questions}
         self._open = 0  # tasks that a person has yet to settle
 
     def grade(
-        self, student: str, choice: Choice | None, marks: Marks, typed: Mapping[str, Override]
-    ) -> tuple[Grade, str]:
-        """The grade and its feedback page. A score that is `typed` in overrides.csv wins."""
+        self, student: str, choice: Choice | None, marks: Marks, own: Rows
+    ) -> tuple[Grade, Letter]:
+        """The grade and its feedback. A score that is typed in overrides.csv wins."""
         document = (choice and choice.document) or Document({})
         automatic = settle(student, choice, marks, {})
         answers = written_answers(document, self._exam) if automatic.scores else {}
         marks = _with_blanks(marks, answers)
+        typed, whole = with_common(own, self._common, automatic.scores), own.get(TOTAL, UNSEEN)
         overrides, waiting, views = dict(typed), {}, {}
-        private = [] if TOTAL in typed else self._private.get(student, [])
+        is_seen = whole.score is not None or whole.comment  # a late penalty says nothing of a copy
+        private = [] if is_seen else self._private.get(student, [])
         causes = [*flags(choice, marks), *((TOTAL, why) for why in private)]
         tasks = self._tasks_of(automatic, causes, document, marks, answers) if choice else ()
         for task, view in tasks:
@@ -68,9 +77,12 @@ class Desk:
             work = {"format": FORMAT, "views": views, "cells": bounded(document.seen)}
             self._store.write(work_file(student), json.dumps(work, default=asdict))
         grade = settle(student, choice, marks, overrides, waiting)
+        points = self._exam.points | {result.name: result.points for result in marks.results}
+        points[TOTAL] = sum(self._exam.points.values())
+        grade = adjust(replace(grade, automatic=automatic.scores), points)
         shown = dict(self._for_the_student(document, marks, answers))
-        page = feedback_page(grade, choice.file if choice else "", marks, self._exam, shown)
-        if private and TOTAL not in overrides:
+        page = letter(grade, choice.file if choice else "", marks, self._exam, shown)
+        if private and not overrides.get(TOTAL, UNSEEN).accepts:
             grade = replace(grade, status="review", reasons=[*grade.reasons, *private])
         return grade, page
 
@@ -138,14 +150,14 @@ class Desk:
 
     def _for_the_student(
         self, document: Document, marks: Marks, answers: Mapping[str, Answer]
-    ) -> Iterator[tuple[str, Markup]]:
+    ) -> Iterator[tuple[str, Shown]]:
         """Each answer, below its question unless that is about code."""
         for question in map(document.variant, self._exam.questions):
             name, cells = question.name, list[Cell]()
             if question.kind in ("quiz", "written") and name in self._exam.prompts:
                 cells.append(read_cell(self._exam.prompts[name]))
             cells.append(Cell(0, False, question.text))
-            asked, value = as_html(cells), marks.values.get(name, "")
+            asked, value = cells, marks.values.get(name, "")
             if name in answers:
                 cells = bounded(answers[name].cells)
             elif chosen := {k: text for k, text in question.options.items() if k in value}:
@@ -156,11 +168,16 @@ class Desk:
                 code = marks.code.get(name)
                 cells = [Cell(0, True, code, printed=value)] if code else []
             own = Markup('<div class="own"><small>Your answer</small>{}</div>')
-            yield name, asked + (own.format(html) if (html := as_html(cells)).strip() else "")
+            html = as_html(asked) + (own.format(html) if (html := as_html(cells)).strip() else "")
+            yield name, Shown(html, _text(asked), _text(cells))
 
 
 def work_file(student: str) -> str:
     return f"{FOLDER}/work/{digest(student.encode())}.json"
+
+
+def _text(cells: list[Cell]) -> str:
+    return "\n\n".join(filter(None, (text for c in cells for text in (c.text.strip(), c.printed))))
 
 
 def _is_a_mark(matter: str) -> bool:

@@ -46,6 +46,8 @@ def enrol(
     if names := "; ".join(one.student for one in strangers if not one.is_anonymous):
         notices.append(f"Unmatched, with no clear row in the {source}: {names}.")
     for one, label in rows.items():
+        if one.late and by_label[label].entries:
+            by_label[label].late = one.late
         if one.concern and by_label[label].entries and one.concern not in by_label[label].concerns:
             by_label[label].concerns.append(one.concern)
     if any(one.is_anonymous for one in strangers):

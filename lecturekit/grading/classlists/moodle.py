@@ -10,6 +10,9 @@ from lecturekit.grading.classlists.spreadsheets import Row, Table, as_number, ce
 PARTICIPANT = re.compile(r"[^\W\d][^\d@,;\t|]*?(\d+)")  # Moodle's identifier, in any language
 NO = {"no", "nein", "non", "não", "nee", "nej", "nei", "ei", "nie", "ne", "нет", "いいえ", "否"}
 DRAFT = re.compile(r"(draft|entwurf|brouillon|borrador|bozza|rascunho|concept) \(", re.IGNORECASE)
+LATE = re.compile(
+    r"\b(late|später|spät|verspätet|retard|después|retraso|tarde|ritardo|atras[oa]\w*|laat)\b", re.I
+)
 IS_A_DRAFT = "Moodle lists this as a draft, which was not submitted."
 NO_DATES = "The worksheet lacks `Last modified (grade)`, so Moodle will refuse upload.csv."
 ADVICE = "Moodle skips a grade that has changed since this worksheet was downloaded."
@@ -45,6 +48,7 @@ def read(table: Table, at: int, title: str | None) -> Gradebook:
             team="".join(cell(row, j) for j in teams),
             closed="locked in Moodle" if any(key(cell(row, j)) in NO for j in locks) else "",
             concern=IS_A_DRAFT if any(map(DRAFT.match, row)) else "",
+            late=_lateness(row[ids + 2 : column]),
         )
         for i, row in rows.items()
     ]
@@ -57,6 +61,16 @@ def read(table: Table, at: int, title: str | None) -> Gradebook:
     head: list[list[str | float]] = [[header[j] for j in sent]]
     notes = [ADVICE if dates else NO_DATES]
     return Gradebook(table, people, column, header[column], maxima.pop(), sent, head, notes)
+
+
+def _lateness(cells: Row) -> str:
+    """The status has it after a dash.
+
+    >>> _lateness(["Submitted for grading - 2 days 3 hours late - Graded - "])
+    '2 days 3 hours late'
+    """
+    parts = (part.strip(" -") for text in cells for part in text.split(" - ")[1:])
+    return next((part for part in parts if LATE.search(part) and re.search(r"\d", part)), "")
 
 
 def _participant(header: Row, row: Row, ids: int) -> Person:

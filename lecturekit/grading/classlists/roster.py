@@ -1,7 +1,7 @@
 """Who is in the class."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lecturekit.grading.classlists.spreadsheets import Row, Table, as_number, cell, find_header, key
 
@@ -23,6 +23,10 @@ class Person:
     team: str = ""
     closed: str = ""  # why their cell in the gradebook must stay as it is
     concern: str = ""  # why a person should look at what they handed in
+    late: str = ""  # in the platform's words
+
+    def with_handles(self, more: tuple[str, ...]) -> "Person":
+        return replace(self, handles=(*dict.fromkeys([*self.handles, *more]),))
 
 
 def read_roster(tables: list[Table]) -> list[Person]:

@@ -6,7 +6,9 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from lecturekit.errors import SheetError
 from lecturekit.tables import files
@@ -52,6 +54,9 @@ class TextTable:
         pair = self._separator.join(self._raw[row][column : column + 2])
         return self._separator == "," and bool(re.fullmatch(r"\s*\d*,\d+\s*", pair))
 
+    def shown(self, row: int, column: int) -> str:
+        return cell(self.rows[row], column)
+
     def content(self) -> bytes:
         lines = zip(map(self._separator.join, self._raw), self._ends, strict=True)
         text = "".join(line + end for line, end in lines)
@@ -73,6 +78,17 @@ class Worksheet:
 
     def splits_a_number(self, row: int, column: int) -> bool:
         return False
+
+    def shown(self, row: int, column: int) -> str:
+        """A cell as it was typed: Excel stores `-10%` as -0.1."""
+        text = cell(self.rows[row], column)
+        if text and "%" in (typed := self._formats.cell(row + 1, column + 1)).number_format:
+            return f"{typed.value * 100:g}%" if isinstance(typed.value, int | float) else text
+        return text
+
+    @cached_property
+    def _formats(self) -> Any:
+        return files.open_workbook(self._data, data_only=True)[self._title]
 
     def content(self) -> bytes:
         book, saved = files.open_workbook(self._data), io.BytesIO()  # with its formulas
@@ -165,6 +181,11 @@ def inert(text: str) -> str:
     return ";".join(
         "'" + part if FORMULA.match(part.lstrip('"')) else part for part in text.split(";")
     )
+
+
+def as_typed(text: str) -> str:
+    """Text as it was before `inert`."""
+    return re.sub(f"(?<![^;])'(?=\"*(?:{FORMULA.pattern}))", "", text)
 
 
 def number(score: float | None) -> str:

@@ -9,6 +9,8 @@ from lecturekit.sheets.judging import Result
 
 TOTAL = ""  # in place of a question's name: the whole sheet
 UNMARKED = "It is still to be marked by hand."
+COLUMNS = ["student", "status", "score", "max_score"]  # of grades.csv, before the questions
+STATUSES = ["graded", "review", "unreadable", "missing"]
 
 
 @dataclass
@@ -24,11 +26,36 @@ class Marks:
 
 
 @dataclass(frozen=True)
+class Adjustment:
+    amount: float
+    is_percent: bool = False
+    reason: str = ""
+
+    def of(self, score: float) -> float:
+        """In points. A percentage is of the score before any adjustment, so their order is free."""
+        return score * self.amount / 100 if self.is_percent else self.amount
+
+    def __str__(self) -> str:
+        return f"{self.amount:+g}{'%' * self.is_percent}"
+
+
+@dataclass(frozen=True)
 class Override:
     score: float | None
     comment: str
     items: Sequence[tuple[str, float]] = ()  # of a rubric, with their points
     accepts: bool = False  # of the whole sheet: a person has seen its flags, and the scores stand
+    excuses: bool = False  # of the whole sheet: it does not count
+    adjustments: tuple[Adjustment, ...] = ()
+
+    def under(self, top: "Override") -> "Override":
+        """Both rows at once. Of two scores, that on `top` counts."""
+        return Override(
+            self.score if top.score is None else top.score,
+            "\n".join(filter(None, [self.comment, top.comment])),
+            excuses=self.excuses or top.excuses,
+            adjustments=self.adjustments + top.adjustments,
+        )
 
 
 UNSEEN = Override(None, "")
@@ -47,6 +74,24 @@ class Grade:
     blanks: list[str] = field(default_factory=list)
     overrides: Mapping[str, Override] = field(default_factory=dict)
     waits: bool = False  # for a mark by hand, and has no total until then
+    automatic: dict[str, float] = field(default_factory=dict)  # the scores before any override
+    unadjusted: dict[str, float] = field(default_factory=dict)  # of those adjusted, also TOTAL
+    late: str = ""
+    last_upload: str = ""
+
+    @property
+    def is_fixed(self) -> bool:
+        """A person has set the total, whatever the questions earn."""
+        return self.overrides.get(TOTAL, UNSEEN).score is not None
+
+    @property
+    def is_excused(self) -> bool:
+        return self.overrides.get(TOTAL, UNSEEN).excuses
+
+    def held_back(self, name: str) -> float:
+        """The part of the adjustments that would have gone below 0 or above full marks."""
+        before, after = self.unadjusted[name], self.scores.get(name, self.score or 0)
+        return before + sum(one.of(before) for one in self.overrides[name].adjustments) - after
 
     @property
     def is_flagged(self) -> bool:
@@ -98,10 +143,15 @@ def flags(choice: Choice | None, marks: Marks) -> list[tuple[str, str]]:
     return found
 
 
+def listing(names: Sequence[str], most: int = 30) -> str:
+    """For a notice, which stays short even if it concerns a whole class."""
+    return "; ".join(names[:most]) + f"; and {len(names) - most} more" * (len(names) > most)
+
+
 def grades_csv(grades: Sequence[Grade], points: Mapping[str, float]) -> str:
     most = sum(points.values())
     rows = ([g.student, g.status, g.score, most, *map(g.scores.get, points)] for g in grades)
-    return for_excel([["student", "status", "score", "max_score", *points], *rows])
+    return for_excel([[*COLUMNS, *points], *rows])
 
 
 def review_csv(grades: Sequence[Grade]) -> str:

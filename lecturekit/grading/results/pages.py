@@ -1,4 +1,4 @@
-"""A feedback page for each student, and a report on the class. Each is one file with no script."""
+"""The report on the class, and what all pages share. Each is one file with no script."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,7 @@ from markupsafe import Markup
 from lecturekit.grading.classlists.gradebook import Change
 from lecturekit.grading.classlists.spreadsheets import number
 from lecturekit.grading.exam import Exam
-from lecturekit.grading.results.grades import TOTAL, Grade, Marks
+from lecturekit.grading.results.grades import TOTAL, UNSEEN, Grade, Marks
 from lecturekit.sheets.feedback import Feedback, explain, markup
 
 BINS = 10
@@ -43,20 +43,6 @@ def diagnoses(marks: Marks, exam: Exam) -> dict[str, Feedback]:
     return told
 
 
-def feedback_page(
-    grade: Grade, file: str, marks: Marks, exam: Exam, answers: Mapping[str, Markup]
-) -> str:
-    return TEMPLATES.get_template("feedback.html").render(
-        exam=exam,
-        grade=grade,
-        file=file,
-        answers=answers,
-        faults=marks.faults,
-        diagnoses=diagnoses(marks, exam) if grade.scores or grade.waits else {},
-        overall=grade.overrides.get(TOTAL),
-    )
-
-
 def report_page(
     grades: Sequence[Grade],
     exam: Exam,
@@ -64,8 +50,9 @@ def report_page(
     confinement: str,
     notices: Sequence[str],
     changes: Sequence[Change],
+    steps: Sequence[str],
 ) -> str:
-    scores = [grade.score for grade in grades if grade.score is not None]
+    scores = [grade.score for grade in grades if grade.score is not None and not grade.is_excused]
     automatic = exam.points.keys() - exam.models.keys()
     marked = [grade for grade in grades if grade.scores.keys() >= automatic and grade.scores]
     most = sum(exam.points.values())
@@ -77,12 +64,14 @@ def report_page(
         confinement=confinement,
         notices=notices,
         changes=changes,
+        steps=steps,
+        adjustments={g.student: g.overrides.get(TOTAL, UNSEEN).adjustments for g in grades},
         statuses=Counter(grade.status for grade in grades),
         averages=(mean(scores), median(scores)) if scores else None,
         bins=np.histogram(np.clip(np.add(scores, 1e-9), 0, most), BINS, (0, most))[0].tolist(),
         questions=difficulties(marked, exam) if marked else [],
         mistakes=sorted(mistakes.items(), key=lambda item: (-item[1], item[0]))[:COMMON_MISTAKES],
-        untouched=[g for g in marked if len(g.blanks) == len(exam.questions) and not g.score],
+        untouched=[g for g in marked if len(g.blanks) == len(exam.questions) and not g.is_fixed],
     )
 
 

@@ -23,6 +23,8 @@ class Submission:
     entries: list[Entry] = field(default_factory=list)
     concerns: list[str] = field(default_factory=list)  # why a person should look
     is_anonymous: bool = False  # the id is in no class list
+    late: str = ""  # as the platform tells it
+    last_upload: str = ""  # its time, where the platform tells only that
 
 
 def collect(entries: list[Entry], sheet: str, notices: list[str]) -> list[Submission]:
@@ -47,6 +49,11 @@ def collect(entries: list[Entry], sheet: str, notices: list[str]) -> list[Submis
             name = parts[0] if len(parts) > 1 else ENDINGS.sub("", parts[0])
             owner = Submission(name, name)
         owner = found.setdefault(owner.student, owner)
+        if origin and origin.is_late:
+            owner.late = "late"
+        if origin and origin.time and len(origin.time) > 1:  # Canvas's is only a number
+            moment = "{}-{:02}-{:02} {:02}:{:02}".format(*origin.time)
+            owner.last_upload = max(owner.last_upload, moment)
         if entry.parts[-1] and not (origin and origin.is_receipt):
             owner.entries.append(entry)
     for student in {origin.student for origin in origins.values() if origin.time == ()}:

@@ -38,6 +38,7 @@ class Origin:
     time: tuple[int, ...] | None = None  # empty if the name has a date that cannot be read
     is_receipt: bool = False
     is_anonymous: bool = False
+    is_late: bool = False
 
     @property
     def student(self) -> str:
@@ -54,7 +55,8 @@ def canvas(text: str, sheet: str) -> Origin | None:
         return None
     upload = int(match["upload"] or 0)  # they are numbered as they came
     name = match["name"] or "anon"
-    return Origin("Canvas", name, number, file, (upload,), is_anonymous=not match["id"])
+    is_late = "LATE_" in text[: match.start("id" if match["id"] else "anonymous")]
+    return Origin("Canvas", name, number, file, (upload,), False, not match["id"], is_late)
 
 
 def moodle(text: str) -> Origin | None:
