@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.13
+  - anywidget>=0.11,<1
   - beautifulsoup4>=4.13,<5
   - charset-normalizer>=3.3,<4
   - ipykernel>=6.29,<8
