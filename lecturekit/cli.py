@@ -77,6 +77,13 @@ def _parser() -> argparse.ArgumentParser:
     add("--no-browser", action="store_true", help="only print the page's address")
     add("--merge", type=Path, metavar="OTHER", help="only take in the marks of a copy of DIR")
 
+    add = command(_term)
+    add("folders", nargs="+", type=Path, metavar="DIR", help="grading folders, in the term's order")
+    add("--out", type=Path, required=True, metavar="FILE", help="a .csv; the page goes beside it")
+    add("--weights", metavar="W,W,...", help="one for each folder; default: each sheet's points")
+    add("--drop", type=int, default=0, metavar="N", help="leave out each student's N lowest sheets")
+    add("--same", nargs="+", action="append", metavar="STUDENT", help="rows that are one person's")
+
     add = command(_gradescope)
     add("sheet", metavar="SHEET", help="a stem such as 02_impurity, or a solution notebook")
     add("--out", type=Path, default=Path("autograder.zip"), metavar="ZIP")
@@ -160,6 +167,13 @@ def _mark(args: argparse.Namespace) -> None:
         _say(merge(args.folder, args.merge, marker))
     else:
         serve(args.folder, marker, args.port, not args.no_browser, _say)
+
+
+def _term(args: argparse.Namespace) -> None:
+    """Total up many grading folders: a row for each student, and a page on the class."""
+    from lecturekit.grading.term.command import total_up
+
+    _say("\n".join(total_up(args.folders, args.out, args.weights, args.drop, args.same or [])))
 
 
 def _gradescope(args: argparse.Namespace) -> None:

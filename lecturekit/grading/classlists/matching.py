@@ -96,7 +96,7 @@ class _Index:
             for table, clues in [
                 (self.ids, {one.id}),
                 (self.handles, handles),
-                (self.names, _spellings(one.name.partition("@")[0])),
+                (self.names, spellings(one.name.partition("@")[0])),
                 (self.words, {*words(one.name)}),
                 (self.teams, {key(one.team)}),
             ]:
@@ -137,7 +137,7 @@ def _resembles(name: str, one: Person) -> bool:
     name, own = _unaccented(name), _unaccented(one.name)
     if {*words(name)} <= {*words(own)} or {*words(own)} <= {*words(name)}:
         return True
-    return bool(get_close_matches(key(name), [*_spellings(own), *map(key, one.handles)], 1, 0.8))
+    return bool(get_close_matches(key(name), [*spellings(own), *map(key, one.handles)], 1, 0.8))
 
 
 def _unaccented(name: str) -> str:
@@ -161,7 +161,7 @@ def _absent(
     return empty
 
 
-def _spellings(name: str) -> set[str]:
+def spellings(name: str) -> set[str]:
     """`Jane Doe` is also `Doe, Jane`, and Canvas's `doejane`."""
     parts = words(name)
     return {_in_order(name), *("".join(parts[i:] + parts[:i]) for i in range(len(parts)))}

@@ -19,6 +19,7 @@ from lecturekit.grading.classlists.spreadsheets import (
 from lecturekit.grading.exam import Exam
 from lecturekit.grading.results.grades import COLUMNS, STATUSES, UNSEEN, Grade, Override
 from lecturekit.grading.submissions.owners import Submission
+from lecturekit.sheets.questions import check_format
 
 FORMAT = 1
 RECORD = "class.json"
@@ -34,6 +35,30 @@ class Line:
     scores: dict[str, float]
 
 
+@dataclass(frozen=True)
+class Topic:
+    """What a question is worth, and what it tests."""
+
+    points: float
+    objective: int | None = None
+    aim: str = ""
+    is_set_for_all: bool = False  # by a `*` row
+
+
+@dataclass(frozen=True)
+class Owner:
+    """Who is behind a row of grades.csv."""
+
+    name: str
+    system: str = ""
+    id: str = ""
+    people: Sequence[Person] = ()  # on the class lists: one, or a team's members
+    late: str = ""
+    is_excused: bool = False
+    is_anonymous: bool = False
+    may_be_in_a_group: bool = False  # on Canvas, which does not say
+
+
 def class_record(
     exam: Exam,
     grades: Sequence[Grade],
@@ -43,37 +68,51 @@ def class_record(
 ) -> str:
     """The questions' objectives, and who is behind each row, by the gradebook and the roster."""
     questions = {
-        one.name: {"points": one.points, "objective": one.objective, "aim": one.aim}
-        | {"is_set_for_all": common.get(one.name, UNSEEN).score is not None}
-        for one in exam.questions
+        q.name: Topic(q.points, q.objective, q.aim, common.get(q.name, UNSEEN).score is not None)
+        for q in exam.questions
     }
     people: dict[str, list[Person]] = {}
     for rows in lists:
         found = defaultdict(list)
-        for one, label in rows.items():
-            found[label].append(one)
+        for person, label in rows.items():
+            found[label].append(person)
         for label, more in found.items():
             known = people.setdefault(label, more)
             if len(known) == len(more) == 1:  # one person, on two lists
                 known[0] = known[0].with_handles(more[0].handles)
     by_label, students = {one.student: one for one in submissions}, {}
     for grade in grades:
-        owner = by_label[grade.student]
-        students[grade.student] = {
-            "name": owner.name,
-            "system": owner.system,
-            "id": owner.id,
-            "is_anonymous": owner.is_anonymous,
-            "late": grade.late,
-            "is_excused": grade.is_excused,
-            "may_be_in_a_group": IN_A_GROUP in owner.concerns,
-            "people": [
-                {name: getattr(one, name) for name in ("name", "handles", "system", "id")}
-                for one in people.get(grade.student, [])
-            ],
-        }
+        one = by_label[grade.student]
+        students[one.student] = Owner(
+            one.name,
+            one.system,
+            one.id,
+            [Person(p.name, p.handles, p.system, p.id) for p in people.get(one.student, [])],
+            one.late,
+            grade.is_excused,
+            one.is_anonymous,
+            IN_A_GROUP in one.concerns,
+        )
     record = {"format": FORMAT, "questions": questions, "students": students}
-    return json.dumps(record, indent=1) + "\n"
+    return json.dumps(record, default=_given, indent=1) + "\n"
+
+
+def read_record(path: Path) -> tuple[dict[str, Topic], dict[str, Owner]]:
+    """A damaged file raises what its fault does."""
+    record = json.loads(path.read_bytes())
+    check_format(record["format"], path, FORMAT)
+    owners = {}
+    for label, facts in record["students"].items():
+        people = [
+            Person(**one | {"handles": (*one.get("handles", ()),)})
+            for one in facts.get("people", [])
+        ]
+        owners[label] = Owner(**facts | {"people": people})
+    return {name: Topic(**facts) for name, facts in record["questions"].items()}, owners
+
+
+def _given(part: Topic | Owner | Person) -> dict[str, object]:
+    return {name: value for name, value in vars(part).items() if value or name == "name"}
 
 
 def read_grades(path: Path, notices: list[str]) -> dict[str, Line]:

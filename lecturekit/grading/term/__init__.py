@@ -1,0 +1,1 @@
+"""`lecturekit term`: a row for each student, over many grading folders."""

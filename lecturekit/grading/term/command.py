@@ -1,0 +1,137 @@
+"""Read the folders, and write the term's table with its page beside it."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from lecturekit.errors import SheetError
+from lecturekit.grading.classlists.spreadsheets import as_number, for_excel, number
+from lecturekit.grading.results.grades import listing
+from lecturekit.grading.results.pages import TEMPLATES
+from lecturekit.grading.results.store import digest
+from lecturekit.grading.term import totals
+from lecturekit.grading.term.folders import EXCUSED, MISSING, UNSETTLED, Folder, read_folder
+from lecturekit.grading.term.people import find_students
+from lecturekit.grading.term.totals import UNKNOWN, Total
+from lecturekit.sheets.files import write_whole
+
+FIRST = ["student", "id"]
+LAST = ["score", "max_score", "percent", "so_far", MISSING, EXCUSED, UNSETTLED, "dropped", "note"]
+SEAL = re.compile(rb"(.*)<!-- lecturekit term, format 1: (\w+) (\w+) -->\n", re.DOTALL)
+
+
+def total_up(
+    paths: Sequence[Path], out: Path, weights: str | None, drop: int, same: Sequence[Sequence[str]]
+) -> list[str]:
+    """Returns what to tell the instructor."""
+    if out.suffix.lower() != ".csv" or out.is_dir():
+        raise SheetError(f"--out must name a .csv file, not {out}. The page goes beside it.")
+    if out.resolve().parent in map(Path.resolve, paths):
+        raise SheetError(f"--out must lie outside the grading folders, and {out} does not.")
+    notices: list[str] = []
+    folders = [read_folder(path, title, notices) for path, title in _titles(paths).items()]
+    factors = _weights(weights, folders)
+    if not 0 <= drop < (weighed := sum(map(bool, factors))):
+        raise SheetError(f"--drop must be from 0 to {weighed - 1}, so that one sheet counts.")
+    students = find_students(folders, same, notices)
+    rows = [totals.total(student, folders, factors, drop) for student in students]
+    notices += _remarks(folders, rows)
+    aims = [one for folder in folders for one in totals.objectives(folder, students)]
+    behind = [row for row in rows if row.trouble]
+    page = TEMPLATES.get_template("term.html").render(
+        folders=folders,
+        weights=factors,
+        drop=drop,
+        rows=rows,
+        notices=notices,
+        objectives=sorted(aims, key=lambda one: one.share),
+        behind=sorted(behind, key=lambda row: row.percent or 0),
+        mastered=totals.MASTERED,
+    )
+    table = for_excel([[*FIRST, *(folder.title for folder in folders), *LAST], *map(_row, rows)])
+    _write(out, table.encode(errors="replace"), page.encode(errors="replace"))
+    used = (f"{f.title} ({factor:g})" for f, factor in zip(folders, factors, strict=True))
+    return [
+        *(notice.replace("\n", " ") for notice in notices),
+        f"Sheets, with their weights: {', '.join(used)}. Lowest dropped: {drop}.",
+        f"Wrote {out} for {len(rows)} students. Falling behind: {len(behind)}. "
+        f"Start with {out.with_suffix('.html')}",
+    ]
+
+
+def _titles(paths: Sequence[Path]) -> dict[Path, str]:
+    """Each folder's name, with as much of its path as tells it from the others."""
+    places = [path.resolve() for path in paths]
+    if twice := [path for path in paths if places.count(path.resolve()) > 1]:
+        raise SheetError(f"{twice[0]} is given twice. To count it double, use --weights.")
+    titles = [place.name for place in places]
+    if len({*titles, *FIRST, *LAST}) < len([*titles, *FIRST, *LAST]):
+        root = os.path.commonpath([place.parent.parent for place in places])
+        titles = [place.relative_to(root).as_posix() for place in places]
+    return dict(zip(paths, titles, strict=True))
+
+
+def _weights(text: str | None, folders: Sequence[Folder]) -> list[float]:
+    if text is None:
+        return [folder.most for folder in folders]
+    parts = [as_number(part.strip().removesuffix("%")) for part in text.split(",")]
+    if len(parts) != len(folders) or None in parts or not any(parts):
+        raise SheetError(
+            f"--weights needs a number for each of the {len(folders)} folders, with commas between "
+            f"them, none negative and not all 0, as in 1,1,2.5. It has {text!r}."
+        )
+    return [part or 0 for part in parts]
+
+
+def _remarks(folders: Sequence[Folder], rows: Sequence[Total]) -> Iterator[str]:
+    for sheet, count in Counter(folder.sheet for folder in folders).items():
+        if count > 1:
+            yield f"{count} folders hold the sheet {sheet}. Each counts as a sheet of its own."
+    for at, folder in enumerate(folders):
+        named = {
+            "to be settled, so with no total yet": (UNSETTLED, True),
+            "not in its grades.csv, so counted as missing": (MISSING, False),
+        }
+        for what, case in named.items():
+            found = (
+                row.student.name
+                for row in rows
+                if (row.cells[at].state, folder.title in row.student.work) == case
+            )
+            if names := listing([*found]):
+                yield f"{folder.title}: {what}: {names}."
+
+
+def _row(row: Total) -> list[str | float | None]:
+    final = [row.score, row.most, row.percent, None]
+    dropped = [cell.folder.title for cell in row.cells if cell.is_dropped]
+    return [
+        row.student.name,
+        row.student.id,
+        *(number(cell.score) or cell.state for cell in row.cells),
+        *(final if row.is_final and row.most else [None, None, None, row.percent]),
+        *(row.count(MISSING), row.count(EXCUSED), row.count(UNSETTLED, UNKNOWN)),
+        " and ".join(dropped),
+        " ".join(row.student.notes),
+    ]
+
+
+def _write(out: Path, table: bytes, page: bytes) -> None:
+    """The page ends with a digest of both files, by which an edit or a stranger's file is known."""
+    beside = out.with_suffix(".html")
+    seal = SEAL.fullmatch(beside.read_bytes()) if beside.is_file() else None
+    ours = {digest(table), seal[2].decode() if seal else ""}
+    is_own = {
+        out: not out.exists() or digest(out.read_bytes()) in ours,
+        beside: not beside.exists() or bool(seal and digest(seal[1]) == seal[3].decode()),
+    }
+    if theirs := [path for path in is_own if not is_own[path]]:
+        raise SheetError(
+            f"{theirs[0]} is not as `lecturekit term` left it, so nothing was written. Move it "
+            "away, or choose another --out."
+        )
+    write_whole(out, table)
+    line = f"<!-- lecturekit term, format 1: {digest(table)} {digest(page)} -->\n"
+    write_whole(beside, page + line.encode())

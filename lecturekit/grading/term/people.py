@@ -1,0 +1,209 @@
+"""Whose work on one sheet is whose on another. Where that would be a guess, the rows stay apart."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from lecturekit.errors import SheetError
+from lecturekit.grading.classlists.matching import spellings
+from lecturekit.grading.classlists.spreadsheets import key
+from lecturekit.grading.results.grades import listing
+from lecturekit.grading.term.folders import MISSING, Folder, Work
+
+Clue = tuple[str, str]  # its kind, and its value
+LASTING = ("--same", "Canvas")  # kinds of which nobody has two
+SHOWN = ("email", "login", "Canvas")
+SAME = "Grade with a class list that has emails or logins, or join their rows with --same."
+
+
+@dataclass(eq=False)
+class Student:
+    work: dict[str, Work]  # by the folder's title
+    ids: set[Clue]
+    is_by_name: bool = False
+    unknown: set[str] = field(default_factory=set)  # folders in which another row may be theirs
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        """As a class list has it, if one does."""
+        return max(self.work.values(), key=lambda work: bool(work.person)).name
+
+    @property
+    def id(self) -> str:
+        known = (value for shown in SHOWN for kind, value in sorted(self.ids) if kind == shown)
+        return next(known, next(iter(self.work.values())).label)
+
+    def values(self, kind: str) -> set[str]:
+        return {value for own, value in self.ids if own == kind}
+
+    def differs(self, other: "Student", kinds: Iterable[str]) -> bool:
+        pairs = ((self.values(kind), other.values(kind)) for kind in kinds)
+        return any(own and theirs and not own & theirs for own, theirs in pairs)
+
+
+def find_students(
+    folders: Sequence[Folder], same: Sequence[Sequence[str]], notices: list[str]
+) -> list[Student]:
+    """By what you say, by ids that last, by the files' names, and last by a name that is unique."""
+    students = [Student({one.title: one}, {*_ids(one)}) for f in folders for one in f.work]
+    for count, labels in enumerate(same):
+        students = _declared(students, labels, count)
+    students = _merged(students, lambda one: one.ids, LASTING)
+    students = _merged(students, _labels, [*LASTING, *SHOWN])
+    for clues in _names, _spellings:
+        students = _merged(students, clues, [*LASTING, *SHOWN], by_name=True)
+    for group in _groups(students, _spellings):
+        for one, other in combinations(group, 2):
+            if one.work.keys().isdisjoint(other.work) and not one.differs(other, LASTING):
+                one.unknown |= other.work.keys()
+                other.unknown |= one.work.keys()
+    namesakes = [one for one in students if one.unknown]
+    _tell(namesakes, "Namesakes who cannot be told apart, and have no total", SAME, notices)
+    if len(folders) > 1:
+        _strays([one for one in students if not one.unknown], folders, notices)
+    if count := sum(one.is_by_name for one in students):
+        notices.append(f"Matched by their name alone, which nobody else has: {count}.")
+    return sorted(students, key=lambda one: (one.name.casefold(), one.id))
+
+
+def _ids(work: Work) -> Iterator[Clue]:
+    """Moodle's own number is none: it belongs to one assignment."""
+    owner, person = work.owner, work.person
+    if person and person.system == "Canvas":
+        yield "Canvas", person.id
+    elif owner.system == "Canvas" and not owner.is_anonymous:
+        yield "Canvas", owner.id
+    elif owner.system == "Blackboard":
+        yield "login", owner.name.casefold()
+    elif owner.system == "Brightspace":
+        yield "number", f"{owner.id} {key(owner.name)}"
+    for handle in person.handles if person else ():
+        if "@" in handle:
+            yield "email", handle.casefold()
+        elif person and person.id and handle.endswith(person.id) and person.system == "Moodle":
+            continue
+        elif handle.isdigit():  # which may be a list's own count
+            yield "number", f"{handle} {key(work.name)}"
+        elif key(handle) not in ("", "na", "none") and " " not in handle:
+            yield "login", handle.casefold()
+
+
+def _is_named(work: Work) -> bool:
+    person = work.person
+    is_blind = person and person.system == "Moodle" and person.name.endswith(person.id)
+    return not (is_blind or work.owner.is_anonymous)
+
+
+def _labels(student: Student) -> Iterator[Clue]:
+    """A file's name, which may be a login. Moodle's are new each week."""
+    for work in filter(_is_named, student.work.values()):
+        is_own = work.line.status != MISSING or not work.person
+        if work.owner.system != "Moodle" and is_own and len(work.owner.people) < 2:
+            yield "label", work.label.casefold()
+    for handle in student.values("login") | student.values("email"):
+        yield "label", handle.partition("@")[0]
+
+
+def _names(student: Student) -> Iterator[Clue]:
+    return (("name", key(work.name)) for work in student.work.values() if _is_named(work))
+
+
+def _spellings(student: Student) -> Iterator[Clue]:
+    """`Jane Doe` on Moodle is `doejane` on Canvas."""
+    named = filter(_is_named, student.work.values())
+    return (("name", text) for work in named for text in spellings(work.name))
+
+
+def _groups(
+    students: Iterable[Student], clues: Callable[[Student], Iterable[Clue]]
+) -> list[list[Student]]:
+    found = defaultdict(list)
+    for student in students:
+        for clue in {*clues(student)}:
+            found[clue].append(student)
+    return [found[clue] for clue in sorted(found) if clue[1] and len(found[clue]) > 1]
+
+
+def _merged(
+    students: list[Student],
+    clues: Callable[[Student], Iterable[Clue]],
+    kinds: Sequence[str],
+    by_name: bool = False,
+) -> list[Student]:
+    """A clue counts if no sheet has it twice, and none of the `kinds` of id speaks against it."""
+    into: dict[Student, Student] = {}
+
+    def now(student: Student) -> Student:
+        return now(into[student]) if student in into else student
+
+    def are_two(one: Student, other: Student) -> bool:
+        # One platform spells a name in one way, so on it Li Wei is not Wei Li.
+        is_turned = clues is _spellings and _systems(one) & _systems(other)
+        return bool(one.work.keys() & other.work.keys() or is_turned or one.differs(other, kinds))
+
+    for found in _groups(students, clues):
+        first, *others = group = [*dict.fromkeys(map(now, found))]
+        if not any(are_two(*pair) for pair in combinations(group, 2)):
+            for other in others:
+                first.work, first.ids = first.work | other.work, first.ids | other.ids
+                first.is_by_name |= by_name or other.is_by_name
+                into[other] = first
+    return [student for student in students if student not in into]
+
+
+def _systems(student: Student) -> set[str]:
+    return {work.owner.system for work in student.work.values()} - {""}
+
+
+def _declared(students: list[Student], labels: Sequence[str], count: int) -> list[Student]:
+    """Join the rows of one --same. Work takes the place of a `missing` on the same sheet."""
+    joined = Student({}, {("--same", str(count))})
+    for label in dict.fromkeys(labels):
+        found = [
+            one
+            for one in students
+            if not one.values("--same")
+            and any(label in (w.label, f"{w.title}/{w.label}") for w in one.work.values())
+        ]
+        if len(found) != 1:
+            why = f"fits {len(found)} rows" if found else "is in no grades.csv, or given twice"
+            raise SheetError(f"--same: {label!r} {why}. Name one student, as in FOLDER/STUDENT.")
+        [(title, work)] = found[0].work.items()
+        both = sorted([work, joined.work.get(title, work)], key=lambda one: one.state == MISSING)
+        if both[0] is not both[1] and both[1].state != MISSING:
+            raise SheetError(
+                f"--same: {both[0].label} and {both[1].label} both have work in {title}."
+            )
+        joined.work[title], joined.ids = both[0], joined.ids | found[0].ids
+        students = [one for one in students if one is not found[0]]
+    return [joined, *students]
+
+
+def _strays(students: Sequence[Student], folders: Sequence[Folder], notices: list[str]) -> None:
+    """Work that is on one sheet only, and on no class list, may be somebody else's in truth."""
+    strays = defaultdict(list)
+    for student in students:
+        work, *more = student.work.values()
+        if not more and work.state != MISSING and not (work.person and _is_named(work)):
+            strays[work.title].append(student)
+    for folder in folders:
+        own = strays[folder.title]
+        are_teams = 2 * sum("Moodle" in _systems(one) for one in own) > len(folder.work)
+        if are_teams or not all(map(_is_named, folder.work)):
+            notices.append(
+                f"{folder.title} has anonymous work or teams, so whoever it does not name has no "
+                "total. Grade it again with names shown, and with its --gradebook."
+            )
+            for student in students:
+                student.unknown |= {f.title for f in folders} if student in own else {folder.title}
+        else:
+            _tell(own, f"Only in {folder.title}, and on no class list", SAME, notices)
+
+
+def _tell(students: Sequence[Student], what: str, advice: str, notices: list[str]) -> None:
+    for student in students:
+        student.notes.append(f"{what}.")
+    if rows := [f"{work.title}/{work.label}" for one in students for work in one.work.values()]:
+        notices.append(f"{what}: {listing(rows)}. {advice}")

@@ -1,0 +1,135 @@
+"""Each student's total, who is falling behind, and how far the class has got on each objective."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import mean
+
+from lecturekit.grading.term.folders import GRADED, MISSING, UNSETTLED, Folder
+from lecturekit.grading.term.people import Student
+
+UNKNOWN = "unknown"  # whether another row is theirs
+MASTERED = 0.7  # of an objective's points
+RECENT, LOW, FALL = 3, 0.5, 0.25  # the last sheets, a low share on them, and a steep fall to them
+
+
+@dataclass
+class Cell:
+    folder: Folder
+    weight: float
+    state: str
+    score: float | None = None
+    is_late: bool = False
+    is_dropped: bool = False
+
+    @property
+    def share(self) -> float:
+        return (self.score or 0) / self.folder.most
+
+    @property
+    def is_settled(self) -> bool:
+        """It has a score, or counts as 0."""
+        return self.state in (GRADED, MISSING)
+
+
+@dataclass
+class Total:
+    student: Student
+    cells: list[Cell]
+    score: float  # of the sheets that count, in the weights' units
+    most: float
+
+    @property
+    def is_final(self) -> bool:
+        """An open case on a sheet with no weight cannot change it."""
+        return not any(c.state in (UNSETTLED, UNKNOWN) and c.weight for c in self.cells)
+
+    @property
+    def percent(self) -> float | None:
+        return 100 * self.score / self.most if self.most else None
+
+    def count(self, *states: str) -> int:
+        return sum(cell.state in states for cell in self.cells)
+
+    def weakest(self, objectives: Sequence["Objective"]) -> list["Objective"]:
+        own = [one for one in objectives if one.shares.get(self.student, 1) < MASTERED - 1e-9]
+        return sorted(own, key=lambda one: one.shares[self.student])[:2]
+
+    @property
+    def trouble(self) -> str:
+        """Why they are falling behind, if they are. Dropped sheets count here."""
+        settled = [cell for cell in self.cells if cell.is_settled]
+        size = min(RECENT, (len(settled) + 1) // 2)
+        earlier, recent = settled[:-size], settled[-size:]
+        if not settled:
+            return ""
+        if len(settled) > 1 and all(cell.state == MISSING for cell in settled[-2:]):
+            return "Nothing handed in for the last two sheets"
+        now = mean(cell.share for cell in recent)
+        lately = f"{now:.0%} on the last {f'{size} sheets' if size > 1 else 'sheet'}"
+        if earlier and (before := mean(cell.share for cell in earlier)) - now >= FALL - 1e-9:
+            return f"{lately}, down from {before:.0%}" if now < MASTERED else ""
+        return lately if now < LOW else ""
+
+
+@dataclass(frozen=True)
+class Objective:
+    folder: Folder
+    text: str
+    questions: list[str]
+    shares: dict[Student, float]  # of its points, for those whose work is graded
+
+    @property
+    def share(self) -> float:
+        return mean(self.shares.values())
+
+    @property
+    def is_weak(self) -> bool:
+        return self.share < MASTERED - 1e-9
+
+    @property
+    def below(self) -> list[Student]:
+        return [student for student, share in self.shares.items() if share < MASTERED - 1e-9]
+
+
+def total(
+    student: Student, folders: Sequence[Folder], weights: Sequence[float], drop: int
+) -> Total:
+    """Missing work counts as 0. Excused and unsettled work does not count, and is not dropped."""
+    cells = []
+    for folder, weight in zip(folders, weights, strict=True):
+        if work := student.work.get(folder.title):
+            score = work.line.score if work.state == GRADED else None
+            cells.append(Cell(folder, weight, work.state, score, bool(work.owner.late)))
+        else:
+            cells.append(
+                Cell(folder, weight, UNKNOWN if folder.title in student.unknown else MISSING)
+            )
+    counted = [cell for cell in cells if cell.is_settled and cell.weight]
+    counted.sort(key=lambda cell: (round(cell.share, 9), -cell.weight))
+    for cell in counted[:-1][:drop]:
+        cell.is_dropped = True
+    kept = [cell for cell in counted if not cell.is_dropped]
+    return Total(student, cells, sum(c.share * c.weight for c in kept), sum(c.weight for c in kept))
+
+
+def objectives(folder: Folder, students: Sequence[Student]) -> Iterator[Objective]:
+    """A question with no objective stands for itself. One that `*` has scored shows nothing."""
+    groups = defaultdict[str, dict[str, float]](dict)
+    for name, topic in folder.questions.items():
+        if not topic.is_set_for_all:
+            unnamed = f"objective {topic.objective}" if topic.objective else f"question `{name}`"
+            groups[topic.aim or unnamed][name] = topic.points
+    graded = {
+        student: work.line.scores
+        for student in students
+        if (work := student.work.get(folder.title)) and work.state == GRADED
+    }
+    for text, points in groups.items():
+        shares = {
+            student: sum(scores[name] for name in asked) / sum(points[name] for name in asked)
+            for student, scores in graded.items()
+            if (asked := points.keys() & scores.keys())
+        }
+        if shares:
+            yield Objective(folder, text, [*points], shares)
