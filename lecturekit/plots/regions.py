@@ -1,6 +1,7 @@
 """What a model predicts: regions of the plane for two features, steps for one."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from numpy.typing import ArrayLike
 
 from lecturekit.plots.points import plot_points
 from lecturekit.plots.style import BLUE, GREY, INK, RED, axes_or_new, class_style
+from lecturekit.plots.trees.places import explain_places, place
+from lecturekit.trees.features import Features
 from lecturekit.trees.structure import Tree, first_largest, tree_of
 
 
@@ -22,13 +25,16 @@ def plot_regions(
 
     A tree's regions are its exact leaves, and a split's line is thinner the deeper it lies. Any
     other classifier, such as a forest, is asked on a grid. Paler means less sure. To see more
-    of the plane, set the limits of `ax` first.
+    of the plane, set the limits of `ax` first. A column of text has a strip for each category.
     """
     if hasattr(X, "columns") and hasattr(tree, "feature_names_in_"):
         X = X[tree.feature_names_in_]  # type: ignore[index]
+    table, features = place(tree, X)
     if y is None or not hasattr(tree, "classes_"):
-        return shade_regions(tree, ax=plot_points(X, ax=ax))
-    return shade_regions(tree, ax=plot_points(*_with_every_class(X, y, tree.classes_), ax=ax))
+        ax = plot_points(table, ax=ax)
+    else:
+        ax = plot_points(*_with_every_class(table, y, tree.classes_), ax=ax)
+    return shade_regions(tree, ax=explain_places(table, features, ax), features=features)
 
 
 def _with_every_class(X: Any, y: ArrayLike, classes: np.ndarray) -> tuple[Any, np.ndarray]:
@@ -39,7 +45,7 @@ def _with_every_class(X: Any, y: ArrayLike, classes: np.ndarray) -> tuple[Any, n
     return named, np.concatenate([np.asarray(y), classes])
 
 
-def shade_regions(model: Any, *, ax: Axes) -> Axes:
+def shade_regions(model: Any, *, ax: Axes, features: Features | None = None) -> Axes:
     """Colour the part of the plane that `ax` shows, and fix its limits."""
     if getattr(model, "n_features_in_", 2) != 2:
         raise ValueError(f"The plane shows 2 features, but this model has {model.n_features_in_}.")
@@ -47,22 +53,37 @@ def shade_regions(model: Any, *, ax: Axes) -> Axes:
     if hasattr(model, "get_n_leaves"):
         _shade_leaves(tree_of(model), np.sort(view), ax)
     else:
-        _shade_grid(model, ax)
+        _shade_grid(model, features, ax)
     ax.set(xlim=view[0], ylim=view[1])
     return ax
 
 
 def boxes(nodes: Tree, view: np.ndarray) -> Iterator[tuple[int, int, np.ndarray]]:
-    """Each node, its depth, and its part of `view`: a low and a high end for each feature."""
+    """Each node, its depth, and its part of `view`: a low and a high end for each feature.
+
+    Below a set of categories, a node comes once for each piece of its part.
+    """
     waiting = [(0, 0, view)]
     while waiting:
         yield (top := waiting.pop())
         node, depth, box = top
         if nodes.children_left[node] >= 0:
-            j, left, right = nodes.feature[node], box.copy(), box.copy()
-            left[j, 1] = right[j, 0] = min(max(nodes.threshold[node], box[j, 0]), box[j, 1])
-            waiting.append((nodes.children_right[node], depth + 1, right))
-            waiting.append((nodes.children_left[node], depth + 1, left))
+            waiting += [(child, depth + 1, part) for child, part in _parts(nodes, node, box)[::-1]]
+
+
+def _parts(nodes: Tree, node: int, box: np.ndarray) -> list[tuple[int, np.ndarray]]:
+    """The pieces into which a node cuts `box`, from low to high, each with its child."""
+    j, members = nodes.feature[node], nodes.categories[node]
+    (low, high), children = box[j], (nodes.children_left[node], nodes.children_right[node])
+    if members is None:
+        cuts, sides = [min(max(nodes.threshold[node], low), high)], [0, 1]
+    else:
+        strips = range(int(np.floor(low + 0.5)), int(np.floor(high + 0.5)) + 1)
+        firsts = [k for k in strips[1:] if (k in members) != (k - 1 in members) and k - 0.5 < high]
+        cuts, sides = [k - 0.5 for k in firsts], [k not in members for k in [strips[0], *firsts]]
+    parts = np.repeat([box], len(sides), axis=0)
+    parts[:, j] = list(pairwise([low, *cuts, high]))
+    return [(children[side], part) for side, part in zip(sides, parts, strict=True)]
 
 
 def corners(box: np.ndarray) -> list[tuple[float, float]]:
@@ -71,28 +92,35 @@ def corners(box: np.ndarray) -> list[tuple[float, float]]:
 
 
 def _shade_leaves(nodes: Tree, view: np.ndarray, ax: Axes) -> None:
-    leaves, lines, widths = {}, [], []
+    leaves, outlines, lines, widths = [], [], [], []
     for node, depth, box in boxes(nodes, view):
         if nodes.children_left[node] < 0:
-            leaves[node] = corners(box)
-        elif box[j := nodes.feature[node], 0] < nodes.threshold[node] < box[j, 1]:
-            line = box.copy()
-            line[j] = nodes.threshold[node]
-            lines.append(line.T)
-            widths.append(max(0.6, 2.6 * 0.65**depth))
-    values = nodes.value[list(leaves), 0]
+            leaves.append(node)
+            outlines.append(corners(box))
+            continue
+        j = nodes.feature[node]
+        for _, line in _parts(nodes, node, box)[1:]:
+            if box[j, 0] < line[j, 0] < box[j, 1]:
+                line[j] = line[j, 0]
+                lines.append(line.T)
+                widths.append(max(0.6, 2.6 * 0.65**depth))
+    values = nodes.value[leaves, 0]
     colors = _class_colors(values) if nodes.class_counts.size else _value_colors(values[:, 0])
-    tiles = PolyCollection(list(leaves.values()), facecolors=colors, linewidths=0, zorder=0)
+    tiles = PolyCollection(outlines, facecolors=colors, linewidths=0, zorder=0)
     ax.add_collection(tiles, autolim=False)
     ax.add_collection(LineCollection(lines, colors=INK, linewidths=widths, zorder=0.5), False)
 
 
-def _shade_grid(model: Any, ax: Axes) -> None:
+def _shade_grid(model: Any, features: Features | None, ax: Axes) -> None:
     if not hasattr(model, "predict_proba"):
         raise TypeError("Regions need a decision tree, or a classifier with predict_proba.")
     across, up = np.meshgrid(np.linspace(*ax.get_xlim(), 240), np.linspace(*ax.get_ylim(), 180))
     grid: Any = np.column_stack([across.ravel(), up.ravel()])
-    if hasattr(model, "feature_names_in_"):
+    if features:
+        for j, categories in features.categories.items():
+            grid[:, j] = grid[:, j].round().clip(0, len(categories) - 1)
+        grid = features.decode(grid)
+    elif hasattr(model, "feature_names_in_"):
         grid = pd.DataFrame(grid, columns=model.feature_names_in_)
     shade_shares(model.predict_proba(grid).reshape(*across.shape, -1), ax=ax)
 
@@ -120,7 +148,8 @@ def _value_colors(values: np.ndarray) -> np.ndarray:
 
 def plot_steps(tree: Any, X: ArrayLike, y: ArrayLike, *, ax: Axes | None = None) -> Axes:
     """The rows of a one-column table, and the staircase that a regression tree fits to them."""
-    return draw_steps(tree, ax=plot_targets(X, y, ax=ax))
+    table, features = place(tree, X)
+    return draw_steps(tree, ax=explain_places(table, features, plot_targets(table, y, ax=ax)))
 
 
 def plot_targets(X: ArrayLike, y: ArrayLike, *, ax: Axes | None = None) -> Axes:
@@ -140,8 +169,9 @@ def draw_steps(tree: Any, *, ax: Axes) -> Axes:
     if tree.n_features_in_ != 1 or hasattr(tree, "classes_"):
         raise ValueError("Steps show a regression tree with one feature.")
     is_leaf = nodes.is_leaf
-    ends = [box[0] for node, _, box in boxes(nodes, np.sort([view])) if is_leaf[node]]
-    heights = nodes.value[is_leaf].repeat(2)
+    steps = [(node, box[0]) for node, _, box in boxes(nodes, np.sort([view])) if is_leaf[node]]
+    leaves, ends = zip(*sorted(steps, key=lambda step: tuple(step[1])), strict=True)
+    heights = nodes.value[list(leaves)].repeat(2)
     ax.plot(np.ravel(ends), heights, color=RED, linewidth=2.4 if len(ends) < 40 else 1.3)
     ax.set_xlim(view)
     return ax

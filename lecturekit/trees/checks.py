@@ -13,8 +13,9 @@ from sklearn.base import is_regressor
 from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 
 from lecturekit.trees import search
+from lecturekit.trees.features import Features, features_of, needs_encoding
 
-AS_FLOATS = {"dtype": np.float64, "ensure_all_finite": False}  # `_finite` has the better message
+AS_FLOATS = {"dtype": np.float64, "ensure_all_finite": False}  # gaps are welcome
 
 Kind = tuple[str, Callable[[Any], bool]]  # a kind of value: in words, and as a test
 
@@ -57,7 +58,7 @@ def check_hyperparameters(model: Any) -> None:
             *others, last = (words for words, _ in RULES[name])
             allowed = f"{', '.join(others)}, or {last}" if others else last
             raise ValueError(f"{name} must be {allowed}, not {value!r}.")
-    criteria = ["squared_error"] if is_regressor(model) else ["gini", "entropy"]
+    criteria = ["squared_error"] if is_regressor(model) else ["gini", "entropy", "log_loss"]
     if model.criterion not in criteria:
         allowed = " or ".join(map(repr, criteria))
         raise ValueError(f"criterion must be {allowed}, not {model.criterion!r}.")
@@ -70,33 +71,38 @@ def check_training(
     check_hyperparameters(model)
     if y is not None:
         _no_missing_targets(y)
-    table, targets = _converted(X, lambda: validate_data(model, X, y, **AS_FLOATS))
-    _finite(table, X)
-    return (
-        table,
-        targets,
-        None if sample_weight is None else check_weights(sample_weight, len(table)),
-    )
+    features = Features(X) if needs_encoding(X) else None
+    numbers = features.encode(X) if features else X
+    table, targets = _converted(X, lambda: check_X_y(numbers, y, estimator=model, **AS_FLOATS))
+    validate_data(model, X, y, skip_check_array=True)
+    model._features = features
+    weights = None if sample_weight is None else check_weights(sample_weight, len(table))
+    return _no_infinity(table, X), targets, weights
 
 
 def check_query(model: Any, X: ArrayLike) -> np.ndarray:
     """Rows to predict, as an array with the features that `model` was fitted on."""
     check_is_fitted(model)
-    return _finite(_converted(X, lambda: validate_data(model, X, reset=False, **AS_FLOATS)), X)
-
-
-def check_table(X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """A table and its targets as arrays, where there is no estimator."""
-    _no_missing_targets(y)
-    table, targets = _converted(X, lambda: check_X_y(X, y, **AS_FLOATS))
-    return _finite(table, X), targets
+    if needs_encoding(X) or (getattr(model, "_features", None) and np.ndim(X) == 2):
+        return features_of(model).encode(
+            validate_data(model, X, reset=False, skip_check_array=True)
+        )
+    return _no_infinity(_converted(X, lambda: validate_data(model, X, reset=False, **AS_FLOATS)), X)
 
 
 @wraps(search.best_split)  # its listing, and its name in a `forbid` list, are the search's own
 def best_split(
     X: ArrayLike, y: ArrayLike, impurity: search.Impurity = search.gini_of_labels
 ) -> search.Split | None:
-    return search.best_split(*check_table(X, y), impurity)
+    _no_missing_targets(y)
+    advice = "best_split compares numbers. DecisionTreeClassifier and -Regressor take it as it is"
+    if needs_encoding(X):
+        features = Features(X)
+        features.require_numbers(advice)
+        X = features.encode(X)
+    table, targets = _converted(X, lambda: check_X_y(X, y, **AS_FLOATS))
+    _refuse(np.isnan(table), X, "a missing value (NaN)", advice)
+    return search.best_split(_no_infinity(table, X), targets, impurity)
 
 
 def _converted(X: Any, convert: Callable[[], Any]) -> Any:
@@ -107,37 +113,23 @@ def _converted(X: Any, convert: Callable[[], Any]) -> Any:
         cells = np.asarray(X, dtype=object)
         if cells.shape[:1] == (0,):
             raise ValueError("X has no rows. Did a filter or dropna() remove them all?") from error
-        for j, column in enumerate(cells.T if cells.ndim == 2 else []):
-            for cell in column:
-                if _is_text(cell):
-                    raise ValueError(
-                        f"{_column(X, j)} holds text or dates, such as {cell!r}, and a tree "
-                        "compares numbers. Drop it, or encode it, as pandas.get_dummies(X) does."
-                    ) from error
+        if cells.ndim == 1 and any(isinstance(cell, str) for cell in cells):
+            raise ValueError(
+                "X must be a table: X.iloc[[i]] is one row, X[[name]] one column."
+            ) from error
         raise
 
 
-def _is_text(cell: Any) -> bool:
-    try:
-        float(cell)
-    except (TypeError, ValueError):
-        return isinstance(cell, str | bytes) or hasattr(cell, "isoformat")
-    return False
-
-
-def _finite(table: np.ndarray, X: Any) -> np.ndarray:
-    if not np.isfinite(table).all():
-        i, j = np.argwhere(~np.isfinite(table))[0]
-        fault = "a missing value (NaN)" if np.isnan(table[i, j]) else "infinity"
-        raise ValueError(
-            f"{_column(X, j)} has {fault} in row {i}, counting from 0. Drop such rows, or "
-            "replace the values, for example with sklearn.impute.SimpleImputer."
-        )
+def _no_infinity(table: np.ndarray, X: Any) -> np.ndarray:
+    _refuse(np.isinf(table), X, "infinity", "Replace it with a number, or with NaN for a gap")
     return table
 
 
-def _column(X: Any, j: int) -> str:
-    return f"Column {X.columns[j]!r} of X" if hasattr(X, "columns") else f"Column {j} of X"
+def _refuse(cells: np.ndarray, X: Any, fault: str, advice: str) -> None:
+    if cells.any():
+        i, j = np.argwhere(cells)[0]
+        column = repr(X.columns[j]) if hasattr(X, "columns") else j
+        raise ValueError(f"Column {column} of X has {fault} in row {i}, counting from 0. {advice}.")
 
 
 def _no_missing_targets(y: Any) -> None:

@@ -1,7 +1,7 @@
 """Decision trees with scikit-learn's interface. docs/trees.md explains the hyperparameters."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from numbers import Integral
@@ -11,14 +11,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_matrix
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
-from sklearn.utils import Bunch
+from sklearn.utils import Bunch, Tags
 
 from lecturekit.trees.checks import check_query, check_training
 from lecturekit.trees.fast.criteria import Criterion, Entropy, Gini, SquaredError
-from lecturekit.trees.fast.level import Level
-from lecturekit.trees.grow import Limits, grow
+from lecturekit.trees.fast.level import Level, Limits
+from lecturekit.trees.features import categorical
+from lecturekit.trees.grow import Root, Table, grow_together, prepare
 from lecturekit.trees.pruning import keep_best_first, prune_cost_complexity, weakest_links
-from lecturekit.trees.structure import first_largest, tree_of
+from lecturekit.trees.structure import Tree, first_largest, tree_of
 from lecturekit.trees.targets import encode_targets
 
 
@@ -44,43 +45,52 @@ class TreeSettings(BaseEstimator):
     min_impurity_decrease: float = 0.0
     ccp_alpha: float = 0.0
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+class Classifier(ClassifierMixin):
+    """What a tree and a forest of classes share."""
+
+    def predict_log_proba(self, X: ArrayLike) -> np.ndarray:
+        """The natural logarithm of `predict_proba`, which is −∞ for a share of 0."""
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
+
 
 @keeps_its_fields
 class _DecisionTree(TreeSettings):
     random_state: Any = None
 
+    @np.errstate(under="ignore")
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow the tree. A row of weight 0 is absent, and one of weight 2 counts twice."""
         X, y, weights = check_training(self, X, y, sample_weight)
-        return self._grow(X, encode_targets(self, y), weights)
+        fit_together([self], prepare(X.T, categorical(self)), encode_targets(self, y), [weights])
+        return self
 
-    def _grow(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray | None) -> Self:
-        if weights is not None and not weights.all():
-            present = np.flatnonzero(weights)
-            X, y, weights = X[present], y[present], weights[present]
-        n, D = X.shape
-        limits = self._limits(n, D, n if weights is None else weights.sum())
-        features, rng = np.arange(D), None
+    def _root(self, D: int, n: int, weights: np.ndarray | None) -> Root:
+        n, weight = (n, n) if weights is None else (np.count_nonzero(weights), weights.sum())
+        limits, features, rng = self._limits(n, D, weight), np.arange(D), None
         if self.random_state is not None or limits.max_features < D:
             rng = generator(self.random_state)
             if self.random_state is not None:
                 rng.shuffle(features)  # ties go to the first feature, so the seed decides them
-        columns = np.ascontiguousarray(X.T[features])
-        sampler = rng if limits.max_features < D else None
-        tree = grow(columns, weights, self._criterion(y), limits, sampler)
-        inner = ~tree.is_leaf
-        tree.feature[inner] = features[tree.feature[inner]]
+        return Root(weights, limits, features, rng)
+
+    def _pruned(self, tree: Tree) -> Tree:
         if self.max_leaf_nodes is not None:
             tree = keep_best_first(tree, self.max_leaf_nodes)
-        self.tree_ = prune_cost_complexity(tree, self.ccp_alpha) if self.ccp_alpha else tree
-        return self
+        return prune_cost_complexity(tree, self.ccp_alpha) if self.ccp_alpha else tree
 
     def _limits(self, n: int, D: int, weight: float) -> Limits:
         named: dict[Any, Any] = {None: D, "sqrt": math.isqrt(D), "log2": int(math.log2(D))}
         amount: Any = named.get(self.max_features, self.max_features)
         leaf = min(n, how_many(self.min_samples_leaf, n, math.ceil))
         return Limits(
-            max_depth=min(self.max_depth or n, (self.max_leaf_nodes or n) - 1),
+            max_depth=min(self.max_depth or math.inf, (self.max_leaf_nodes or math.inf) - 1),
             max_features=min(D, max(1, how_many(amount, D, math.floor))),
             min_samples_split=max(2 * leaf, how_many(self.min_samples_split, n, math.ceil)),
             min_samples_leaf=leaf,
@@ -138,8 +148,10 @@ class _DecisionTree(TreeSettings):
 
 
 @keeps_its_fields
-class DecisionTreeClassifier(ClassifierMixin, _DecisionTree):
-    """A CART tree whose leaves predict their class shares. `criterion` is "gini" or "entropy".
+class DecisionTreeClassifier(Classifier, _DecisionTree):
+    """A CART tree whose leaves predict their class shares. X may have gaps and text.
+
+    `criterion` is "gini", or "entropy", which is also called "log_loss".
 
     >>> from lecturekit.datasets import iris_petals
     >>> tree = DecisionTreeClassifier(max_depth=2).fit(*iris_petals())
@@ -180,6 +192,14 @@ class DecisionTreeRegressor(RegressorMixin, _DecisionTree):
 
     def _criterion(self, y: np.ndarray) -> Callable[[Level], Criterion]:
         return partial(SquaredError, y=y)
+
+
+def fit_together(trees: Sequence[Any], table: Table, y: np.ndarray, weights: Sequence[Any]) -> None:
+    """Give each estimator its `tree_`. They differ only in their seeds and their rows' weights."""
+    roots = [tree._root(*table.shape, own) for tree, own in zip(trees, weights, strict=True)]
+    grown = grow_together(table, roots, trees[0]._criterion(np.tile(y, len(trees))))
+    for tree, nodes in zip(trees, grown, strict=True):
+        tree.tree_ = tree._pruned(nodes)
 
 
 def how_many(amount: float, total: int, rounded: Callable[[float], int]) -> int:

@@ -6,21 +6,27 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.base import RegressorMixin
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils.validation import check_is_fitted
 
 from lecturekit.trees.checks import check_query, check_training
 from lecturekit.trees.estimators import (
+    Classifier,
     DecisionTreeClassifier,
     DecisionTreeRegressor,
     TreeSettings,
+    fit_together,
     generator,
     how_many,
     keeps_its_fields,
 )
+from lecturekit.trees.features import categorical
+from lecturekit.trees.grow import prepare
 from lecturekit.trees.structure import first_largest
 from lecturekit.trees.targets import encode_targets
+
+CELLS, ROWS = 2_000_000, 40_000  # trees grow together while their tables come to no more than this
 
 
 def bootstrap_counts(n: int, draws: int, rng: np.random.Generator) -> np.ndarray:
@@ -37,6 +43,7 @@ class _RandomForest(TreeSettings):
     oob_score: bool = False
     random_state: Any = None
 
+    @np.errstate(under="ignore")
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow each tree on its own sample. A row drawn twice gets twice its weight."""
         X, y, weights = check_training(self, X, y, sample_weight)
@@ -45,12 +52,17 @@ class _RandomForest(TreeSettings):
             raise ValueError("oob_score and max_samples need bootstrap=True.")
         rng, n = generator(self.random_state), int(np.count_nonzero(weights))
         draws = how_many(self.max_samples or n, n, round)
-        self.estimators_, left_out = [], []
-        for _ in range(self.n_estimators):
-            tree, counts = self._new_tree(seed=int(rng.integers(2**31))), np.zeros(len(X))
-            counts[weights > 0] = bootstrap_counts(n, draws, rng) if self.bootstrap else 1
-            self.estimators_.append(tree._grow(X, y, weights * counts))
-            left_out.append(counts == 0)
+        together = max(1, min(self.n_estimators, CELLS // X.size, ROWS // len(X)))
+        table, left_out = prepare(X.T, categorical(self), together), []
+        self.estimators_: list[Any] = []
+        for done in range(0, self.n_estimators, together):
+            trees, counts = [], np.zeros((min(together, self.n_estimators - done), len(X)))
+            for own in counts:
+                trees.append(self._new_tree(seed=int(rng.integers(2**31))))
+                own[weights > 0] = bootstrap_counts(n, draws, rng) if self.bootstrap else 1
+            fit_together(trees, table, y, list(weights * counts))
+            self.estimators_ += trees
+            left_out += list(counts == 0)
         for stale in "oob_score_", "oob_decision_function_", "oob_prediction_":
             self.__dict__.pop(stale, None)
         if self.oob_score:
@@ -59,7 +71,8 @@ class _RandomForest(TreeSettings):
 
     def _new_tree(self, seed: int) -> Any:
         """A tree with the forest's settings, which knows the same classes and features."""
-        shared = [*TreeSettings.__annotations__, "classes_", "n_features_in_", "feature_names_in_"]
+        learnt = "classes_", "n_features_in_", "feature_names_in_", "_features"
+        shared = [*TreeSettings.__annotations__, *learnt]
         tree = self._tree_type(random_state=seed)
         vars(tree).update({name: getattr(self, name) for name in shared if hasattr(self, name)})
         return tree
@@ -88,7 +101,7 @@ class _RandomForest(TreeSettings):
                 stacklevel=3,
             )
         means = totals / np.where(voters > 0, voters, np.nan)[:, None]
-        if isinstance(self, ClassifierMixin):
+        if isinstance(self, Classifier):
             self.oob_decision_function_ = means
             score, answers = accuracy_score, first_largest(means)
         else:
@@ -109,7 +122,7 @@ def _leaf_values(tree: Any, X: np.ndarray) -> np.ndarray:
 
 
 @keeps_its_fields
-class RandomForestClassifier(ClassifierMixin, _RandomForest):
+class RandomForestClassifier(Classifier, _RandomForest):
     """p_k = the mean of B trees' shares of class k. Each node tries √D features by default.
 
     >>> from lecturekit.datasets import iris_petals

@@ -1,39 +1,42 @@
-"""Grow a tree a whole level at a time. Optional reading: `textbook.py` grows the same tree.
+"""Grow trees a whole level at a time. Optional reading: `textbook.py` grows the same tree.
 
 A node's best split does not depend on any other node, so all the nodes at one depth can be
-searched together. Python then loops once a level, not once a node, and each feature is sorted
-once, not once a node.
+searched together, even those of different trees. Python then loops once a level, not once a node,
+and each feature is sorted once, not once a node.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from lecturekit.trees.fast.bins import Bins
 from lecturekit.trees.fast.criteria import Criterion
-from lecturekit.trees.fast.level import WHOLE, Level
-from lecturekit.trees.search import TIE, midpoints
-from lecturekit.trees.structure import LEAF, Tree
+from lecturekit.trees.fast.level import Level, Limits
+from lecturekit.trees.fast.lines import Lines
+from lecturekit.trees.fast.nodes import Facts, assemble
+from lecturekit.trees.structure import Tree
+
+Table = Lines | Bins
 
 
-class Limits(NamedTuple):
-    """The hyperparameters that stop growth, as absolute numbers of rows and weight."""
+class Root(NamedTuple):
+    """What one tree starts from. A row of weight 0 is absent, and None means that all weigh 1."""
 
-    max_depth: float
-    max_features: int
-    min_samples_split: int
-    min_samples_leaf: int
-    min_leaf_weight: float
-    min_weighted_gain: float
+    weights: np.ndarray | None
+    limits: Limits
+    features: np.ndarray  # all of them, in the order in which they win ties
+    rng: Any  # draws each node's features, if `limits` leave some out
 
 
-class Splits(NamedTuple):
-    """For each node: whether it splits, on which feature, and the last place that goes left."""
-
-    made: np.ndarray
-    feature: np.ndarray
-    cut: np.ndarray
+def prepare(columns: np.ndarray, categorical: np.ndarray, trees: int = 1) -> Table:
+    """The table in the form that is quicker to search, of those that can hold it."""
+    some = np.sort(columns[:, :: 1 + columns.shape[1] // 1000], axis=1)
+    repetitive = some.shape[1] > 200 and np.mean(some[:, 1:] != some[:, :-1]) < 0.04
+    if repetitive or categorical.any() or np.isnan(columns).any():
+        return Bins(columns, categorical)
+    return Lines(columns, trees)
 
 
 def grow(
@@ -43,117 +46,72 @@ def grow(
     limits: Limits,
     rng: np.random.Generator | None,
 ) -> Tree:
-    """The tree for a table whose feature j is `columns[j]`. `rng` draws each node's features."""
-    level = Level(columns.argsort(axis=1), np.array([columns.shape[1]]), weights)
-    records = []
+    """One tree, for a table whose feature j is `columns[j]`. `rng` draws each node's features."""
+    root = Root(weights, limits, np.arange(len(columns)), rng)
+    return grow_together(Lines(columns), [root], criterion)[0]
+
+
+def grow_together(
+    table: Table, roots: Sequence[Root], criterion: Callable[[Level], Criterion]
+) -> list[Tree]:
+    """A tree from each root. They share their `max_depth` and `max_features`."""
+    level, shared = _first_level(table, roots), roots[0].limits
+    limits_by_tree = np.array([root.limits for root in roots], dtype=float).T
+    rank = np.array([root.features for root in roots]).argsort(axis=1).T
+    levels, questions = [], []
     for depth in count():
-        nodes = criterion(level)
-        may_split = nodes.mixed & (level.sizes >= limits.min_samples_split)
-        if depth < limits.max_depth and may_split.any():
-            splits = _best_splits(columns, level, nodes, may_split, limits, rng)
-        else:
-            splits = Splits(np.zeros_like(may_split), np.zeros_like(level.sizes), level.starts)
-        records.append(_record(level, nodes, splits))
-        if not splits.made.any():
+        nodes, limits = criterion(level), Limits(*limits_by_tree.take(level.tree, axis=1))
+        splits = (
+            nodes.mixed & (level.sizes >= limits.min_samples_split) & (depth < shared.max_depth)
+        )
+        if splits.any():
+            ranks, drawn = rank.take(level.tree, axis=1), None
+            if shared.max_features < len(rank):
+                drawn = _draw_features(level, roots, ranks, table.constant(level), splits)
+                ranks = np.take_along_axis(ranks, drawn, axis=0)
+            gains, settle = table.search(level, nodes, drawn, limits)
+            best = gains.max(axis=0)
+            enough = best - nodes.margin
+            asked, rows, go_right = settle(
+                np.where(gains >= enough, ranks, len(rank)).argmin(axis=0), enough
+            )
+            questions.append(asked)
+            splits &= best > -np.inf
+            if shared.min_weighted_gain:
+                gain = np.where(splits, best + nodes.margin, 0) * nodes.unit
+                splits &= level.node_weights * gain >= limits.min_weighted_gain
+        facts = nodes.impurity, level.sizes, level.node_weights, nodes.value[:, None], nodes.counts
+        levels.append(Facts(splits, *facts))
+        if not splits.any():
             break
-        level = level.below(*splits)
-    return _assemble(columns, records)
+        level = level.below(splits, rows, go_right)
+    return assemble(levels, questions)
 
 
-def _best_splits(
-    columns: np.ndarray,
-    level: Level,
-    nodes: Criterion,
-    may_split: np.ndarray,
-    limits: Limits,
-    rng: np.random.Generator | None,
-) -> Splits:
-    """Each node's largest gain. A tie goes to the lowest feature, then the lowest threshold."""
-    drawn = None if rng is None else _draw_features(columns, level, limits.max_features, rng)
-    gains = _all_gains(columns, level, nodes, drawn, limits)
-    by_line = level.largest(gains)
-    best = by_line.max(axis=0)
-    good_enough = best - nodes.margin
-    line = (by_line >= good_enough).argmax(axis=0)
-    tied = np.flatnonzero(gains[level.spread(line), level.places] >= level.spread(good_enough))
-    cut = tied[tied.searchsorted(level.starts)]
-
-    made = may_split & (best > -np.inf)
-    if limits.min_weighted_gain:
-        gain = np.where(made, best + nodes.margin, 0) * nodes.unit
-        made &= level.node_weights * gain >= limits.min_weighted_gain
-    return Splits(made, line if drawn is None else drawn[line, np.arange(len(line))], cut)
-
-
-def _all_gains(
-    columns: np.ndarray, level: Level, nodes: Criterion, drawn: np.ndarray | None, limits: Limits
-) -> np.ndarray:
-    """The gain of a cut after each place of each line, or −∞ where no cut is allowed."""
-    too_few_rows = _too_few_rows(level, limits.min_samples_leaf)
-    gains = np.empty((limits.max_features, len(level.places)))
-    for block in level.blocks(len(gains)):
-        features, rows = _lines(level, drawn, block)
-        gains[block] = nodes.gains(rows)
-        barred = too_few_rows | _equal_to_next(columns, features, rows)
-        if limits.min_leaf_weight:
-            _, left, right = level.weigh(rows)
-            least = (1 - TIE) * WHOLE * (limits.min_leaf_weight / level.node_weights)
-            barred |= np.minimum(left, right) < level.spread(least)
-        np.putmask(gains[block], barred, -np.inf)
-    return gains
-
-
-def _lines(level: Level, drawn: np.ndarray | None, block: slice) -> tuple[np.ndarray, np.ndarray]:
-    """The feature and the row at each place of some lines. Drawn features differ by node."""
-    if drawn is None:
-        return np.arange(len(level.order))[block, None], level.order[block]
-    features = level.spread(drawn[block])
-    return features, level.order.take(features * len(level.places) + level.places)
-
-
-def _too_few_rows(level: Level, least: int) -> np.ndarray:
-    """The cuts that would leave a child with fewer than `least` rows."""
-    on_left = level.places + 1 - level.spread(level.starts)
-    return np.minimum(on_left, level.spread(level.sizes) - on_left) < least
-
-
-def _equal_to_next(columns: np.ndarray, features: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """The cuts between equal values, which no threshold can make."""
-    values = columns.take(features * columns.shape[1] + rows)
-    equal = np.ones(rows.shape, dtype=bool)
-    equal[:, :-1] = values[:, :-1] == values[:, 1:]
-    return equal
+def _first_level(table: Table, roots: Sequence[Root]) -> Level:
+    """The roots side by side, each with the rows that it gives a weight."""
+    order, n, trees = table.first_order(), table.shape[1], np.arange(len(roots))
+    if roots[0].weights is None:
+        return Level(order, np.array([n]), None, trees)
+    weights = np.array([root.weights for root in roots])
+    present = weights > 0
+    order = (order[:, None] + n * trees[:, None]).reshape(len(order), -1)
+    order = order.compress(present.take(order).ravel()).reshape(len(order), -1)
+    return Level(order, present.sum(axis=1), weights.ravel(), trees)
 
 
 def _draw_features(
-    columns: np.ndarray, level: Level, how_many: int, rng: np.random.Generator
+    level: Level, roots: Sequence[Root], ranks: np.ndarray, constant: np.ndarray, wanted: np.ndarray
 ) -> np.ndarray:
-    """A column of random features for each node. Those that are constant in it come last."""
-    features = np.arange(len(columns))[:, None]
-    lowest = columns[features, level.order[:, level.starts]]
-    highest = columns[features, level.order[:, level.ends - 1]]
-    lots = rng.random(lowest.shape) + (lowest == highest)
-    return np.sort(lots.argsort(axis=0)[:how_many], axis=0)
+    """A column of random features for each node. Those that are constant in it come last.
 
-
-def _record(level: Level, nodes: Criterion, splits: Splits) -> tuple[np.ndarray, ...]:
-    """What the tree keeps of a level, with the two rows on either side of each cut."""
-    before = level.order[splits.feature, splits.cut]
-    after = level.order[splits.feature, splits.cut + splits.made]
-    facts = nodes.impurity, level.sizes, level.node_weights, nodes.value[:, None], nodes.counts
-    return splits.made, splits.feature, before, after, *facts
-
-
-def _assemble(columns: np.ndarray, records: list[tuple[np.ndarray, ...]]) -> Tree:
-    """Join the levels into one tree. Each level holds left children first, then right ones."""
-    made, feature, before, after, *facts = map(np.concatenate, zip(*records, strict=True))
-    widths = np.array([len(record[0]) for record in records[1:]], dtype=np.intp)
-    is_left = np.tile([True, False], len(widths)).repeat((widths // 2).repeat(2))
-    left, right = np.full((2, len(made)), LEAF)
-    left[made], right[made] = 1 + np.flatnonzero(is_left), 1 + np.flatnonzero(~is_left)
-
-    low, high = columns[feature, before][made], columns[feature, after][made]
-    threshold, clearance = np.zeros((2, len(made)))
-    threshold[made] = middle = midpoints(low, high)
-    clearance[made] = np.minimum(middle - low, high - middle)
-    return Tree(left, right, feature, threshold, clearance, *facts).cut(~made)
+    Each tree draws from its own generator, so it is the same whichever trees grow beside it.
+    """
+    D, how_many = len(ranks), roots[0].limits.max_features
+    widths = np.bincount(level.tree).tolist()
+    lots = np.empty(ranks.shape)
+    lots[:, level.tree.argsort(kind="stable")] = np.hstack(
+        [root.rng.random((D, width)) for root, width in zip(roots, widths, strict=False) if width]
+    )
+    lots = np.take_along_axis(lots, ranks, axis=0) + constant
+    return lots.argpartition(how_many - 1, axis=0)[:how_many]

@@ -3,6 +3,7 @@
 `textbook.py` has the same tree as nested dicts. Nothing here recurses, so depth has no limit.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,6 +30,19 @@ class Tree:
     weighted_n_node_samples: np.ndarray
     value: np.ndarray  # (nodes, 1, K) class shares, or (nodes, 1, 1) means
     class_counts: np.ndarray  # (nodes, K) weighted counts; K is 0 in a regression tree
+    missing_go_to_left: Any = None  # by default, a gap goes to the child with more rows
+    met_gaps: Any = None  # whether the training rows' gaps chose that side
+    categories: Any = None  # None, or the numbers of those that go left; the threshold is then NaN
+
+    def __post_init__(self) -> None:
+        if self.met_gaps is None:
+            rows = self.n_node_samples
+            larger = rows[self.children_left] > rows[self.children_right]
+            given = self.missing_go_to_left
+            self.missing_go_to_left = larger if given is None else given.astype(bool)
+            self.met_gaps = (self.missing_go_to_left != larger) | np.isinf(self.threshold)
+        if self.categories is None:
+            self.categories = np.full(self.node_count, None)
 
     def __repr__(self) -> str:
         return f"<Tree of {self.node_count} nodes>"
@@ -79,12 +93,28 @@ class Tree:
         """The nodes that the row `x` visits, from the root to its leaf."""
         return sorted(self.decision_path(np.array([x])).indices.tolist())
 
+    def _router(self, X: np.ndarray) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+        """A function of some nodes and a value from `X` for each, which says who goes right."""
+        has_gaps, is_set = np.isnan(X.min(initial=0)), np.isnan(self.threshold)
+        sets = {node: self.categories[node] for node in is_set.nonzero()[0].tolist()}
+        listed = [node + self.node_count * k for node, members in sets.items() for k in members]
+
+        def goes_right(node: np.ndarray, x: np.ndarray) -> np.ndarray:
+            right = x > self.threshold.take(node)
+            if sets and len(at := np.flatnonzero(is_set.take(node) & ~np.isnan(x))):
+                right[at] = ~np.isin(node[at] + self.node_count * x[at].astype(np.intp), listed)
+            if has_gaps:
+                right |= np.isnan(x) & ~self.missing_go_to_left.take(node)
+            return right
+
+        return goes_right
+
     def apply(self, X: np.ndarray) -> np.ndarray:
         """Each row's leaf. The rows step down together, in batches that fit the CPU's cache."""
         is_leaf = self.is_leaf
         children = np.column_stack([self.children_left, self.children_right])
         children[is_leaf] = np.flatnonzero(is_leaf)[:, None]  # a row that has arrived stays put
-        feature = np.where(is_leaf, 0, self.feature)
+        feature, goes_right = np.where(is_leaf, 0, self.feature), self._router(X)
         leaves = np.zeros(len(X), dtype=np.intp)
         for start in range(0, len(X), 8192):
             batch = np.ascontiguousarray(X[start : start + 8192])
@@ -93,7 +123,7 @@ class Tree:
                 row_starts = rows * X.shape[1]
                 for _ in range(4):  # looking for arrivals costs as much as a step
                     x = batch.take(row_starts + feature.take(node))
-                    node = children.take(2 * node + (x > self.threshold.take(node)))
+                    node = children.take(2 * node + goes_right(node, x))
                 leaves[start + rows] = node
                 on_the_way = np.flatnonzero(~is_leaf.take(node))
                 rows, node = rows.take(on_the_way), node.take(on_the_way)
@@ -102,13 +132,13 @@ class Tree:
     def decision_path(self, X: np.ndarray) -> csr_matrix:
         """A sparse table with a 1 where a row visits a node."""
         rows, node = np.arange(len(X)), np.zeros(len(X), dtype=np.intp)
-        visits = []
+        visits, goes_right = [], self._router(X)
         while len(rows):
             visits.append((rows, node))
             inner = self.children_left[node] != LEAF
             rows, node = rows[inner], node[inner]
-            goes_left = X[rows, self.feature[node]] <= self.threshold[node]
-            node = np.where(goes_left, self.children_left[node], self.children_right[node])
+            right = goes_right(node, X[rows, self.feature[node]])
+            node = np.where(right, self.children_right[node], self.children_left[node])
         rows, node = np.hstack(visits)
         return csr_matrix((np.ones_like(node), (rows, node)), shape=(len(X), self.node_count))
 
@@ -122,6 +152,7 @@ class Tree:
         tree.children_left = np.where(is_leaf[kept], LEAF, number[tree.children_left])
         tree.children_right = np.where(is_leaf[kept], LEAF, number[tree.children_right])
         tree.feature[tree.is_leaf] = tree.threshold[tree.is_leaf] = UNDEFINED
+        tree.categories[tree.is_leaf] = None
         return tree
 
 

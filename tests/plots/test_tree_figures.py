@@ -9,7 +9,7 @@ from sklearn import tree as sklearn_tree
 from sklearn.datasets import load_breast_cancer, load_digits
 
 from lecturekit import plots
-from lecturekit.datasets import iris_petals, moons, parabola
+from lecturekit.datasets import iris_petals, moons, parabola, penguins
 from lecturekit.plots.style import COLORS, RED
 from lecturekit.trees import DecisionTreeClassifier, DecisionTreeRegressor, RandomForestClassifier
 
@@ -52,6 +52,14 @@ def test_the_path_is_lit(x):
     assert [same_color(box.get_edgecolor(), RED) for box in boxes] == [1, 0, 1, 0, 1]
 
 
+def assert_legible(ax):
+    ax.figure.canvas.draw()
+    extents = [text.get_bbox_patch().get_window_extent() for text in boxed(ax)]
+    assert not any(one.overlaps(other) for one, other in combinations(extents, 2))
+    assert all(ax.bbox.contains(*box.p0) and ax.bbox.contains(*box.p1) for box in extents)
+    assert min(text.get_fontsize() for text in ax.texts) >= 7.5
+
+
 @pytest.mark.parametrize(
     "data", [load_digits(return_X_y=True), load_breast_cancer(return_X_y=True, as_frame=True)]
 )
@@ -59,11 +67,7 @@ def test_the_path_is_lit(x):
 def test_large_trees_stay_legible_and_account_for_every_leaf(data, small):
     tree = DecisionTreeClassifier().fit(*data)
     ax = plots.plot_tree(tree, ax=plt.subplots(figsize=(5, 4))[1] if small else None)
-    ax.figure.canvas.draw()
-    extents = [text.get_bbox_patch().get_window_extent() for text in boxed(ax)]
-    assert not any(one.overlaps(other) for one, other in combinations(extents, 2))
-    assert all(ax.bbox.contains(*box.p0) and ax.bbox.contains(*box.p1) for box in extents)
-    assert min(text.get_fontsize() for text in ax.texts) >= 7.5
+    assert_legible(ax)
     assert len({text.get_position()[1] for text in boxed(ax)}) >= (4 if small else 6)
     ends = [text for text in said(ax) if "≤" not in text]
     leaves = sum(int(text.split()[1]) if text.startswith("…") else 1 for text in ends)
@@ -141,3 +145,82 @@ def test_the_cost_curve_marks_its_lowest_point():
 
 def test_the_impurity_curves_peak_at_a_half():
     assert [line.get_ydata()[100] for line in plots.plot_impurities().lines] == [0.5, 1, 0.5]
+
+
+BIRDS, SPECIES = penguins()
+
+
+def lit(ax):
+    return [t.get_text() for t in boxed(ax) if same_color(t.get_bbox_patch().get_edgecolor(), RED)]
+
+
+def test_sets_and_gaps_are_drawn_as_questions():
+    tree = DecisionTreeClassifier(max_depth=2).fit(BIRDS, SPECIES)
+    gentoo = BIRDS[SPECIES == "Gentoo"].iloc[0]
+    root, island, leaf = lit(plots.plot_tree(tree, x=gentoo))
+    assert root.startswith("flipper_length_mm ≤ 206.5\nor missing\n")
+    assert island.startswith("island ∈ {Dream, Torgersen}\n") and leaf.endswith("Gentoo")
+    panel = plots.plot_tree_histograms(tree, BIRDS, SPECIES).child_axes[-1]
+    assert [tick.get_text() for tick in panel.get_xticklabels()] == ["Dream", "Torgersen", "Biscoe"]
+    assert panel.lines[0].get_xdata()[0] == 1.5
+
+
+def test_many_long_categories_are_counted_and_stay_legible():
+    jobs = pd.DataFrame({"job": [f"Senior regional manager of division {k}" for k in range(200)]})
+    ax = plots.plot_tree(DecisionTreeClassifier().fit(jobs, np.arange(200) % 5))
+    assert_legible(ax)
+    assert said(ax)[0].count("Senior") == 2 and "… 38 more}" in said(ax)[0]
+
+
+@pytest.mark.parametrize("kind", [DecisionTreeClassifier, sklearn_tree.DecisionTreeClassifier])
+@pytest.mark.parametrize(
+    "last, labels, question, leaf",
+    [
+        (np.nan, "abba", "x₁ ≤ 1.5 or missing", "a"),
+        (np.nan, "aaab", "x₁ is not missing", "b"),
+        (4, "aaab", "x₁ ≤ 3.5 or missing", "a"),
+        (4, "abbb", "x₁ ≤ 1.5", "b"),
+    ],
+)
+def test_the_path_of_a_row_with_a_gap(kind, last, labels, question, leaf):
+    table = np.c_[[1, 2, 3, last]]
+    tree = kind().fit(table, list(labels))
+    root, end = lit(plots.plot_tree(tree, x=[np.nan]))
+    assert (root.splitlines()[0], end[-1]) == (question, leaf)
+    panel = plots.plot_tree_histograms(tree, table, list(labels), x=[None]).child_axes[0]
+    assert panel.get_title() == question
+
+
+def test_regions_have_a_strip_for_each_category():
+    table = BIRDS[["island", "bill_length_mm"]]
+    tree = DecisionTreeClassifier().fit(table, SPECIES)
+    ax = plots.plot_regions(tree, table, SPECIES)
+    islands = [tick.get_text() for tick in ax.get_xticklabels()]
+    assert islands == ["Biscoe", "Dream", "Torgersen"]
+    assert "2 of 344 rows" in ax.texts[0].get_text()
+    tiles = ax.collections[-2]
+    boxes = [path.get_extents() for path in tiles.get_paths()]
+    assert sum(box.width * box.height for box in boxes) == pytest.approx(3 * np.ptp(ax.get_ylim()))
+    for end in (lambda box: box.x0 + 0.5), (lambda box: box.x1 - 0.5):
+        rows = [(islands[round(end(box))], box.intervaly.mean()) for box in boxes]
+        predicted = tree.predict_proba(pd.DataFrame(rows, columns=table.columns)).argmax(axis=1)
+        assert same_color(tiles.get_facecolors()[:, :3], [COLORS[k] for k in predicted])
+    forest = RandomForestClassifier(5, random_state=0).fit(table, SPECIES)
+    top = plots.plot_regions(forest, table, SPECIES).images[0].get_array()[-1]
+    assert same_color([tuple(top[0, :3]), tuple(top[120, :3])], [COLORS[2], COLORS[1]])
+
+
+def test_steps_over_categories_run_from_left_to_right():
+    table, targets = pd.DataFrame({"size": list("abc")}), [1, 5, 1]
+    line = plots.plot_steps(DecisionTreeRegressor().fit(table, targets), table, targets).lines[0]
+    assert line.get_xdata().tolist() == [-0.5, 0.5, 0.5, 1.5, 1.5, 2.5]
+    assert line.get_ydata()[::2].tolist() == targets
+
+
+@pytest.mark.parametrize("labels, dot", [("abba", [1.5, 0]), ("abbb", [1.5, 0]), ("aaab", [3, 0])])
+def test_the_cost_curve_tries_the_gaps_on_each_side(labels, dot):
+    ax = plots.plot_costs(pd.Series([1, 2, 3, None], dtype="Int64"), list(labels))
+    assert ax.lines[0].get_xydata().tolist() == [dot]
+    assert len(ax.patches) == 2
+    with pytest.raises(ValueError, match="'island' holds text"):
+        plots.plot_costs(BIRDS["island"], SPECIES)

@@ -10,7 +10,6 @@ from lecturekit.trees import (
 )
 
 X, y = [[0.0], [1.0], [2.0]], [0, 1, 1]
-DATES = pd.date_range("2020-01-01", periods=3)
 
 
 @pytest.mark.parametrize(
@@ -19,13 +18,9 @@ DATES = pd.date_range("2020-01-01", periods=3)
 @pytest.mark.parametrize(
     "table, labels, advice",
     [
-        (pd.DataFrame({"age": [1, np.nan, 3]}), y, "'age'.*NaN.*row 1.*SimpleImputer"),
-        (pd.DataFrame({"age": pd.array([1, None, 3], "Int64")}), y, "'age'.*NaN"),
-        ([[0], [None], [2]], y, "Column 0.*NaN"),
         ([[0, 1], [1, 1], [2, np.inf]], y, "Column 1.*infinity in row 2"),
-        (pd.DataFrame({"n": [1, 2, 3], "town": list("abc")}), y, "'town'.*get_dummies"),
-        (pd.DataFrame({"town": pd.Categorical(list("abc"))}), y, "'town'.*get_dummies"),
-        (pd.DataFrame({"n": [1, 2, 3], "day": DATES}), y, "'day'.*dates"),
+        (pd.DataFrame({"age": [1, np.inf, 3], "town": list("abc")}), y, "'age'.*infinit|'town'"),
+        (["a", "b", "c"], y, "must be a table"),
         (np.empty((0, 2)), [], "no rows"),
         ([], [], "no rows"),
         ([0, 1, 2], y, "reshape"),
@@ -81,6 +76,18 @@ def test_a_bad_hyperparameter_is_named(name, values):
             RandomForestClassifier(**{name: value}).fit(X, y)
 
 
-def test_predict_refuses_a_missing_value():
-    with pytest.raises(ValueError, match="NaN"):
-        DecisionTreeClassifier().fit(X, y).predict([[np.nan]])
+@pytest.mark.parametrize("column, fault", [([1, None, 3], "NaN"), (list("abc"), "text")])
+def test_the_textbook_search_refers_gaps_and_text_to_the_estimators(column, fault):
+    with pytest.raises(ValueError, match=f"'age'.*{fault}.*DecisionTreeClassifier"):
+        best_split(pd.DataFrame({"age": column}), y)
+
+
+@pytest.mark.parametrize("others", [[0, 0, 0], list("abc")])
+def test_predict_names_a_column_that_does_not_hold_what_it_did(others):
+    table = pd.DataFrame({"age": [1, 2, 3], "town": others})
+    tree = DecisionTreeClassifier().fit(table, y)
+    for bad in "old", np.inf:
+        with pytest.raises(ValueError, match="Column 'age'"):
+            tree.predict(table.assign(age=bad))
+    with pytest.raises(ValueError, match="missing:\n- town"):
+        tree.predict(table[["age"]])

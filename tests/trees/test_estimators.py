@@ -143,3 +143,27 @@ def test_a_notebook_shows_a_fitted_tree_as_a_picture():
     assert set(shown) == {"text/plain", "image/png"}
     assert shown["image/png"].startswith(b"\x89PNG")
     assert "image/png" not in DisplayFormatter().format(DecisionTreeClassifier())[0]
+
+
+@pytest.mark.parametrize("model", [DecisionTreeClassifier(), RandomForestClassifier(3)])
+def test_log_probabilities_and_log_loss(model):
+    rows, labels = [[0], [0], [0], [1]], list("aabb")
+    model.set_params(
+        criterion="log_loss", **{"bootstrap": False} if hasattr(model, "bootstrap") else {}
+    )
+    with np.errstate(all="raise"):
+        logs = model.fit(rows, labels).predict_log_proba([[0], [1]])
+    assert logs.ravel() == pytest.approx([np.log(2 / 3), np.log(1 / 3), -np.inf, 0])
+    assert getattr(model, "estimators_", [model])[0].tree_.impurity[0] == 1  # in bits
+
+
+@pytest.mark.parametrize(
+    "kind", [DecisionTreeClassifier, DecisionTreeRegressor, RandomForestRegressor]
+)
+@pytest.mark.parametrize("column", [[0, 1, 2, 3], [0, 5e-324, np.nan, 1e308], list("abca")])
+def test_it_works_where_every_floating_point_warning_is_an_error(kind, column):
+    table = pd.DataFrame({"x": column})
+    with np.errstate(all="raise"):
+        model = kind(ccp_alpha=1e-9, random_state=0).fit(table, [0, 1, 0, 0], [1, 1, 1e-200, 1])
+        assert model.predict(table)[1] > 0.5
+        assert model.feature_importances_.tolist() == [1]

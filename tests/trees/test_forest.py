@@ -1,10 +1,17 @@
 import numpy as np
 import pytest
 from sklearn import ensemble
-from sklearn.datasets import load_breast_cancer, load_diabetes
+from sklearn.base import clone
+from sklearn.datasets import load_breast_cancer, load_diabetes, load_wine
 
-from lecturekit.datasets import iris_petals, moons, parabola
-from lecturekit.trees import DecisionTreeRegressor, RandomForestClassifier, RandomForestRegressor
+from lecturekit.datasets import iris_petals, moons, parabola, penguins
+from lecturekit.trees import (
+    DecisionTreeRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+    export_text,
+)
+from lecturekit.trees.forest import bootstrap_counts
 
 
 @pytest.mark.parametrize(
@@ -70,3 +77,30 @@ def test_seeds_differ():
     X, y = moons()
     one, other = (RandomForestClassifier(3, random_state=seed).fit(X, y) for seed in (0, 1))
     assert not np.array_equal(one.predict_proba(X), other.predict_proba(X))
+
+
+@pytest.mark.parametrize("load", [moons, penguins])
+@pytest.mark.parametrize(
+    "limits", [{}, {"min_samples_leaf": 0.03, "min_impurity_decrease": 0.002, "max_features": None}]
+)
+def test_each_tree_is_the_one_that_would_grow_alone(load, limits, monkeypatch):
+    X, y = load()
+    monkeypatch.setattr("lecturekit.trees.forest.ROWS", 3 * len(X))
+    forest, rng = RandomForestClassifier(7, random_state=0, **limits), np.random.default_rng(0)
+    assert len(forest.fit(X, y).estimators_) == 7
+    for tree in forest.estimators_:
+        assert tree.random_state == rng.integers(2**31)
+        alone = clone(tree).fit(X, y, bootstrap_counts(len(X), len(X), rng))
+        assert export_text(tree) == export_text(alone)
+
+
+def test_a_seed_gives_the_forest_that_it_gave_at_the_release():
+    forest = RandomForestClassifier(4, random_state=0).fit(*load_wine(return_X_y=True))
+    assert [
+        tree.tree_.feature[tree.tree_.feature >= 0].tolist() for tree in forest.estimators_
+    ] == [
+        [12, 9, 12, 11, 10, 11, 2, 0, 1],
+        [12, 1, 0, 0, 7, 5, 2, 10, 9, 11, 0, 10, 1, 10],
+        [6, 9, 9, 3, 2, 12, 12, 4, 12],
+        [9, 12, 4, 4, 9, 11, 9, 0, 4, 12],
+    ]

@@ -1,6 +1,7 @@
 """The fast grower and pruners against the textbook, exact fractions and scikit-learn."""
 
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
@@ -16,6 +17,9 @@ from lecturekit.trees import (
     prune_chi2,
     textbook,
 )
+from lecturekit.trees.fast.bins import Bins
+from lecturekit.trees.fast.criteria import Entropy, Gini, SquaredError
+from lecturekit.trees.grow import Limits, Root, grow, grow_together
 from lecturekit.trees.search import gini_of_labels
 
 seeds = st.integers(0, 2**31)
@@ -249,3 +253,16 @@ def test_each_node_draws_its_own_features_and_skips_constant_ones():
         if not nodes.is_leaf[node]:
             column = X[rows][:, [nodes.feature[node]]]
             assert nodes.threshold[node] == best_split(column, y[rows]).threshold
+
+
+@given(seeds, criteria, st.integers(1, 3), st.integers(1, 3))
+def test_bins_and_sorted_lines_grow_the_same_tree(seed, criterion, leaf, features):
+    X, y, weights = tied_table(seed)
+    nodes = {"gini": Gini, "entropy": Entropy}.get(criterion)
+    nodes = partial(nodes, y=y, K=y.max() + 1) if nodes else partial(SquaredError, y=y * 1.0)
+    limits = Limits(99, min(features, X.shape[1]), 2, leaf, leaf * 1.5, 0)
+    one = grow(X.T, weights * 1.0, nodes, limits, np.random.default_rng(seed))
+    root = Root(weights * 1.0, limits, np.arange(X.shape[1]), np.random.default_rng(seed))
+    [other] = grow_together(Bins(X.T, np.zeros(X.shape[1], bool)), [root], nodes)
+    for name in "feature", "threshold", "n_node_samples", "missing_go_to_left":
+        assert getattr(one, name).tolist() == getattr(other, name).tolist()

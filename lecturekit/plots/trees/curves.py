@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 from numpy.typing import ArrayLike
 
 from lecturekit.impurity import entropy, gini
 from lecturekit.plots.style import BLUE, GREEN, INK, PINK, RED, axes_or_new
+from lecturekit.trees.features import Features
 from lecturekit.trees.search import Impurity, cost, gini_of_labels, thresholds
 
 LINES = [(BLUE, "-"), (RED, "--"), (GREEN, "-."), (PINK, ":")]
@@ -56,14 +58,29 @@ def plot_impurities(*, ax: Axes | None = None) -> Axes:
 def plot_costs(
     column: Any, y: ArrayLike, impurity: Impurity = gini_of_labels, *, ax: Axes | None = None
 ) -> Axes:
-    """The cost J of every threshold on one feature, with a dot on the lowest."""
-    values, y, ax = np.asarray(column, dtype=float), np.asarray(y), axes_or_new(ax)
-    candidates = thresholds(values)
+    """The cost J of every threshold on one feature, with a dot on the lowest.
+
+    If it has gaps, there is a curve for each side that they could take, and a line for the split
+    that parts them from all the other rows.
+    """
+    features, y = Features(table := pd.DataFrame(column)), np.asarray(y)
+    features.require_numbers("only numbers have thresholds")
+    values = features.encode(table).ravel()
+    gaps, ax = np.isnan(values), axes_or_new(ax)
+    edges, candidates = np.unique(values[~gaps]), thresholds(values[~gaps])
     if not len(candidates):
         raise ValueError("This feature has one value, so it has no threshold.")
-    costs = [cost(y, values <= t, impurity) for t in candidates]
-    ax.stairs(costs, np.unique(values), baseline=None, color=BLUE, linewidth=2.2)
-    ax.plot(candidates[np.argmin(costs)], min(costs), "o", color=INK)
+    sides = {"gaps go right": False, "gaps go left": gaps} if gaps.any() else {"": False}
+    points = []
+    for (label, also), (color, dash) in zip(sides.items(), LINES, strict=False):
+        costs = [cost(y, (values <= t) | also, impurity) for t in candidates]
+        ax.stairs(costs, edges, baseline=None, color=color, ls=dash, linewidth=2.2, label=label)
+        points.append((candidates[np.argmin(costs)], min(costs)))
+    if gaps.any():
+        points.append((edges[-1], cost(y, ~gaps, impurity)))
+        ax.hlines(points[-1][1], edges[0], edges[-1], GREEN, ":", label="gaps alone")
+        ax.legend()
+    ax.plot(*min(points, key=lambda point: point[1]), "o", color=INK)
     name = getattr(column, "name", None) or "$x$"
     ax.set(xlabel=f"threshold on {name}", ylabel="cost $J$", ylim=(0, 1.1 * impurity(y) or 1))
     return ax

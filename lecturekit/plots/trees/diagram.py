@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
@@ -16,7 +15,6 @@ from lecturekit.plots.style import GREY, INK, RED
 from lecturekit.plots.trees.labels import GLYPHS, Labels
 from lecturekit.plots.trees.layout import Layout, lay_out
 from lecturekit.plots.trees.text import Label, text_size
-from lecturekit.trees.structure import tree_of
 
 PAGE = (11, 6)  # inches
 
@@ -34,12 +32,11 @@ def plot_tree(
     Nodes say less when room is short. Branches below `max_depth`, or that would be too small to
     read, are folded into a dashed box that counts their leaves.
     """
-    labels = Labels(tree, feature_names)
-    path = path_of(tree, x)
+    labels = Labels(tree, feature_names, x)
     layout, size = _fit(labels, max_depth, PAGE if ax is None else inches(ax))
     if ax is None:
         ax = plt.figure(figsize=_page_for(layout, size), layout="none").add_axes((0, 0, 1, 1))
-    return _draw(labels, layout, size, path, ax)
+    return _draw(labels, layout, size, ax)
 
 
 def tree_png(tree: Any) -> bytes:
@@ -48,22 +45,9 @@ def tree_png(tree: Any) -> bytes:
     layout, size = _fit(labels, 5, PAGE)
     figure = Figure(figsize=_page_for(layout, size))
     figure.set_layout_engine("none")
-    _draw(labels, layout, size, [], figure.add_axes((0, 0, 1, 1)))
+    _draw(labels, layout, size, figure.add_axes((0, 0, 1, 1)))
     figure.savefig(png, format="png")
     return png.getvalue()
-
-
-def path_of(tree: Any, x: ArrayLike | None) -> list[int]:
-    """The nodes that the row `x` visits. A pandas row is matched to the features by name."""
-    if x is None:
-        return []
-    if hasattr(x, "loc") and hasattr(tree, "feature_names_in_"):
-        x = x[tree.feature_names_in_]  # type: ignore[index]
-    row = np.asarray(x, dtype=float).ravel()
-    if len(row) != tree.n_features_in_ or not np.isfinite(row).all():
-        raise ValueError(f"x must be one row of {tree.n_features_in_} finite numbers.")
-    nodes = tree_of(tree)
-    return nodes.path(row if nodes is tree.tree_ else row.astype(np.float32))  # as they round it
 
 
 def inches(ax: Axes) -> tuple[float, float]:
@@ -98,8 +82,8 @@ def page(width: float, height: float) -> tuple[float, float]:
     return min(math.ceil(2 * width) / 2, PAGE[0]), min(math.ceil(2 * height) / 2, PAGE[1])
 
 
-def _draw(labels: Labels, layout: Layout, size: float, path: list[int], ax: Axes) -> Axes:
-    draw_nodes(labels, layout, size, path, ax)
+def _draw(labels: Labels, layout: Layout, size: float, ax: Axes) -> Axes:
+    draw_nodes(labels, layout, size, ax)
     if len(layout.centers) > 1:
         _say_yes_and_no(layout, size, ax)
     if any(text in GLYPHS.values() for text in layout.texts.values()):
@@ -119,10 +103,10 @@ def _say_yes_and_no(layout: Layout, size: float, ax: Axes) -> None:
         _write(ax, (place, up + rise), word, size=size)
 
 
-def draw_nodes(labels: Labels, layout: Layout, size: float, path: list[int], ax: Axes) -> None:
-    """A line from each drawn parent to its children, and a box for each text. `path` is lit."""
+def draw_nodes(labels: Labels, layout: Layout, size: float, ax: Axes) -> None:
+    """A line from each drawn parent to its children, and a box for each text. The path is lit."""
     ax.set_axis_off()
-    nodes, centers = labels.nodes, layout.centers
+    nodes, centers, path = labels.nodes, layout.centers, labels.path
     edges = [
         (parent, child)
         for parent in centers

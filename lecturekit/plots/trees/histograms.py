@@ -10,10 +10,11 @@ from matplotlib.patches import Patch
 from numpy.typing import ArrayLike
 
 from lecturekit.plots.style import BLUE, INK, RED, class_style
-from lecturekit.plots.trees.diagram import draw_nodes, inches, page, path_of
-from lecturekit.plots.trees.labels import Labels
+from lecturekit.plots.trees.diagram import draw_nodes, inches, page
+from lecturekit.plots.trees.labels import Labels, abridged
 from lecturekit.plots.trees.layout import PANEL, lay_out
-from lecturekit.trees.checks import check_table
+from lecturekit.plots.trees.places import show_dates
+from lecturekit.trees.features import features_of
 
 
 def plot_tree_histograms(
@@ -28,13 +29,17 @@ def plot_tree_histograms(
 ) -> Axes:
     """Draw each question as a histogram of the rows that reach it, cut at the threshold.
 
-    A regression tree shows their targets instead. The path of the row `x` is lit.
+    A regression tree shows their targets instead. The path of the row `x` is lit. A panel leaves
+    out the rows that lack its feature.
     """
     if not 1 <= max_depth <= 4:
         raise ValueError(f"Histograms stay legible for a max_depth of 1 to 4, not {max_depth}.")
-    labels, path = Labels(tree, feature_names), path_of(tree, x)
+    labels = Labels(tree, feature_names, x)
     nodes, visits = labels.nodes, tree.decision_path(X).tocsc()
-    table, targets = check_table(X, y)
+    features = features_of(tree)
+    table, targets = features.encode(X), np.ravel(y)
+    if len(targets) != len(table):
+        raise ValueError(f"X has {len(table)} rows, but y has {len(targets)}.")
 
     def say(node: int, folded: bool) -> str | None:
         return labels.brief(node, folded) if folded or labels.is_leaf[node] else None
@@ -43,23 +48,47 @@ def plot_tree_histograms(
     if ax is None:
         ax = plt.figure(figsize=page(width / 4, height / 5), layout="none").add_axes((0, 0, 1, 1))
     type_size = layout.type_size(inches(ax))
-    draw_nodes(labels, layout, type_size, path, ax)
+    draw_nodes(labels, layout, type_size, ax)
     for node, (across, up) in centers.items():
         if node in texts:
             continue
+        title = labels.question(node, 30, " ")
         wide, high = 0.85 * PANEL[0] / width, 0.6 * PANEL[1] / height
-        panel = ax.inset_axes((across - wide / 2, up - high / 2, wide, high))
+        lost = min(3, title.count("\n")) * 1.1 / height  # a title's further lines take the room
+        panel = ax.inset_axes((across - wide / 2, up - high / 2, wide, high - lost))
         rows, j = visits[:, node].indices, nodes.feature[node]
-        _show_rows(table[rows, j], targets[rows], getattr(tree, "classes_", None), panel)
+        rows = rows[~np.isnan(table[rows, j])]
+        values, cut = table[rows, j], nodes.threshold[node]
+        if nodes.categories[node] is None:
+            panel.locator_params(axis="x", nbins=4)
+        else:
+            values, cut = _listed_first(labels, node, values, panel)
+        if features.dates[j]:
+            show_dates(panel.xaxis, 2)
+        _show_rows(values, targets[rows], getattr(tree, "classes_", None), panel)
         panel.set_ylabel("rows" if labels.classes else "target", size=0.9 * type_size, labelpad=2)
         if not labels.classes:  # one scale for every panel
             panel.update_datalim([(0, targets.min()), (0, targets.max())], updatex=False)
-        panel.axvline(nodes.threshold[node], color=INK, linestyle="--", linewidth=1.5)
-        question = f"{labels.features[j]} ≤ {labels.threshold(node)}"
-        _frame(panel, question, type_size, lit=node in path)
+        if np.isfinite(cut):
+            panel.axvline(cut, color=INK, linestyle="--", linewidth=1.5)
+        _frame(panel, title, type_size, lit=node in labels.path)
     if labels.classes:
         _key(labels.classes, type_size, ax, "upper left" if centers[0][0] > 0.5 else "upper right")
     return ax
+
+
+def _listed_first(
+    labels: Labels, node: int, codes: np.ndarray, ax: Axes
+) -> tuple[np.ndarray, float]:
+    """Each row's place on an axis that starts with the node's set, and where that set ends."""
+    members = labels.nodes.categories[node]
+    shown = [*members, *np.setdiff1d(codes[codes >= 0], members).astype(int)]
+    places = {code: place for place, code in enumerate(shown)}
+    names = labels.category_names(labels.nodes.feature[node], shown) if len(shown) <= 6 else []
+    names = [abridged(name, 30 // len(names)) for name in names]
+    ax.set_xticks(range(len(names)), names, parse_math=False)
+    ax.set_xlim(-0.6, len(shown) - 0.4 + (codes < 0).any())
+    return np.array([places.get(code, len(shown)) for code in codes]), len(members) - 0.5
 
 
 def _show_rows(
@@ -80,7 +109,6 @@ def _show_rows(
 def _frame(panel: Axes, title: str, type_size: float, lit: bool) -> None:
     backing = {"fc": "white", "ec": "none", "pad": 1}  # hides the edges that pass behind
     panel.set_title(title, size=type_size, pad=5, bbox=backing, parse_math=False)
-    panel.locator_params(axis="x", nbins=4)
     panel.tick_params(labelsize=0.9 * type_size, length=2, pad=2)
     panel.set_yticks([])
     plt.setp(panel.get_xticklabels(), bbox=backing)

@@ -8,17 +8,29 @@ import numpy as np
 from matplotlib.colors import to_rgb
 
 from lecturekit.plots.style import BLUE, MARKERS, class_style
-from lecturekit.trees.structure import first_largest, tree_of
-from lecturekit.trees.text import names_of_features
+from lecturekit.trees.features import features_of
+from lecturekit.trees.structure import first_largest
+from lecturekit.trees.text import Wording, names_of_features
 
 GLYPHS = dict(zip(MARKERS, "●■▲◆▼✚⬢", strict=True))
 
 
-class Labels:
+class Labels(Wording):
     """`full`, `brief` and `tiny` each give a node's text. A `folded` node stands for its branch."""
 
-    def __init__(self, tree: Any, feature_names: Sequence[str] | None = None) -> None:
-        self.nodes = tree_of(tree)
+    AT_MOST = "≤"
+
+    def __init__(
+        self, tree: Any, feature_names: Sequence[str] | None = None, x: Any = None
+    ) -> None:
+        super().__init__(tree)
+        self.path: list[int] = []  # the nodes that the row `x` visits
+        if x is not None:
+            row = features_of(tree).encode_row(x)
+            ours = self.nodes is tree.tree_
+            self.path = self.nodes.path(row if ours else row.astype(np.float32))  # as they round it
+            asking = self.path[:-1]
+            self.tell_of_gaps[asking] |= np.isnan(row[self.nodes.feature[asking]])
         self.features = names_of_features(tree, feature_names)
         if feature_names is None and not hasattr(tree, "feature_names_in_"):
             subscripts = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -43,7 +55,7 @@ class Labels:
         if folded:
             lines.append(f"… {self.leaves_below[node]} leaves")
         elif not self.is_leaf[node]:
-            lines.insert(0, self._question(node, 30, " "))
+            lines.insert(0, self.question(node, 30, " "))
         return "\n".join(lines)
 
     def brief(self, node: int, folded: bool) -> str:
@@ -51,7 +63,7 @@ class Labels:
         if folded:
             return f"… {self.leaves_below[node]} leaves\n{size}"
         if not self.is_leaf[node]:
-            return f"{self._question(node, 24, ' ')}\n{size}"
+            return f"{self.question(node, 24, ' ')}\n{size}"
         answer = self.classes[self.winners[node]] if self.classes else self._value(node)
         return f"{'class ' * bool(self.classes and len(answer) <= 2)}{answer}\n{size}"
 
@@ -59,7 +71,7 @@ class Labels:
         if folded:
             return f"…\n{self.leaves_below[node]}"
         if not self.is_leaf[node]:
-            return self._question(node, 13, "\n")
+            return self.question(node, 13, "\n")
         return self._sign(self.winners[node]) if self.classes else self._value(node)
 
     def key(self) -> str:
@@ -76,7 +88,7 @@ class Labels:
             hue, strength = BLUE, (value[0] - self.lowest) / (self.spread or 1)
         return tuple(1 - 0.5 * strength * (1 - np.array(to_rgb(hue))))
 
-    def threshold(self, node: int) -> str:
+    def number(self, node: int) -> str:
         """To 4 digits, or as many more as it takes to part the training rows alike."""
         return _shortened(self.nodes.threshold[node], self.nodes.clearance[node] / 2)
 
@@ -86,9 +98,25 @@ class Labels:
             return self.classes[k]
         return GLYPHS[class_style(k)["marker"]]
 
-    def _question(self, node: int, width: int, between: str) -> str:
-        name = _wrapped(self.features[self.nodes.feature[node]], width)
-        return f"{name}{between}≤ {self.threshold(node)}"
+    def listed(self, names: list[str]) -> str:
+        """As many as fit about three lines, and the number of the others. Lines break at tabs."""
+        names = [abridged(name, 24) for name in names]
+        shown = int(np.sum(np.cumsum([len(name) + 2 for name in names]) <= 60))
+        if shown < len(names) - 1:
+            names = [*names[:shown], f"… {len(names) - shown} more"]
+        return ",\t".join(names)
+
+    def question(self, node: int, width: int, between: str) -> str:
+        name, test = self.features[self.nodes.feature[node]], self.answers(node)[0]
+        if between == " " and test.startswith("∈"):
+            between = "\t"
+        text = _wrapped(name, width) + between + test.replace(" or missing", "\tor missing")
+        first, *parts = text.split("\t")
+        lines = first.split("\n")
+        for part in parts:
+            fits = len(lines[-1]) + len(part) < width
+            lines[-1:] = [f"{lines[-1]} {part}"] if fits else [lines[-1], part]
+        return "\n".join(lines)
 
     def _value(self, node: int) -> str:
         if not self.classes:
@@ -96,6 +124,16 @@ class Labels:
             return _shortened(float(mean), self.spread / 1000)
         counts = [_shortened(count, 0.5) for count in self.nodes.class_counts[node].tolist()]
         return textwrap.fill(f"[{', '.join(counts)}]", 26)
+
+
+def abridged(name: str, width: int) -> str:
+    """Without its middle if it is too long, since a column's categories often start alike.
+
+    >>> abridged("Senior manager, sales", 12)
+    'Senior m…les'
+    """
+    tail = (width - 1) // 3
+    return name if len(name) <= width else f"{name[: width - 1 - tail]}…{name[len(name) - tail :]}"
 
 
 def _wrapped(name: str, width: int) -> str:

@@ -3,7 +3,8 @@
 Optional reading: `trees/textbook.py` and `trees/search.py` score one cut at a time.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,14 @@ from lecturekit.impurity import entropy, gini
 from lecturekit.trees.fast.level import WHOLE, Level
 from lecturekit.trees.search import TIE
 
+Spread = Callable[[np.ndarray], np.ndarray]  # from one value a node to one value a cut
+
 
 class Criterion:
-    """Each attribute has one entry a node."""
+    """Each attribute has one entry a node.
+
+    A cut is scored from its left child's sums: each class's weight, or the weighted errors.
+    """
 
     value: np.ndarray  # the class shares, or the mean
     counts: np.ndarray  # the weight of each class
@@ -23,8 +29,18 @@ class Criterion:
     margin: np.ndarray  # gains that are closer than this are tied
     unit: np.ndarray | float = 1.0
 
-    def gains(self, rows: np.ndarray) -> np.ndarray:
-        """For some lines of the level: the gain of a cut after each place, in `unit`s."""
+    def running_sums(self, rows: np.ndarray, weights: np.ndarray) -> Iterable[np.ndarray]:
+        """For some lines of the level: the sums to the left of a cut after each place."""
+        raise NotImplementedError
+
+    def tally(self, bins: np.ndarray, count: int) -> np.ndarray:
+        """The weight of each bin, and below it the sums. Each line of `bins` follows line 0."""
+        raise NotImplementedError
+
+    def gains(
+        self, sums: Iterable[np.ndarray], left: np.ndarray, right: np.ndarray, spread: Spread
+    ) -> np.ndarray:
+        """The gain of each cut, in `unit`s. `left` and `right` are its children's weights."""
         raise NotImplementedError
 
 
@@ -35,17 +51,23 @@ class _Classes(Criterion):
 
     def __init__(self, level: Level, y: np.ndarray, K: int) -> None:
         self.level, self.y, self.K = level, y, K
-        cells = level.node * K + y[level.rows]
+        self.labels = y.take(level.rows).astype(np.intp)
+        cells = level.node * K + self.labels
         self.counts = np.bincount(cells, level.row_weights, len(level.sizes) * K).reshape(-1, K)
         self.value = self.counts / self.counts.sum(axis=1, keepdims=True)
         self.impurity = self.measure(self.counts)
         self.mixed = (self.counts > 0).sum(axis=1) > 1
         self.margin = TIE * self.impurity
 
-    def left_counts(self, rows: np.ndarray, weights: np.ndarray) -> Iterator[np.ndarray]:
-        """For one class after another, its weight to the left of every cut."""
+    def running_sums(self, rows: np.ndarray, weights: np.ndarray) -> Iterable[np.ndarray]:
         labels = self.y.take(rows)
         return (self.level.running_sum(weights * (labels == k)) for k in range(self.K))
+
+    def tally(self, bins: np.ndarray, count: int) -> np.ndarray:
+        cells = bins + (1 + self.labels) * count
+        sums = _sums(cells, self.level.units, (1 + self.K) * count).reshape(-1, count)
+        sums[0] = sums.sum(axis=0)
+        return sums
 
 
 class Gini(_Classes):
@@ -56,12 +78,10 @@ class Gini(_Classes):
 
     measure = staticmethod(gini)
 
-    def gains(self, rows: np.ndarray) -> np.ndarray:
-        weights, left, right = self.level.weigh(rows)
-        surpluses = (
-            count - self.level.spread(p) * left
-            for count, p in zip(self.left_counts(rows, weights), self.value.T, strict=True)
-        )
+    def gains(
+        self, sums: Iterable[np.ndarray], left: np.ndarray, right: np.ndarray, spread: Spread
+    ) -> np.ndarray:
+        surpluses = (count - spread(p) * left for count, p in zip(sums, self.value.T, strict=True))
         if self.K == 2:  # one class's surplus is the other's shortfall
             return next(surpluses) ** 2 * (2 / (left * right))
         return sum(surplus**2 for surplus in surpluses) / (left * right)
@@ -72,14 +92,19 @@ class Entropy(_Classes):
 
     measure = staticmethod(entropy)
 
-    def gains(self, rows: np.ndarray) -> np.ndarray:
-        weights, left, right = self.level.weigh(rows)
-        level, total = self.level, np.zeros(rows.shape)
-        for on_left in self.left_counts(rows, weights):
-            on_right = level.spread(on_left[:, level.ends - 1]) - on_left
+    def gains(
+        self, sums: Iterable[np.ndarray], left: np.ndarray, right: np.ndarray, spread: Spread
+    ) -> np.ndarray:
+        total = 0.0
+        for on_left, in_node in zip(sums, self._node_sums, strict=True):
+            on_right = spread(in_node) - on_left
             for count, size in (on_left.astype(float), left), (on_right.astype(float), right):
                 total += count * np.log2((count + 1e-9) / size)  # 1e-9 makes 0 log 0 come to 0
-        return level.spread(self.impurity) + total / (left + right)
+        return spread(self.impurity) + total / (left + right)
+
+    @cached_property
+    def _node_sums(self) -> np.ndarray:
+        return self.tally(self.level.node[None], len(self.counts))[1:]
 
 
 class SquaredError(Criterion):
@@ -108,9 +133,25 @@ class SquaredError(Criterion):
         # A large offset has already rounded the targets: 1e9 + 0.1 keeps 7 digits of the 0.1.
         blur = 8 * np.spacing(abs(offset)) / scale / level.sizes
         self.margin = mse * np.clip(blur, TIE, 1e-5)
-        self.errors = level.by_row((level.shares * errors * WHOLE).astype(np.int64))
+        self.errors = (level.shares * errors * WHOLE).astype(np.int64)
+        self._errors_by_row = level.by_row(self.errors)
 
-    def gains(self, rows: np.ndarray) -> np.ndarray:
-        _, left, right = self.level.weigh(rows)
-        surplus = self.level.running_sum(self.errors.take(rows)).astype(float)
-        return surplus**2 / (left * right)
+    def running_sums(self, rows: np.ndarray, weights: np.ndarray) -> Iterable[np.ndarray]:
+        return [self.level.running_sum(self._errors_by_row.take(rows))]
+
+    def tally(self, bins: np.ndarray, count: int) -> np.ndarray:
+        return np.array([_sums(bins, values, count) for values in (self.level.units, self.errors)])
+
+    def gains(
+        self, sums: Iterable[np.ndarray], left: np.ndarray, right: np.ndarray, spread: Spread
+    ) -> np.ndarray:
+        (surplus,) = sums
+        return surplus.astype(float) ** 2 / (left * right)
+
+
+def _sums(bins: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
+    """`np.bincount` for several lines, in whole numbers."""
+    sums = np.zeros(count, dtype=np.int64)
+    for line in bins:
+        np.add.at(sums, line, values)
+    return sums

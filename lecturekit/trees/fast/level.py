@@ -13,19 +13,42 @@ gives the left child's total for every cut at once.
 """
 
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
+
+from lecturekit.trees.search import TIE
 
 # Running sums use whole numbers, in units of 1 / WHOLE of the node's weight. They are exact, so
 # no rounding leaks from a node into the next, and none depends on the order of the rows.
 WHOLE = 2.0**60
 
 
-class Level:
-    """`weights` has one entry for each row of the training table, or is None if they are all 1."""
+class Limits(NamedTuple):
+    """The hyperparameters that stop growth, as absolute numbers of rows and weight.
 
-    def __init__(self, order: np.ndarray, sizes: np.ndarray, weights: np.ndarray | None) -> None:
-        self.order, self.sizes, self.weights = order, sizes, weights
+    They are numbers for one tree, and arrays with one entry a node for a level.
+    """
+
+    max_depth: Any
+    max_features: Any
+    min_samples_split: Any
+    min_samples_leaf: Any
+    min_leaf_weight: Any
+    min_weighted_gain: Any
+
+
+class Level:
+    """`weights` has one entry for each row, or is None if they are all 1.
+
+    Several trees can share a level: `tree` says whose each node is. Tree t then calls the rows of
+    a table of n rows t × n, t × n + 1, and so on.
+    """
+
+    def __init__(
+        self, order: np.ndarray, sizes: np.ndarray, weights: np.ndarray | None, tree: np.ndarray
+    ) -> None:
+        self.order, self.sizes, self.weights, self.tree = order, sizes, weights, tree
         self.rows = order[0]
         self.ends = sizes.cumsum()
         self.starts = self.ends - sizes
@@ -34,6 +57,7 @@ class Level:
         self.row_weights = np.ones(len(self.rows)) if weights is None else weights[self.rows]
         self.node_weights = self.total(self.row_weights)
         self.shares = self.row_weights / self.spread(self.node_weights)
+        self.units = (self.shares * WHOLE).astype(np.int64) + 1
 
     def spread(self, per_node: np.ndarray) -> np.ndarray:
         """Repeat each node's value at all of its places."""
@@ -72,26 +96,27 @@ class Level:
 
     @cached_property
     def _equal_weights(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        return self._with_sides(self._units())  # the same for every line
+        return self._with_sides(self.units)  # the same for every line
 
     @cached_property
     def _units_by_row(self) -> np.ndarray:
-        return self.by_row(self._units())
+        return self.by_row(self.units)
 
-    def _units(self) -> np.ndarray:
-        return (self.shares * WHOLE).astype(np.int64) + 1
+    def least_units(self, limits: Limits) -> np.ndarray:
+        """The weight that each node's children need."""
+        return (1 - TIE) * WHOLE * (limits.min_leaf_weight / self.node_weights)
 
-    def below(self, splits: np.ndarray, feature: np.ndarray, cut: np.ndarray) -> "Level":
+    def below(self, splits: np.ndarray, rows: np.ndarray, go_right: np.ndarray) -> "Level":
         """The next level: the left children of the nodes marked in `splits`, then the right ones.
 
+        `rows` is a line, and `go_right` has the answer for each of its places.
         Picking rows out of a sorted line leaves them sorted, so nothing is sorted again.
         """
         LEFT, RIGHT, FINISHED = np.int8(0), np.int8(1), np.int8(2)
         side = np.empty(self.rows.max() + 1, dtype=np.int8)
-        side[self.order[self.spread(feature), self.places]] = np.where(
-            self.spread(splits), self.places > self.spread(cut), FINISHED
-        )
-        left_sizes, right_sizes = (cut + 1 - self.starts)[splits], (self.ends - cut - 1)[splits]
+        side[rows] = np.where(self.spread(splits), go_right, FINISHED)
+        right_sizes = self.total(go_right)[splits]
+        left_sizes = self.sizes[splits] - right_sizes
         middle = left_sizes.sum()
         order = np.empty((len(self.order), middle + right_sizes.sum()), dtype=np.intp)
         for block in self.blocks(len(order)):
@@ -99,7 +124,8 @@ class Level:
             sides = side.take(lines).ravel()
             order[block, :middle] = lines.compress(sides == LEFT).reshape(len(lines), -1)
             order[block, middle:] = lines.compress(sides == RIGHT).reshape(len(lines), -1)
-        return Level(order, np.concatenate([left_sizes, right_sizes]), self.weights)
+        sizes, tree = np.concatenate([left_sizes, right_sizes]), self.tree[splits]
+        return Level(order, sizes, self.weights, np.concatenate([tree, tree]))
 
     def blocks(self, lines: int) -> list[slice]:
         """Group the lines so that each group's arrays fit the CPU's cache."""

@@ -1,0 +1,138 @@
+"""The search over bins, for tables with gaps, categories or few distinct values. Optional reading.
+
+The rows of a node that have one value of a feature always stay together, so they are added up
+first, into a bin. Gaps have a bin of their own. `offers.py` lists the ways to part the bins.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from lecturekit.trees.fast.criteria import Criterion
+from lecturekit.trees.fast.level import Level, Limits
+from lecturekit.trees.fast.lines import Settle
+from lecturekit.trees.fast.nodes import GAPS_LEFT, GAPS_RIGHT, NO_GAPS, Questions
+from lecturekit.trees.fast.offers import Offer, offers
+from lecturekit.trees.search import TIE
+
+
+class Bins:
+    """Codes each value as its rank in its column, and a gap as the highest code of all."""
+
+    def __init__(self, columns: np.ndarray, categorical: np.ndarray) -> None:
+        self.shape, self.categorical = columns.shape, categorical
+        distinct = [np.unique(column[~np.isnan(column)]) for column in columns]
+        self.gap = max(map(len, distinct))
+        self.values = np.full((len(columns), self.gap + 1), np.nan)
+        self.codes = np.empty(columns.shape, dtype=np.min_scalar_type(self.gap))
+        for j, (column, values) in enumerate(zip(columns, distinct, strict=True)):
+            self.values[j, : len(values)] = values
+            self.codes[j] = np.where(np.isnan(column), self.gap, values.searchsorted(column))
+        padded = np.pad(self.codes.T, [(0, 0), (0, -len(columns) % 8)])
+        self._words = np.ascontiguousarray(padded).view(np.uint64)  # several codes in each
+
+    def first_order(self) -> np.ndarray:
+        return np.arange(self.shape[1])[None]  # one line will do, and it need not be sorted
+
+    def constant(self, level: Level) -> np.ndarray:
+        """For each feature and node, whether all its rows have one value."""
+        words = self._words.take(level.rows % self.shape[1], axis=0)
+        some, every = (
+            bits.reduceat(words, level.starts) for bits in (np.bitwise_or, np.bitwise_and)
+        )
+        return (some ^ every).view(self.codes.dtype).T[: self.shape[0]] == 0
+
+    def search(
+        self, level: Level, nodes: Criterion, drawn: np.ndarray | None, limits: Limits
+    ) -> tuple[np.ndarray, Settle]:
+        """The largest gain for each line and node, and a way to make the chosen splits."""
+        D, count, rows = self.shape[0], len(level.sizes), level.rows % self.shape[1]
+        features = np.arange(D)[:, None].repeat(count, axis=1) if drawn is None else drawn
+        best = np.full(features.shape, -np.inf)
+        for block in level.blocks(len(features)):
+            for offer, gains in _Tally(self, level, nodes, rows, features[block]).scored(limits):
+                np.maximum.at(best[block].ravel(), offer.group, gains)
+
+        def settle(
+            line: np.ndarray, enough: np.ndarray
+        ) -> tuple[Questions, np.ndarray, np.ndarray]:
+            feature = features[line, np.arange(count)]
+            tally = _Tally(self, level, nodes, rows, feature[None])
+            left = tally.first_to_reach(enough, limits)
+            return self._questions(feature, tally, left), level.rows, ~left.take(tally.bin[0])
+
+        return best, settle
+
+    def _questions(self, feature: np.ndarray, tally: "_Tally", left: np.ndarray) -> Questions:
+        """Put into words which bins go `left`."""
+        node, is_gap, is_set = tally.group, tally.code == self.gap, self.categorical[feature]
+        values = self.values[feature[node], tally.code]
+        low = np.fmax.reduceat(np.where(left & ~is_set[node], values, np.nan), tally.starts)
+        high = np.fmin.reduceat(np.where(left, np.nan, values), tally.starts)
+        gaps = np.full(len(feature), NO_GAPS)
+        gaps[node[is_gap]] = np.where(left[is_gap], GAPS_LEFT, GAPS_RIGHT)
+        listed = left & is_set[node] & ~is_gap
+        members, sets = values[listed].astype(int).tolist(), np.empty(len(feature), object)
+        asking = np.flatnonzero(is_set)
+        bounds = [*node[listed].searchsorted(asking).tolist(), len(members)]
+        for i, (start, end) in zip(asking, pairwise(bounds), strict=True):
+            sets[i] = tuple(members[start:end])
+        return Questions(feature, low, high, gaps, sets)
+
+
+class _Tally:
+    """The bins of some lines. A group is one node's bins in one line, ordered by their codes."""
+
+    def __init__(
+        self, table: Bins, level: Level, nodes: Criterion, rows: np.ndarray, features: np.ndarray
+    ) -> None:
+        self.level, self.nodes, self.gap, width = level, nodes, table.gap, table.gap + 1
+        cells = level.spread(np.arange(features.size).reshape(features.shape) * width)
+        cells += table.codes.take(level.spread(features * table.shape[1]) + rows)
+        filled, self.bin = _number(cells, features.size * width)
+        self.group = filled // width
+        self.code = filled - self.group * width
+        self.starts = self.group.searchsorted(np.arange(features.size))
+        self.is_set = table.categorical[features.ravel()]
+        self.sums = nodes.tally(self.bin, len(filled))
+
+    def scored(self, limits: Limits) -> Iterator[tuple[Offer, np.ndarray]]:
+        """Each offer with its gains, which are −∞ where a child would be too small."""
+        level, totals = self.level, self.level.total(self.level.units)
+        rows = np.bincount(self.bin.ravel()) if limits.min_samples_leaf.max() > 1 else None
+        for offer in offers(self.group, self.sums, self.is_set, self.code == self.gap):
+            node, sums = offer.group % len(totals), offer.left_total(self.sums)
+            left, right = sums[0].astype(float), (totals.take(node) - sums[0]).astype(float)
+            gains = self.nodes.gains(sums[1:], left, right, lambda each, at=node: each.take(at))
+            if limits.min_leaf_weight[0]:
+                gains[np.minimum(left, right) < level.least_units(limits)[node]] = -np.inf
+            if rows is not None:
+                on_left = offer.left_total(rows)
+                smaller = np.minimum(on_left, level.sizes[node] - on_left)
+                gains[smaller < limits.min_samples_leaf[node]] = -np.inf
+            yield offer, gains
+
+    def first_to_reach(self, enough: np.ndarray, limits: Limits) -> np.ndarray:
+        """For one line: which bins go left in each node's first split that gains `enough`."""
+        left, is_open = np.zeros(len(self.group), dtype=bool), np.ones(len(enough), dtype=bool)
+        for offer, gains in self.scored(limits):
+            good = np.flatnonzero(is_open[offer.group] & (gains >= enough[offer.group]))
+            settled, first = np.unique(offer.group[good], return_index=True)
+            left[offer.left_bins(good[first])], is_open[settled] = True, False
+        weights = self.sums[0] * np.array([left, ~left])
+        on_left, on_right = np.add.reduceat(weights, self.starts, axis=1)
+        swap = self.is_set & (on_left > on_right * (1 + TIE))  # a set names the lighter child
+        return left ^ swap[self.group]
+
+
+def _number(cells: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct cells, all below `size`, and each cell's place among them."""
+    if size > 32 * cells.size:  # sorting costs less than so many empty cells
+        filled, places = np.unique(cells.ravel(), return_inverse=True)
+        return filled, places.reshape(cells.shape)
+    seen, places = np.zeros(size, dtype=bool), np.empty(size, dtype=np.intp)
+    seen[cells] = True
+    filled = np.flatnonzero(seen)
+    places[filled] = np.arange(len(filled))
+    return filled, places.take(cells)

@@ -1,0 +1,74 @@
+"""The ways to part each group of bins in two. Optional reading, after `bins.py`."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+FEW = 10  # with up to so many categories in a node, all 2⁹ − 1 ways to part them are tried
+
+
+class Offer(NamedTuple):
+    """Some splits, each of one group of bins."""
+
+    group: np.ndarray
+    left_total: Callable[[np.ndarray], np.ndarray]  # from a value for each bin, each split's sum
+    left_bins: Callable[[np.ndarray], np.ndarray]  # from at most one split a group, all their bins
+
+
+def offers(
+    group: np.ndarray, sums: np.ndarray, is_set: np.ndarray, is_gap: np.ndarray
+) -> Iterator[Offer]:
+    """All the splits worth trying, in the order in which they win ties.
+
+    `is_set` says which groups hold categories. The other arrays have one entry a bin.
+    """
+    sizes = np.bincount(group)
+    yield _cuts(group, np.flatnonzero(~is_set[group]))  # a gap's bin is last, so it goes right
+    if is_gap.any():
+        bins = np.flatnonzero((~is_set & (np.bincount(group, is_gap) > 0))[group])
+        yield _cuts(group, bins[np.lexsort([~is_gap[bins], group[bins]])])
+    if not is_set.any():
+        return
+    for size in np.unique(sizes[is_set & (sizes > 1) & (sizes <= FEW)]):
+        yield _all_sets(group, np.flatnonzero((is_set & (sizes == size))[group]).reshape(-1, size))
+    # For two classes and for regression, the best set is a cut among the categories in the order
+    # of their means (Breiman et al. 1984). For more classes, each class's order is tried.
+    if len(bins := np.flatnonzero((is_set & (sizes > FEW))[group])):
+        weights, *totals = sums[:, bins]
+        for total in totals if len(totals) > 2 else totals[:1]:
+            yield _cuts(group, bins[np.lexsort([(total / weights).round(12), group[bins]])])
+
+
+def _cuts(group: np.ndarray, bins: np.ndarray) -> Offer:
+    """A cut between each two neighbours in `bins`, which lists whole groups, one after another."""
+    owner = group.take(bins)
+    cuts = np.flatnonzero(owner[:-1] == owner[1:])
+    sizes = np.bincount(owner)
+    first = (sizes.cumsum() - sizes).take(owner.take(cuts))
+
+    def left_total(values: np.ndarray) -> np.ndarray:
+        running = np.zeros((*values.shape[:-1], len(bins) + 1), dtype=np.int64)
+        values.take(bins, axis=-1).cumsum(axis=-1, out=running[..., 1:])  # any overflow cancels
+        return running.take(cuts + 1, axis=-1) - running.take(first, axis=-1)
+
+    def left_bins(chosen: np.ndarray) -> np.ndarray:
+        last = np.full(len(sizes), -1)
+        last[owner[cuts[chosen]]] = cuts[chosen]
+        return bins[np.arange(len(bins)) <= last[owner]]
+
+    return Offer(owner.take(cuts), left_total, left_bins)
+
+
+def _all_sets(group: np.ndarray, bins: np.ndarray) -> Offer:
+    """Every way to part each row of `bins`. Its last bin stays right, so none comes twice."""
+    size = bins.shape[1]
+    sets = np.arange(1, 2 ** (size - 1))[:, None] >> np.arange(size) & 1
+
+    def left_total(values: np.ndarray) -> np.ndarray:
+        return (values[..., bins] @ sets.T).reshape(*values.shape[:-1], -1)
+
+    def left_bins(chosen: np.ndarray) -> np.ndarray:
+        return bins[chosen // len(sets)][sets[chosen % len(sets)] == 1]
+
+    return Offer(group[bins[:, 0]].repeat(len(sets)), left_total, left_bins)

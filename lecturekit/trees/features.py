@@ -1,0 +1,72 @@
+"""A table with text or dates as the numbers that a tree works on. Optional reading."""
+
+import warnings
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype
+
+from lecturekit.tables.columns import KINDS, Columns, dense
+
+
+class Features(Columns):
+    """Categories are numbered in sorted order, so the order of the rows changes nothing."""
+
+    def __init__(self, X: Any) -> None:
+        table = X if isinstance(X, pd.DataFrame) else pd.DataFrame(np.asarray(dense(X)))
+        columns = [_numerals_as_numbers(column) for _, column in table.items()]
+        super().__init__(pd.concat(columns, axis=1))
+        self.named = isinstance(X, pd.DataFrame)
+        self.dates = [KINDS.get(infer_dtype(column)) == "date" for column in columns]
+        self.categories = {j: _sorted(seen) for j, seen in self.categories.items()}
+        del self.data  # a model should not carry its training rows around
+
+
+def features_of(model: Any) -> Features:
+    """How a fitted model, ours or scikit-learn's, reads its rows."""
+    if known := getattr(model, "_features", None):
+        return known
+    zeros, names = np.zeros((1, model.n_features_in_)), getattr(model, "feature_names_in_", None)
+    return Features(zeros if names is None else pd.DataFrame(zeros, columns=names))
+
+
+def categorical(model: Any) -> np.ndarray:
+    """For each of a fitted model's features, whether it holds categories."""
+    known = getattr(model, "_features", None)
+    return known.categorical if known else np.zeros(model.n_features_in_, dtype=bool)
+
+
+def needs_encoding(X: Any) -> bool:
+    """Whether `X` is a table with more in it than numbers and NaN."""
+    if not isinstance(X, pd.DataFrame | np.ndarray):
+        X = np.asarray(X)
+    types = X.dtypes if isinstance(X, pd.DataFrame) else [X.dtype]
+    return X.ndim == 2 and X.size > 0 and any(kind.kind not in "biufc" for kind in types)
+
+
+def _numerals_as_numbers(column: pd.Series) -> pd.Series:
+    """Text that is all numerals is numbers, unless its type says that it has no order."""
+    if column.dtype.kind != "O" or not getattr(column.dtype, "ordered", True):
+        return column
+    known = column.dropna().astype(object)
+    with suppress(TypeError, ValueError):
+        known.astype(float)
+        return column.astype(object).where(column.notna(), np.nan).astype(float)
+    values = pd.Series(known.astype(str).unique())
+    words = values[pd.to_numeric(values, errors="coerce").isna()]
+    if 0 < len(words) < len(values) / 10:
+        warnings.warn(
+            f"Column {column.name!r} is nearly all numbers, but {words.iloc[0]!r} makes it "
+            'categories. If that marks a gap, use pandas.to_numeric(column, errors="coerce").',
+            stacklevel=2,
+        )
+    return column
+
+
+def _sorted(categories: pd.Series) -> pd.Series:
+    try:
+        return categories.sort_values()
+    except TypeError:  # text and numbers are mixed
+        return categories.sort_values(key=lambda values: values.map(repr))
