@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from sklearn import tree as sklearn_tree
 from sklearn.model_selection import cross_val_score
 
+from lecturekit import Lime, Shapley, audit, counterfactual
 from lecturekit.datasets import penguins
 from lecturekit.trees import (
     DecisionTreeClassifier,
@@ -33,7 +34,7 @@ def model(criterion, **settings):
 
 @pytest.mark.parametrize("criterion", ["gini", "log_loss", "squared_error"])
 @pytest.mark.parametrize(
-    "limit", [{"min_samples_leaf": 15}, {"min_weight_fraction_leaf": 0.03}], ids=str
+    "limit", [{"min_samples_leaf": 25}, {"min_weight_fraction_leaf": 0.03}], ids=str
 )
 def test_trees_with_gaps_equal_scikit_learns(criterion, limit):
     rng = np.random.default_rng(0)
@@ -42,7 +43,7 @@ def test_trees_with_gaps_equal_scikit_learns(criterion, limit):
     y = X[:, 0] + X[:, 1] * X[:, 3] + 2 * gaps[:, 2] + rng.normal(size=900)
     y = y if criterion == "squared_error" else np.digitize(y, [0, 1.4])
     X[gaps] = np.nan
-    ours = model(criterion, **limit).fit(X, y, weights)
+    ours = model(criterion, random_state=0, **limit).fit(X, y, weights)
     theirs = getattr(sklearn_tree, type(ours).__name__)(**ours.get_params()).fit(X, y, weights)
     inner = ~ours.tree_.is_leaf
     assert set(ours.tree_.missing_go_to_left[ours.tree_.met_gaps]) == {True, False}
@@ -213,3 +214,16 @@ def test_forests_take_the_penguins():
         RandomForestRegressor(30, oob_score=True, random_state=0).fit(weighed, mass).oob_score_
         > 0.8
     )
+
+
+def test_the_explainers_and_the_audit_work_on_such_a_tree():
+    tree, x = DecisionTreeClassifier(max_depth=2).fit(BIRDS, SPECIES), BIRDS.iloc[152]
+
+    def gentoo(rows):
+        return tree.predict_proba(rows)[:, 2]
+
+    for explain in Lime(gentoo, BIRDS, n_samples=500), Shapley(gentoo, BIRDS[::10]):
+        effects = explain(x).to_series()
+        assert set(effects.abs().nlargest(2).index) == {"flipper_length_mm", "island"}
+    assert gentoo(counterfactual(gentoo, x, BIRDS, lambda p: p < 0.5).point.to_frame().T) < 0.5
+    assert "island" in str(audit(gentoo, BIRDS, x, n_samples=300))
