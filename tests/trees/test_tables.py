@@ -225,5 +225,6 @@ def test_the_explainers_and_the_audit_work_on_such_a_tree():
     for explain in Lime(gentoo, BIRDS, n_samples=500), Shapley(gentoo, BIRDS[::10]):
         effects = explain(x).to_series()
         assert set(effects.abs().nlargest(2).index) == {"flipper_length_mm", "island"}
-    assert gentoo(counterfactual(gentoo, x, BIRDS, lambda p: p < 0.5).point.to_frame().T) < 0.5
+    other = counterfactual(tree.predict, x, BIRDS, "Adelie").point
+    assert tree.predict(other.to_frame().T) == "Adelie"
     assert "island" in str(audit(gentoo, BIRDS, x, n_samples=300))
