@@ -49,6 +49,7 @@ def flower_explorer() -> LiveFigure:
     return LiveFigure(
         [plane, diagram],
         draw,
+        drag={plane: ("length", "width")},
         length=slider("petal length (cm)", 0.5, 7.5, 3.0, 0.1),
         width=slider("petal width (cm)", 0.1, 3.0, 2.0, 0.1),
     )

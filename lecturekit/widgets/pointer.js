@@ -1,0 +1,117 @@
+// The browser's half of pointer.py.
+
+const VIEW = "application/vnd.jupyter.widget-view+json";
+const clamp = (x, low, high) => Math.min(Math.max(x, low), high);
+
+// One message is under way at a time. Steps that come meanwhile go together in the next, which
+// the kernel answers with a single picture, so a fast drag builds no backlog.
+function sender(model) {
+  let steps = [];
+  let waiting = false;
+  function flush() {
+    waiting = steps.length > 0;
+    if (waiting) model.send(steps);
+    steps = [];
+  }
+  model.on("msg:custom", flush);
+  return (step) => {
+    steps.push(step);
+    if (!waiting) flush();
+  };
+}
+
+function followPointer(image, model) {
+  const send = sender(model);
+  let held = null;
+  function place({ clientX, clientY }, [left, bottom, width, height]) {
+    const box = image.getBoundingClientRect();
+    const across = (clientX - box.left) / box.width;
+    const up = (box.bottom - clientY) / box.height;
+    return [(across - left) / width, (up - bottom) / height];
+  }
+  const areaAt = (event) =>
+    model.get("areas").findIndex((area) => place(event, area).every((x) => x >= 0 && x <= 1));
+  function report(event, pressed) {
+    const shares = place(event, model.get("areas")[held.area]).map((x) => clamp(x, 0, 1));
+    send([held.area, ...shares, pressed]);
+  }
+  image.draggable = false;
+  image.onpointerdown = (event) => {
+    if (event.button !== 0 || !event.isPrimary || areaAt(event) < 0) return;
+    event.preventDefault();
+    held = { area: areaAt(event), id: event.pointerId };
+    image.setPointerCapture(event.pointerId);
+    report(event, true);
+  };
+  image.onpointermove = (event) => {
+    if (held?.id === event.pointerId) report(event, false);
+    else image.style.cursor = areaAt(event) < 0 ? "" : "crosshair";
+  };
+  image.onpointerup = image.onpointercancel = (event) => {
+    if (held?.id === event.pointerId) held = null;
+  };
+  // A finger that lands anywhere else in the picture still scrolls the page.
+  image.addEventListener("touchstart", (event) => held && event.preventDefault(), { passive: false });
+}
+
+// JupyterLab lets a widget's message run beside a cell, which could spoil the cell's figure.
+// So this one, which no reader has asked for, waits until the kernel has come to rest.
+function askForSharpness(image, model, wasIdle = false) {
+  const needed = (image.clientWidth * devicePixelRatio) / model.get("width");
+  const density = clamp(Math.ceil(2 * needed - 0.1) / 2, 1, 3);
+  if (!image.clientWidth || density === model.get("density")) return;
+  const idle = model.widget_manager.kernel?.status !== "busy";
+  if (!(idle && wasIdle)) return void setTimeout(askForSharpness, 250, image, model, idle);
+  model.set("density", density);
+  model.save_changes();
+}
+
+// An output holds a picture, and the address of a widget in the kernel. JupyterLab prefers the
+// address, and says "model not found" once that kernel has ended. So the address is saved in the
+// output's metadata, where it does no harm, and is put back if its widget turns out to be alive.
+function keepPictures(manager) {
+  const notebook = manager.context?.model;
+  if (!notebook?.cells || notebook.keepsPictures) return;
+  notebook.keepsPictures = true;
+  const toJSON = notebook.toJSON.bind(notebook);
+  notebook.toJSON = () => {
+    const saved = toJSON();
+    for (const cell of saved.cells.filter((cell) => cell.outputs)) {
+      cell.outputs = cell.outputs.map((output) => {
+        const { [VIEW]: view, ...data } = output.data ?? {};
+        if (!view || !data["image/png"]) return output;
+        return { ...output, data, metadata: { ...output.metadata, [VIEW]: view } };
+      });
+    }
+    return saved;
+  };
+  for (const { outputs } of notebook.cells) {
+    for (let i = 0; i < (outputs?.length ?? 0); i++) {
+      const output = outputs.get(i).toJSON();
+      const view = output.metadata?.[VIEW];
+      if (view && manager.has_model(view.model_id)) {
+        outputs.set(i, { ...output, data: { ...output.data, [VIEW]: view } });
+      }
+    }
+  }
+}
+
+export default {
+  initialize: ({ model }) => keepPictures(model.widget_manager),
+  render({ model, el }) {
+    let image = null;
+    // Called once `el` is on the page, and again when the window or its zoom changes.
+    const sizes = new ResizeObserver(() => {
+      if (!el.clientWidth) return;
+      if (!image) {
+        image = el.closest(".widget-vbox").querySelector("img");
+        if (!image) return;
+        followPointer(image, model);
+        sizes.observe(image);
+      }
+      askForSharpness(image, model);
+    });
+    sizes.observe(el);
+    return () => sizes.disconnect();
+  },
+};
