@@ -14,7 +14,8 @@ IDENTITY = [
 ]
 COMPUTED = re.compile(r"(current|final|override)(score|points|grade)$")
 ANY_SHEET = {"sheet", "exercise", "exercises", "homework", "hw", "assignment", "lab", "week"}
-CLOSED = {"ex": "excused", "excused": "excused", "na": "N/A: not assigned, or graded anonymously"}
+NOT_ASSIGNED = "N/A: not assigned, or graded anonymously"
+CLOSED = {"ex": "excused", "excused": "excused", "na": NOT_ASSIGNED}
 
 
 def is_header(rows: list[Row], at: int) -> bool:

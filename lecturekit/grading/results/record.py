@@ -87,7 +87,10 @@ def class_record(
             one.name,
             one.system,
             one.id,
-            [Person(p.name, p.handles, p.system, p.id) for p in people.get(one.student, [])],
+            [
+                Person(p.name, p.handles, p.system, p.id, closed=p.closed)
+                for p in people.get(one.student, [])
+            ],
             one.late,
             grade.is_excused,
             one.is_anonymous,

@@ -11,6 +11,7 @@ from typing import Any
 
 from lecturekit.errors import SheetError
 from lecturekit.grading.classlists import read_gradebook
+from lecturekit.grading.classlists.canvas import NOT_ASSIGNED
 from lecturekit.grading.classlists.matching import match
 from lecturekit.grading.classlists.roster import Person
 from lecturekit.grading.classlists.spreadsheets import opened
@@ -36,7 +37,9 @@ class Work:
 
     @property
     def state(self) -> str:
-        if self.owner.is_excused:
+        closed = self.person.closed if self.person else ""
+        is_unasked = closed == NOT_ASSIGNED and self.line.status == MISSING
+        if self.owner.is_excused or closed == EXCUSED or is_unasked:
             return EXCUSED
         if self.line.status == MISSING and not self.owner.may_be_in_a_group:
             return MISSING
@@ -132,7 +135,6 @@ def _owners(path: Path, sheet: str, lines: Mapping[str, Line]) -> dict[str, Owne
                 submission.system,
                 submission.id,
                 members,
-                is_excused=any(one.closed == EXCUSED for one in members),
                 is_anonymous=submission.student.startswith("anon_"),
             )
     return owners

@@ -14,6 +14,7 @@ from lecturekit.grading.term.folders import MISSING, Folder, Work
 Clue = tuple[str, str]  # its kind, and its value
 LASTING = ("--same", "Canvas")  # kinds of which nobody has two
 SHOWN = ("email", "login", "Canvas")
+KINDS = (*LASTING, *SHOWN)
 SAME = "Grade with a class list that has emails or logins, or join their rows with --same."
 
 
@@ -38,9 +39,11 @@ class Student:
     def values(self, kind: str) -> set[str]:
         return {value for own, value in self.ids if own == kind}
 
-    def differs(self, other: "Student", kinds: Iterable[str]) -> bool:
+    def is_not(self, other: "Student", kinds: Iterable[str]) -> bool:
+        """Both are on one sheet, or they differ in one of these `kinds` of id."""
         pairs = ((self.values(kind), other.values(kind)) for kind in kinds)
-        return any(own and theirs and not own & theirs for own, theirs in pairs)
+        differs = any(own and theirs and not own & theirs for own, theirs in pairs)
+        return differs or not self.work.keys().isdisjoint(other.work)
 
 
 def find_students(
@@ -51,16 +54,17 @@ def find_students(
     for count, labels in enumerate(same):
         students = _declared(students, labels, count)
     students = _merged(students, lambda one: one.ids, LASTING)
-    students = _merged(students, _labels, [*LASTING, *SHOWN])
-    for clues in _names, _spellings:
-        students = _merged(students, clues, [*LASTING, *SHOWN], by_name=True)
+    students = _merged(students, _labels, KINDS)
+    students = _by_name(students)
     for group in _groups(students, _spellings):
         for one, other in combinations(group, 2):
-            if one.work.keys().isdisjoint(other.work) and not one.differs(other, LASTING):
+            if not one.is_not(other, LASTING):
                 one.unknown |= other.work.keys()
                 other.unknown |= one.work.keys()
     namesakes = [one for one in students if one.unknown]
     _tell(namesakes, "Namesakes who cannot be told apart, and have no total", SAME, notices)
+    for one in students:
+        one.work = {f.title: one.work[f.title] for f in folders if f.title in one.work}
     if len(folders) > 1:
         _strays([one for one in students if not one.unknown], folders, notices)
     if count := sum(one.is_by_name for one in students):
@@ -116,6 +120,19 @@ def _spellings(student: Student) -> Iterator[Clue]:
     return (("name", text) for work in named for text in spellings(work.name))
 
 
+def _by_name(students: list[Student]) -> list[Student]:
+    """A name that two people are known to have tells nothing, however it is spelt."""
+    taken = set()
+    for group in _groups(students, _names):
+        if any(one.is_not(other, KINDS) for one, other in combinations(group, 2)):
+            taken |= {*_spellings(group[0])}
+    namesakes = [one for one in students if taken & {*_names(one)}]
+    rest = [one for one in students if one not in namesakes]
+    for clues in _names, _spellings:
+        rest = _merged(rest, clues, KINDS, by_name=True)
+    return rest + namesakes
+
+
 def _groups(
     students: Iterable[Student], clues: Callable[[Student], Iterable[Clue]]
 ) -> list[list[Student]]:
@@ -141,7 +158,7 @@ def _merged(
     def are_two(one: Student, other: Student) -> bool:
         # One platform spells a name in one way, so on it Li Wei is not Wei Li.
         is_turned = clues is _spellings and _systems(one) & _systems(other)
-        return bool(one.work.keys() & other.work.keys() or is_turned or one.differs(other, kinds))
+        return bool(is_turned) or one.is_not(other, kinds)
 
     for found in _groups(students, clues):
         first, *others = group = [*dict.fromkeys(map(now, found))]
