@@ -78,7 +78,7 @@ def test_every_member_of_a_moodle_team_gets_its_page_and_nobody_else_does(course
     told = course.grade({folder("Fir_22"): work(), folder("Oak_21"): work(0)}, book)
     heads = {n: re.search(r"<bdi>(\w+)", page)[1] for n, page in on_moodle().items()}
     assert heads == {21: "Fir_22", 23: "Fir_22", 24: "Oak_21"}
-    assert re.search(r"1\. .*grading worksheet.*upload.csv.\n  2\. Only then.*feedback.zip", told)
+    assert re.search(r"1\. .*grading worksheet.*upload.csv.\n  2\. .*feedback.zip. Keep", told)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_an_unsettled_student_gets_no_mark_until_the_case_is_settled(course):
     book = worksheet("Ada Lind", "Bo Berg")
     files = {folder("Ada Lind_21"): work(0, doubts={"double": "Hm."}), folder("Bo Berg_22"): "{"}
     told = course.grade(files, book)
-    assert "no mark: Ada Lind_21; Bo Berg_22." in told and "1. Best settle" in told
+    assert "no mark: Ada Lind_21; Bo Berg_22." in told and "1. Settle the open cases (2)" in told
     assert not re.search(r"\d points?", "".join(on_moodle().values()))
     assert "a.ipynb" in on_moodle()[22].partition("Not final")[2]
     course.grade(files, book, "Ada Lind_21,double,1,")

@@ -158,18 +158,20 @@ class Desk:
                 cells.append(read_cell(self._exam.prompts[name]))
             cells.append(Cell(0, False, question.text))
             asked, value = cells, marks.values.get(name, "")
+            plain = ""
             if name in answers:
                 cells = bounded(answers[name].cells)
             elif chosen := {k: text for k, text in question.options.items() if k in value}:
                 is_letters = len(chosen) == len(value) and (question.several or len(value) == 1)
                 text = options_as_markdown(replace(question, options=chosen))
                 cells = [Cell(0, False, text) if is_letters else Cell(0, True, value)]
+                plain = "\n".join(f"({k}) {text}" for k, text in chosen.items()) * is_letters
             else:
                 code = marks.code.get(name)
                 cells = [Cell(0, True, code, printed=value)] if code else []
             own = Markup('<div class="own"><small>Your answer</small>{}</div>')
             html = as_html(asked) + (own.format(html) if (html := as_html(cells)).strip() else "")
-            yield name, Shown(html, _text(asked), _text(cells))
+            yield name, Shown(html, _text(asked), plain or _text(cells))
 
 
 def work_file(student: str) -> str:

@@ -74,7 +74,8 @@ class Letter:
         for one in self.sections:
             parts = [f"### `{one.name}`", one.answer.asked]
             parts += ["Your answer:", _fenced(one.answer.own)] * bool(one.answer.own)
-            parts += [_fenced(one.check.text if one.check else one.found)]
+            if found := one.check.text if one.check else one.found:
+                parts += ["The grader's check:", _fenced(found)]
             yield "\n\n".join(filter(None, [*parts, one.note and _note(one.note)]))
         if self.faults:
             faults = _fenced("\n".join(self.faults))
@@ -93,13 +94,13 @@ def letter(
         if is_changed and check and name not in exam.models:
             is_wrong = max(grade.automatic.get(name, 0), grade.scores[name]) < points[name]
             found = dedent(check.text.partition("\n")[2]) * is_wrong
-        worth = f": {number(grade.scores.get(name))} of {number(points[name])} points" * is_changed
+        worth = f": {_out_of(grade.scores.get(name), points[name])}" * is_changed
         lines = [f"• {text} ({size:+g})" for text, size in row.items]
         text = "\n".join(filter(None, [*lines, row.comment, *_sums(grade, name)]))
         note = Note(f"From your assistant{worth}.", text) if worth or text else None
         answer = answers.get(name, Shown()) if check else Shown()
         sections.append(Section(name, None if is_changed else check, found, answer, note))
-    headline = f"{number(grade.score)} of {number(sum(exam.points.values()))} points"
+    headline = _out_of(grade.score, sum(exam.points.values()))
     if grade.is_excused or grade.score is None:
         headline = "Excused from this sheet" if grade.is_excused else "No score yet"
     elif grade.reasons:
@@ -141,6 +142,10 @@ def _sums(grade: Grade, name: str) -> Iterator[str]:
         yield f"{round(one.of(before), 2):+g}{share}{': ' * bool(one.reason)}{one.reason}"
     if abs(held := grade.held_back(name)) > 0.005:
         yield f"A score goes no {'higher than full marks' if held > 0 else 'lower than 0'}."
+
+
+def _out_of(score: float | None, points: float) -> str:
+    return f"{number(score)} of {number(points)} point{'s' * (points != 1)}"
 
 
 def _note(note: Note) -> str:

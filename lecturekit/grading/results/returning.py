@@ -18,12 +18,12 @@ from lecturekit.grading.submissions.platforms import CANVAS
 FEEDBACK = "feedback.zip"
 ENDINGS = (".ipynb", ".zip", ".py")  # of the uploads to Canvas that can be answered, best first
 WHERE = {
-    ("Canvas", UPLOAD): "In Canvas, under Grades, choose Import",
-    ("Canvas", FEEDBACK): "On the assignment's page in Canvas, choose Re-Upload Submissions",
-    ("Moodle", UPLOAD): "In Moodle, among the assignment's submissions, choose Upload grading "
-    "worksheet",
-    ("Moodle", FEEDBACK): "In Moodle, among the assignment's submissions, choose Upload multiple "
-    "feedback files in a zip",
+    ("Canvas", UPLOAD): "In Canvas, under Grades, choose “Import”",
+    ("Canvas", FEEDBACK): "On the assignment's page in Canvas, choose “Re-Upload Submissions”",
+    ("Moodle", UPLOAD): "In Moodle, among the assignment's submissions, choose “Upload grading "
+    "worksheet”",
+    ("Moodle", FEEDBACK): "In Moodle, among the assignment's submissions, choose “Upload multiple "
+    "feedback files in a zip”",
 }
 NO_WORKSHEET = (
     f"There is no {FEEDBACK} without the grading worksheet as --gradebook: a folder's number may "
@@ -47,13 +47,12 @@ class Returns:
     def add(self, grade: Grade, letter: Letter) -> None:
         if grade.status == "missing" or not self._system:
             return
-        is_final = grade.status == "graded" or grade.is_excused
-        letter = letter if is_final else pending(letter, grade)
+        letter = pending(letter, grade) if _is_open(grade) else letter
         names = self._addresses(self._submissions[grade.student], letter.file)
         self._files |= {name: _content(letter, name) for name in names}
         if not names:
             self._left_out.append(grade.student)
-        elif not is_final:
+        elif _is_open(grade):
             self._unsettled.append(grade.student)
 
     def close(self, notices: list[str]) -> dict[str, bytes]:
@@ -74,18 +73,18 @@ class Returns:
         if store.locked.keys() & {UPLOAD, FEEDBACK}:
             return ["Upload nothing yet: close the files that are open, and run this again."]
         steps = []
-        if count := sum(grade.status == "review" and not grade.is_excused for grade in grades):
-            steps.append(f"Best settle the cases to review ({count}) first, and grade again.")
+        if count := sum(map(_is_open, grades)):
+            steps.append(f"Settle the open cases ({count}) if you can, and grade again.")
         if has_scores:
             steps.append(f"{WHERE[self._system, UPLOAD]}, and give it {UPLOAD}.")
         elif not self._has_book:
             book = f", or give --gradebook to get an {UPLOAD}" * bool(self._system)
             steps.append(f"Enter the scores from grades.csv{book}.")
         if self._files:
-            why = "Only then, as the zip makes Moodle skip the worksheet's grades. "
+            why = " Keep this order: after the zip, Moodle would skip the worksheet's grades."
             why *= self._system == "Moodle" and has_scores
             where = WHERE[self._system, FEEDBACK]
-            steps.append(f"{why}{where}, and give it {FEEDBACK}.")
+            steps.append(f"{where}, and give it {FEEDBACK}.{why}")
         else:
             steps.append("Send each student their own page from feedback/.")
         return steps
@@ -114,6 +113,10 @@ class Returns:
                     prefix = prefix if is_clear else f"student{prefix[match.end('name') :]}"
                     return [f"{prefix}feedback{ending}"]
         return []
+
+
+def _is_open(grade: Grade) -> bool:
+    return grade.status in ("review", "unreadable") and not grade.is_excused
 
 
 def _content(letter: Letter, name: str) -> bytes:
