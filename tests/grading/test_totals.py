@@ -107,6 +107,13 @@ def test_a_name_that_two_have_on_one_platform_joins_nobody_on_another(course):
     assert table("percent") == [""] * 4
 
 
+def test_excuses_that_a_released_folder_cannot_show_are_not_passed_over(course):
+    course.grade({"lindada_11_901_a.ipynb": work()}, canvas(), out="w1")
+    as_released("w1")
+    write(Path("w1"), {"gradebook.csv": canvas("Week 1 (7)", ["20", "EX", ""])})
+    assert "excuses in it are not known" in term(course) and table("id") == ["12", "13", "11"]
+
+
 def test_a_sheet_that_canvas_did_not_assign_is_not_missing(course):
     course.grade({"lindada_11_901_a.ipynb": work()}, canvas(cells=["", "N/A", ""]), out="w1")
     term(course)
@@ -203,6 +210,6 @@ def test_the_stored_folders_of_each_format_are_read(course):
     assert "question <code>by_hand</code>" in Path("term.html").read_text("utf-8")
     course.run("term", formats / "2/teams", "--out", "term.csv")
     assert table("id", "teams") == [
-        *("s1@example.org | 2.7", "s2@example.org | 2.7", "s3@example.org | excused")
+        *("s1@example.org | 2.7", "s3@example.org | excused", "s2@example.org | 2.7")
     ]
     assert "double an array" in Path("term.html").read_text("utf-8")

@@ -72,7 +72,7 @@ def read_folder(path: Path, title: str, notices: list[str]) -> Folder:
         if (source := path / record.RECORD).exists():
             questions, owners = record.read_record(source)
         else:
-            questions, owners = _questions(path), _owners(path, sheet, lines)
+            questions, owners = _questions(path), _owners(_gradebook(path, sheet, notices), lines)
     except (ValueError, LookupError, TypeError, AttributeError):
         raise SheetError(f"{source} is damaged. Delete it, and grade that sheet again.") from None
     folder = Folder(title, sheet, next(iter(lines.values())).most, questions)
@@ -107,9 +107,8 @@ def _questions(path: Path) -> dict[str, Topic]:
     return {}
 
 
-def _owners(path: Path, sheet: str, lines: Mapping[str, Line]) -> dict[str, Owner]:
+def _owners(people: list[Person], lines: Mapping[str, Line]) -> dict[str, Owner]:
     """With no class.json, the labels and the filled gradebook tell who is who."""
-    people = _gradebook(path, sheet)
     parts = {label: found for label in lines if (found := NUMBERED.fullmatch(label))}
     names = Counter(found[1] for found in parts.values())
     # Canvas's names are in lower case. `Student_1` and `Student_2` are no platform's.
@@ -140,9 +139,14 @@ def _owners(path: Path, sheet: str, lines: Mapping[str, Line]) -> dict[str, Owne
     return owners
 
 
-def _gradebook(path: Path, sheet: str) -> list[Person]:
-    for name in "gradebook.csv", "gradebook.xlsx":
+def _gradebook(path: Path, sheet: str, notices: list[str]) -> list[Person]:
+    for book in filter(Path.is_file, [path / "gradebook.csv", path / "gradebook.xlsx"]):
         for title in None, sheet:  # a title that Canvas's file lacks still gives its people
-            with suppress(SheetError), opened(path / name, None, []) as tables:
+            with suppress(SheetError), opened(book, None, notices) as tables:
                 return read_gradebook(tables, sheet, 1, title).people
+            if not title:
+                notices.append(
+                    f"{book} does not show which column is this sheet's, so excuses in it are not "
+                    "known. Grade that sheet again, with its --gradebook."
+                )
     return []

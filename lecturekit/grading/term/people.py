@@ -126,7 +126,7 @@ def _by_name(students: list[Student]) -> list[Student]:
     for group in _groups(students, _names):
         if any(one.is_not(other, KINDS) for one, other in combinations(group, 2)):
             taken |= {*_spellings(group[0])}
-    namesakes = [one for one in students if taken & {*_names(one)}]
+    namesakes = [one for one in students if taken & {*_spellings(one)}]
     rest = [one for one in students if one not in namesakes]
     for clues in _names, _spellings:
         rest = _merged(rest, clues, KINDS, by_name=True)
