@@ -9,6 +9,7 @@ from lecturekit.grading.marking import mark, workers_for
 from lecturekit.grading.sandbox import confining
 from lecturekit.grading.submissions.documents import read_document
 from lecturekit.sheets.solution import load
+from tests.grading.scripted import Course
 from tests.grading.tiny import write_sheet
 
 
@@ -44,3 +45,8 @@ def marked(exam, workers):
 def tiny(tmp_path_factory):
     """The path of a small solution notebook on another topic."""
     return write_sheet(tmp_path_factory.mktemp("course"))
+
+
+@pytest.fixture
+def course(tiny, tmp_path, monkeypatch, capsys):
+    return Course(tiny, tmp_path, monkeypatch, capsys)

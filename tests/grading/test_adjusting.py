@@ -6,16 +6,11 @@ from pathlib import Path
 import pytest
 from openpyxl import Workbook
 
-from tests.grading.scripted import HEADER, Course, scores, work, worksheet
+from tests.grading.scripted import HEADER, scores, work, worksheet
 from tests.grading.test_upload import canvas, folder, statuses, text, uploaded
 from tests.grading.tiny import write
 
 PAIR = {"ada.ipynb": work(), "bob.ipynb": work(1, 1, 0)}
-
-
-@pytest.fixture
-def course(tiny, tmp_path, monkeypatch, capsys):
-    return Course(tiny, tmp_path, monkeypatch, capsys)
 
 
 @pytest.mark.parametrize(

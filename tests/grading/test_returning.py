@@ -10,16 +10,11 @@ import nbformat
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.grading.scripted import Course, work, worksheet
+from tests.grading.scripted import work, worksheet
 from tests.grading.test_upload import canvas, folder
 from tests.grading.tiny import zipped
 
 TYPED = "```\n<img src=x onerror=alert(1)>\n\n![a](http://example.org/a.png) $x$\n````"
-
-
-@pytest.fixture
-def course(tiny, tmp_path, monkeypatch, capsys):
-    return Course(tiny, tmp_path, monkeypatch, capsys)
 
 
 def members():

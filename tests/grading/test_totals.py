@@ -7,17 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.grading.scripted import Course, work, worksheet
+from tests.grading.scripted import work, worksheet
 from tests.grading.test_upload import canvas, folder
 from tests.grading.tiny import CELLS, write, write_sheet
 
 WEEKS = ["w1", "w2", "w3"]
 ZERO = work(0, 0, 0)
-
-
-@pytest.fixture
-def course(tiny, tmp_path, monkeypatch, capsys):
-    return Course(tiny, tmp_path, monkeypatch, capsys)
 
 
 def term(course, *options, code=0):
@@ -111,7 +106,11 @@ def test_excuses_that_a_released_folder_cannot_show_are_not_passed_over(course):
     course.grade({"lindada_11_901_a.ipynb": work()}, canvas(), out="w1")
     as_released("w1")
     write(Path("w1"), {"gradebook.csv": canvas("Week 1 (7)", ["20", "EX", ""])})
-    assert "excuses in it are not known" in term(course) and table("id") == ["12", "13", "11"]
+    assert "excuses in it are not known" in term(course) and table("id") == [
+        "bberg",
+        "cito",
+        "alind",
+    ]
 
 
 def test_a_sheet_that_canvas_did_not_assign_is_not_missing(course):

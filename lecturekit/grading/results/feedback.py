@@ -76,7 +76,7 @@ class Letter:
             parts += ["Your answer:", _fenced(one.answer.own)] * bool(one.answer.own)
             if found := one.check.text if one.check else one.found:
                 parts += ["The grader's check:", _fenced(found)]
-            yield "\n\n".join(filter(None, [*parts, one.note and _note(one.note)]))
+            yield "\n\n".join(filter(None, [*parts, _note(one.note) if one.note else ""]))
         if self.faults:
             faults = _fenced("\n".join(self.faults))
             yield f"## Lines that did not run to their end\n\n{FAULTS}\n\n{faults}"

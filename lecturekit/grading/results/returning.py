@@ -42,7 +42,8 @@ class Returns:
         systems = {one.system for one in rows} or {one.system for one in submissions}
         self._system = next((name for name in ("Canvas", "Moodle") if name in systems), "")
         self._has_book, self._submissions = bool(rows), {one.student: one for one in submissions}
-        self._files, self._unsettled, self._left_out = dict[str, bytes](), [], list[str]()
+        self._files: dict[str, bytes] = {}
+        self._unsettled, self._left_out = list[str](), list[str]()
 
     def add(self, grade: Grade, letter: Letter) -> None:
         if grade.status == "missing" or not self._system:

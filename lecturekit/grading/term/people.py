@@ -97,7 +97,7 @@ def _ids(work: Work) -> Iterator[Clue]:
 def _is_named(work: Work) -> bool:
     person = work.person
     is_blind = person and person.system == "Moodle" and person.name.endswith(person.id)
-    return not (is_blind or work.owner.is_anonymous)
+    return not (is_blind or work.owner.is_anonymous or work.name == "Participant")
 
 
 def _labels(student: Student) -> Iterator[Clue]:

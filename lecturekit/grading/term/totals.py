@@ -53,7 +53,7 @@ class Total:
 
     def weakest(self, objectives: Sequence["Objective"]) -> list["Objective"]:
         own = [one for one in objectives if one.shares.get(self.student, 1) < MASTERED - 1e-9]
-        return sorted(reversed(own), key=lambda one: one.shares[self.student])[:2]
+        return sorted(own[::-1], key=lambda one: one.shares[self.student])[:2]
 
     @property
     def trouble(self) -> str:
