@@ -12,6 +12,7 @@ from lecturekit.tables.columns import Columns, dense
 __all__ = ["gower_distances"]
 
 METRICS = ("euclidean", "manhattan", "gower", "precomputed")
+MOST_DISTANCES = 10**9  # in one table: 8 GB
 
 
 def gower_distances(X: ArrayLike, Y: ArrayLike | None = None) -> np.ndarray:
@@ -59,6 +60,12 @@ class Ruler:
     def __call__(self, rows: ArrayLike) -> np.ndarray:
         """The distances, with a row for each of `rows` and a column for each row of X."""
         encoded = self.encode(rows)
+        if (count := len(encoded) * len(self.points)) > MOST_DISTANCES:
+            raise ValueError(
+                f"{len(self.points):,} × {len(encoded):,} distances would take "
+                f"{8 * count / 1e9:,.1f} GB, and the limit is {8 * MOST_DISTANCES / 1e9:g} GB. "
+                'Measure to fewer rows at a time. DBSCAN(metric="gower") needs no such table.'
+            )
         distances = np.empty((len(encoded), len(self.points)))
         for block in blocks(len(encoded), len(self.points)):
             distances[block] = self.measure(encoded[block])

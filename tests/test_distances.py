@@ -142,3 +142,8 @@ def test_ruler_agrees_with_scikit_learn_across_blocks(metric, monkeypatch):
 def test_bad_input_names_its_cause(X, metric, rows, cause):
     with pytest.raises((ValueError, TypeError), match=cause):
         Ruler(X, metric)(rows)
+
+
+def test_a_table_of_distances_too_large_to_hold_is_refused():
+    with pytest.raises(ValueError, match=r"100,000 × 100,000 distances would take 80\.0 GB"):
+        gower_distances(np.zeros((100_000, 2)))

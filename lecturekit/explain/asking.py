@@ -22,6 +22,12 @@ def model_columns(X: Table, categorical: Iterable[Hashable] = ()) -> Columns:
     return columns
 
 
+def row_values(columns: Columns, z: np.ndarray) -> pd.Series:
+    """An encoded row under its features' names, each value in its own column's type."""
+    values = [columns.decode_column(j, z[j : j + 1])[0] for j in range(len(z))]
+    return pd.Series(values, columns.names, dtype=object)
+
+
 def ask(predict: Predict, columns: Columns, Z: np.ndarray, *, labels: bool = False) -> np.ndarray:
     """The model's answer for each row of `Z`: a finite number, or with `labels` any label."""
     if not callable(predict):

@@ -42,7 +42,13 @@ class Counterfactual:
 
 
 def counterfactual(
-    predict: Predict, x: Row, X: Table, target: Any, *, fixed: Iterable[Hashable] = ()
+    predict: Predict,
+    x: Row,
+    X: Table,
+    target: Any,
+    *,
+    fixed: Iterable[Hashable] = (),
+    groups: Iterable[Iterable[Hashable]] = (),
 ) -> Counterfactual:
     """A point near `x` that the model gives `target`: a label, a number, or a range (low, high).
 
@@ -50,11 +56,14 @@ def counterfactual(
     features in `fixed` stay as they are. The search tries the rows of `X` and changes of a single
     feature, then pulls the nearest successes back towards `x`. It may miss the nearest point.
 
+    Each of `groups` lists the one-hot columns of one category. They change together, to values
+    that a row of `X` has, and count 1 in all.
+
     >>> counterfactual(lambda Z: Z[:, 0] > 1.5, [0], [[0], [1], [2], [3]], True)
     Counterfactual at distance 1.34
       x1: 0 → 1.501
     """
-    search = _Search(predict, model_columns(X), x, target, fixed)
+    search = _Search(predict, model_columns(X), x, target, fixed, groups)
     for candidates in (search.itself, search.rows_and_single_changes, search.mixtures):
         starts = search.nearest_successes(candidates(), STARTS)
         if len(starts):
@@ -67,34 +76,45 @@ class _Search:
     """The state of one search: the row, the target, and every point asked so far."""
 
     def __init__(
-        self, predict: Predict, columns: Columns, x: Row, target: Any, fixed: Iterable[Hashable]
+        self,
+        predict: Predict,
+        columns: Columns,
+        x: Row,
+        target: Any,
+        fixed: Iterable[Hashable],
+        groups: Iterable[Iterable[Hashable]],
     ) -> None:
         if np.shape(target) not in [(), (2,)]:
             raise ValueError(f"target is one answer or a range (low, high), not {target!r}.")
         self.predict, self.columns, self.target = predict, columns, target
         self.x = columns.encode_row(x)
-        self.free = np.ones(len(self.x), dtype=bool)
-        self.free[columns.positions(fixed)] = False
+        self.together = _together(columns, groups)
+        self.grouped = self.together.sum(axis=1) > 1
+        self.free = ~self.together[columns.positions(fixed)].any(axis=0)
         self.asked: list[np.ndarray] = []
 
     def itself(self) -> np.ndarray:
         return self.x[np.newaxis]
 
     def rows_and_single_changes(self) -> np.ndarray:
-        free = np.flatnonzero(self.free)
-        singles = [sweep(self.itself(), int(j), default_grid(self.columns, int(j))) for j in free]
-        return np.vstack([self._allowed(self.columns.data), *singles])
+        rows, alone = self._allowed(self.columns.data), np.flatnonzero(self.free & ~self.grouped)
+        singles = [sweep(self.itself(), int(j), default_grid(self.columns, int(j))) for j in alone]
+        groups = np.unique(self.together[self.grouped], axis=0)
+        swaps = [np.unique(np.where(group, rows, self.x), axis=0) for group in groups]
+        return np.vstack([rows, *singles, *swaps])
 
     def mixtures(self) -> np.ndarray:
-        rng = np.random.default_rng(0)
-        return self._allowed(np.transpose([rng.choice(c, MIXTURES) for c in self.columns.data.T]))
+        data = self.columns.data
+        donors = np.random.default_rng(0).integers(len(data), size=(len(self.x), MIXTURES))
+        donors = donors[self.together.argmax(axis=1)].T  # a group's columns come from one row
+        return self._allowed(np.take_along_axis(data, donors, axis=0))
 
     def pull_back(self, z: np.ndarray) -> np.ndarray:
         """Undo as much of each change as the target allows, smallest first, while that helps."""
         while True:
             gaps = self.gaps(z)
             for j in sorted(np.flatnonzero(gaps).tolist(), key=lambda j: gaps[j]):
-                nearer = self.nearest_successes(sweep(z[np.newaxis], j, self._between(z, j)), 1)
+                nearer = self.nearest_successes(self._steps_back(z, j), 1)
                 z = nearer[0] if len(nearer) else z
             if self.gaps(z).sum() >= gaps.sum():
                 return z
@@ -116,7 +136,11 @@ class _Search:
         changed = (self.x != Z) & ~(np.isnan(Z) & np.isnan(self.x))
         measured = ~self.columns.categorical & ~np.isnan(self.x) & (self.columns.spread > 0)
         sizes = np.abs(Z - self.x) / np.where(measured, self.columns.spread, 1)
-        return np.where(measured, sizes, changed)
+        gaps = np.where(measured, sizes, changed)
+        if self.grouped.any():
+            shares = changed / np.maximum(changed @ self.together.astype(float), 1)
+            return np.where(self.grouped, shares, gaps)
+        return gaps
 
     def result(self, best: np.ndarray) -> Counterfactual:
         columns = self.columns
@@ -130,17 +154,29 @@ class _Search:
 
     def _allowed(self, Z: np.ndarray) -> np.ndarray:
         """`Z` with the row's own value where a feature is fixed, or where `Z` has none."""
-        return np.where(self.free & ~np.isnan(Z), Z, self.x)
+        return np.where(self.free & ~(np.isnan(Z) @ self.together), Z, self.x)
 
-    def _between(self, z: np.ndarray, j: int) -> np.ndarray:
-        """Values of feature j from the row's own towards that of `z`, round enough to print."""
+    def _steps_back(self, z: np.ndarray, j: int) -> np.ndarray:
+        """Copies of `z` with feature j nearer to the row's own value, and round enough to print."""
         columns, own, change = self.columns, self.x[j], z[j] - self.x[j]
-        if columns.categorical[j] or np.isnan(own):
-            return np.array([own])
+        if columns.categorical[j] or self.grouped[j] or np.isnan(own):
+            return np.where(self.together[[j]], self.x, z)
         digits = 0 if columns.whole[j] else 3 - int(np.floor(np.log10(columns.spread[j] or 1)))
         one_step_back = z[j] - np.sign(change) * 10.0**-digits
         values = np.r_[own, np.r_[own + KEEP * change, one_step_back].round(digits)]
-        return np.unique(values[np.abs(values - own) < abs(change)])
+        return sweep(z[np.newaxis], j, np.unique(values[np.abs(values - own) < abs(change)]))
+
+
+def _together(columns: Columns, groups: Iterable[Iterable[Hashable]]) -> np.ndarray:
+    """Whether features j and k change as one. Each feature does so with itself."""
+    together = np.eye(len(columns.names), dtype=bool)
+    for group in groups:
+        if isinstance(group, str) or not isinstance(group, Iterable):
+            raise ValueError(f"groups is a list of lists of columns, but it holds {group!r}.")
+        members = np.isin(np.arange(len(together)), columns.positions(group))
+        columns.refuse(members & (together.sum(axis=1) > 1), "is in two groups")
+        together |= np.outer(members, members)
+    return together
 
 
 def _short(value: Any) -> str:

@@ -3,12 +3,23 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lecturekit.tables.columns import Table
+
+BAR, WIDEST_VALUE = 20, 30  # characters
+
+
+class Effect(NamedTuple):
+    """One line of an explanation. `share` is the effect over the size of the largest: −1 to 1."""
+
+    feature: str
+    value: str
+    effect: str
+    share: float
 
 
 @dataclass(repr=False, eq=False)
@@ -19,7 +30,13 @@ class Explanation:
     feature_names: list[str]
     prediction: float
     base: float
+    _make_row: Callable[[], pd.Series]
     _make_queries: Callable[[], Table]
+
+    @cached_property
+    def row(self) -> pd.Series:
+        """x, the row that is explained."""
+        return self._make_row()
 
     @cached_property
     def queries(self) -> Table:
@@ -33,14 +50,44 @@ class Explanation:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.array(self.values, dtype=dtype, copy=copy)
 
+    def _effects(self) -> list[Effect]:
+        """Largest first. What is only rounding error is shown as 0."""
+        shares = (self.values / (np.abs(self.values).max() or 1)).round(9)
+        effects = [
+            Effect(name, shown(own), rounded(value, sign="+") if share else "0", float(share))
+            for name, own, value, share in zip(
+                self.feature_names, self.row, self.values, shares, strict=True
+            )
+        ]
+        return sorted(effects, key=lambda effect: -abs(effect.share))
+
     def __repr__(self) -> str:
-        width = max(map(len, self.feature_names))
-        pairs = zip(self.feature_names, self.values, strict=True)
-        lines = [f"  {name:<{width}}  {rounded(value, sign='+')}" for name, value in pairs]
-        return "\n".join([self._headline(), *lines])
+        effects = self._effects()
+        names, values, sizes = np.max([list(map(len, effect[:3])) for effect in effects], axis=0)
+        lines = [
+            f"  {name:<{names}} = {value:<{values}}  {size:<{sizes}}  "
+            + "█" * round(BAR * abs(share))
+            for name, value, size, share in effects
+        ]
+        return "\n".join([self._headline(), *map(str.rstrip, lines)])
 
     def _headline(self) -> str:
         return f"Explanation of the prediction {rounded(self.prediction)}"
+
+
+def shown(value: Any) -> str:
+    """One value of a row, short enough for a table.
+
+    >>> shown(1234567.0), shown(0.1 + 0.2), shown(None), shown("two\\nlines")
+    ('1234567', '0.3', 'missing', "'two\\\\nlines'")
+    """
+    if pd.isna(value):
+        return "missing"
+    if isinstance(value, float | np.floating):
+        return rounded(value, 12 if abs(value) >= 10_000 else 6)
+    text = str(value).removesuffix(" 00:00:00")
+    text = text if text.isprintable() else repr(text)
+    return text if len(text) <= WIDEST_VALUE else text[: WIDEST_VALUE - 1] + "…"
 
 
 def rounded(value: float, digits: int = 3, sign: str = "-") -> str:

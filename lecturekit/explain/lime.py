@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from lecturekit.explain.asking import Predict, ask, model_columns
+from lecturekit.explain.asking import Predict, ask, model_columns, row_values
 from lecturekit.explain.explanation import Explanation, rounded
 from lecturekit.explain.textbook import fit_line, kernel
 from lecturekit.tables.columns import Row, Table
@@ -80,8 +80,10 @@ class Lime:
                 "Widen kernel_width, or sample nearer to the row."
             )
         base, slopes, fidelity = fit_line(offsets, y, weights)  # 3. fit
-        queries = partial(columns.decode, Z)
-        return LimeExplanation(slopes, columns.names, float(y[0]), base, queries, weights, fidelity)
+        row, queries = partial(row_values, columns, x), partial(columns.decode, Z)
+        return LimeExplanation(
+            slopes, columns.names, float(y[0]), base, row, queries, weights, fidelity
+        )
 
     def _sample(self, x: np.ndarray) -> np.ndarray:
         """The N − 1 samples that join the row itself."""
@@ -92,8 +94,9 @@ class Lime:
         Z = x + columns.spread * rng.standard_normal((count, len(x)))
         for j in np.flatnonzero(self._discrete(x)):
             Z[:, j] = rng.choice(columns.data[:, j], count)
-        for j in np.flatnonzero(np.isnan(x)):  # gaps may be rare, yet the fit must see this one
-            Z[rng.random(count) < 0.5, j] = np.nan
+        for j in np.flatnonzero(self._discrete(x)):
+            if x[j] not in columns.data[:, j]:  # a gap or a new category: the fit must see it too
+                Z[rng.random(count) < 0.5, j] = x[j]
         if callable(self.neighborhood):
             return columns.encode(self.neighborhood(columns.decode(Z), columns.decode_row(x)))
         return Z

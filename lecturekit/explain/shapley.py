@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from lecturekit.explain.asking import Predict, ask, model_columns
+from lecturekit.explain.asking import Predict, ask, model_columns, row_values
 from lecturekit.explain.explanation import Explanation, rounded
 from lecturekit.explain.textbook import share_of_orders
 from lecturekit.progress import blocks
@@ -17,9 +17,13 @@ PERMUTATIONS = 64  # above that, unless the caller says otherwise
 
 @dataclass(repr=False, eq=False)
 class ShapleyExplanation(Explanation):
-    """`values` are the φ_j and `base` is v(∅). `standard_error` is 0 where they are exact."""
+    """`values` are the φ_j and `base` is v(∅). `standard_error` is 0 where they are exact.
+
+    `fidelity` says how well the φ_j of a coalition add up to its v(S): see `additivity`.
+    """
 
     standard_error: np.ndarray
+    fidelity: float
 
     def _headline(self) -> str:
         error = self.standard_error.max()
@@ -67,8 +71,11 @@ class Shapley:
             coalitions, visits = _coalitions_on_the_way(turns)
             v = self._value(coalitions, x)
             values, error = sampled_values(v[visits], turns)
-        queries = partial(_queries, columns, coalitions, x)
-        return ShapleyExplanation(values, columns.names, float(v[-1]), float(v[0]), queries, error)
+        row, queries = partial(row_values, columns, x), partial(_queries, columns, coalitions, x)
+        fidelity = additivity(values, v, coalitions)
+        return ShapleyExplanation(
+            values, columns.names, float(v[-1]), float(v[0]), row, queries, error, fidelity
+        )
 
     def _value(self, coalitions: np.ndarray, x: np.ndarray) -> np.ndarray:
         """v(S) for each coalition."""
@@ -116,6 +123,22 @@ def sampled_values(v: np.ndarray, turns: np.ndarray) -> tuple[np.ndarray, np.nda
     gains = np.take_along_axis(np.diff(v, axis=1), turns, axis=1)
     pairs = np.mean(np.split(gains, 2), axis=0)  # an order and its reverse count as one draw
     return pairs.mean(axis=0), pairs.std(axis=0, ddof=1) / np.sqrt(len(pairs))
+
+
+def additivity(values: np.ndarray, v: np.ndarray, coalitions: np.ndarray) -> float:
+    """R² of v(∅) + Σ_{j in S} φ_j as a guess at v(S), with each size of S weighing the same.
+
+    It is 1 if the features do not interact, and NaN if v is constant.
+
+    >>> additivity(np.array([1, 1]), np.array([0, 0, 0, 2]), all_coalitions(2))
+    0.625
+    """
+    if np.ptp(v) <= 1e-12 * np.abs(v).max():
+        return np.nan
+    sizes = coalitions.sum(axis=1)
+    w = 1 / np.bincount(sizes)[sizes]
+    missed, total = v - v[0] - coalitions @ values, v - np.average(v, weights=w)
+    return round(float(1 - w @ missed**2 / (w @ total**2)), 12)
 
 
 def _coalitions_on_the_way(turns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

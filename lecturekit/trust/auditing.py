@@ -1,22 +1,26 @@
-"""Five measurements of how far to trust one prediction, and LIME's explanation of it."""
+"""Five measurements of how far to trust one prediction, and an explanation of it."""
 
-from copy import copy
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
 
-from lecturekit.distances import Ruler
 from lecturekit.explain.asking import Predict, model_columns
-from lecturekit.explain.lime import Lime
 from lecturekit.progress import progress
 from lecturekit.tables.columns import Row, Table
-from lecturekit.trust.dbscan import DBSCAN
-from lecturekit.trust.ood_classifier import box
+from lecturekit.trust.checks import check_count
+from lecturekit.trust.findings import MOST_VARIATION
+from lecturekit.trust.methods import METHODS
 from lecturekit.trust.report import Report
-from lecturekit.trust.robustness import neighbors, steepest
+from lecturekit.trust.robustness import steepest
+from lecturekit.trust.support import Support, fit_detector
+
+__all__ = ["audit", "fit_detector", "variation"]
 
 MIN_ROWS, MAX_ROWS = 10, 2000  # of a larger table, a random sample is the reference
 QUERIES, REPEATS, NEIGHBORS, OTHER_ROWS = 500, 10, 5, 20
+MAX_SAMPLES, MAX_CELLS = 100_000, 10**7  # for one explanation; the cells bound its memory
+AIM = 0.8 * MOST_VARIATION  # below the limit, so that one increase is usually enough
 
 
 def audit(
@@ -24,15 +28,21 @@ def audit(
     X: Table,
     x: Row,
     *,
+    explainer: str = "lime",
     n_samples: int = 2000,
+    max_samples: int = MAX_SAMPLES,
     kernel_width: float | None = None,
     neighborhood: Any = "gaussian",
+    categorical: Iterable[Hashable] = (),
     random_state: int = 0,
 ) -> Report:
     """A report on the prediction for `x` by a model that was trained on the rows `X`.
 
-    Is the row in distribution, and are LIME's queries? Does its explanation repeat, does it fit
-    the model, and do nearby rows get a similar one? The options are those of `Lime`.
+    Is the row in distribution, and are the explainer's queries? Does the explanation repeat, does
+    it fit the model, and do nearby rows get a similar one?
+
+    `explainer` is "lime" or "shapley". It starts with `n_samples` queries, and gets more, up to
+    `max_samples`, until it repeats. `kernel_width`, `neighborhood` and `categorical` are `Lime`'s.
 
     >>> from lecturekit.datasets import iris_petals
     >>> X, _ = iris_petals()
@@ -40,95 +50,93 @@ def audit(
     >>> report.prediction, report.in_distribution
     (1.0, False)
     """
-    options = {"n_samples": n_samples, "kernel_width": kernel_width, "neighborhood": neighborhood}
-    return Auditor(predict, X, random_state, **options)(x)
+    options = {"kernel_width": kernel_width, "neighborhood": neighborhood}
+    return Auditor(
+        predict, X, random_state, explainer, n_samples, max_samples, categorical, **options
+    )(x)
 
 
 class Auditor:
-    """The part of an audit that is the same for every row. Call it on a row for that row's report.
+    """The part of an audit that is the same for every row. Call it on a row for its report."""
 
-    All distances are Gower's, so that text, gaps and units need no preparation.
-    """
-
-    def __init__(self, predict: Predict, X: Table, random_state: int = 0, **options: Any) -> None:
-        self.columns = model_columns(X)
-        n = len(self.columns.data)
+    def __init__(
+        self,
+        predict: Predict,
+        X: Table,
+        random_state: int = 0,
+        explainer: str = "lime",
+        n_samples: int = 2000,
+        max_samples: int = MAX_SAMPLES,
+        categorical: Iterable[Hashable] = (),
+        **options: Any,
+    ) -> None:
+        self.columns = columns = model_columns(X, categorical)
+        n, D = columns.data.shape
         if n < MIN_ROWS:
             raise ValueError(f"An audit needs at least {MIN_ROWS} rows to compare with, not {n}.")
         if not isinstance(random_state, int | np.integer):
             raise ValueError(f"random_state must be an integer, not {random_state!r}.")
+        if not (isinstance(explainer, str) and explainer in METHODS):
+            raise ValueError(f'explainer must be "lime" or "shapley", not {explainer!r}.')
+        check_count("max_samples", max_samples)
+        self.method = METHODS[explainer](predict, X, n_samples, categorical=categorical, **options)
+        self.n_samples, self.max_samples = n_samples, min(max_samples, MAX_CELLS // D)
         rng = np.random.default_rng(random_state)
-        self.lime = Lime(predict, X, random_state=random_state, **options)
-        self.seeds = rng.integers(2**32, size=REPEATS).tolist()
-        self.rows = self.columns.data[np.sort(rng.permutation(n)[:MAX_ROWS])]
-        reference = self.columns.decode(self.rows)
-        self.ruler, self.detector = Ruler(reference, "gower"), fit_detector(reference)
-        self._explained: dict[bytes, np.ndarray] = {}
-        others = list(rng.permutation(self.rows)[:OTHER_ROWS])
+        self.seed, self.seeds = random_state, rng.integers(2**32, size=REPEATS).tolist()
+        self.support = Support(X, rng.permutation(n)[:MAX_ROWS], categorical)
+        self._explained: dict[bytes, tuple[np.ndarray, float]] = {}
+        others = list(columns.data[rng.permutation(self.support.positions)[:OTHER_ROWS]])
         omegas = np.array([self._omega(z) for z in progress(others, "Audit")])
+        fidelities = np.array([self._explain(z)[1] for z in others])
         self.other_omegas = omegas[~np.isnan(omegas)]
+        self.other_fidelities = fidelities[~np.isnan(fidelities)]
 
     def __call__(self, x: Row) -> Report:
         z = self.columns.encode_row(x)
-        explanation = self.lime(x)
-        self._explained[z.tobytes()] = explanation.values
-        queries = self.columns.encode(explanation.queries)[1:]  # the first is the row itself
+        x = self.columns.decode(z[np.newaxis])
+        n_samples, varies = self._enough_samples(x)
+        explanation = self.method(x, n_samples, self.seed)
+        queries = explanation.queries
+        queries = queries.take(self.method.pick_queries(len(queries), QUERIES), axis=0)
         return Report(
+            **vars(self.support.check(x)),
+            method=type(self.method),
             explanation=explanation,
-            in_distribution=bool(self._inside(z[np.newaxis])[0]),
-            unseen=[self.columns.names[j] for j in np.flatnonzero(self._unseen(z))],
-            queries_in_distribution=float(self._inside(queries[:QUERIES]).mean()),
-            variation=variation(self._repeat(x)),
+            queries_in_distribution=float(self.support.near(queries).mean()),
+            variation=varies,
+            n_samples=n_samples,
             omega=self._omega(z),
             other_omegas=self.other_omegas,
-            eps=self.detector.eps,
-            min_samples=self.detector.min_samples,
+            other_fidelities=self.other_fidelities,
         )
 
-    def _inside(self, Z: np.ndarray) -> np.ndarray:
-        return (self.detector.predict(self.columns.decode(Z)) != -1) & ~self._unseen(Z).any(axis=1)
-
-    def _unseen(self, Z: np.ndarray) -> np.ndarray:
-        """Values far outside the data. Among many features, a mean distance would hide one."""
-        data, categorical = self.columns.data, self.columns.categorical
-        low, high = np.where(categorical, (np.fmin.reduce(data), np.fmax.reduce(data)), box(data))
-        new_gap = np.isnan(Z) & ~np.isnan(data).any(axis=0)
-        return (low > Z) | (high < Z) | new_gap
-
-    def _repeat(self, x: Row) -> np.ndarray:
-        lime, repeats = copy(self.lime), []
-        for seed in self.seeds:
-            lime.random_state = seed
-            repeats.append(lime(x).values)
-        return np.array(repeats)
+    def _enough_samples(self, x: Row) -> tuple[int, float]:
+        """A sample size at which the explanation repeats, or else the limit; and its variation."""
+        N = self.n_samples
+        while True:
+            reruns = [self.method(x, N, seed).values for seed in progress(self.seeds, "Reruns")]
+            varies = variation(np.array(reruns))
+            if varies <= MOST_VARIATION or self.max_samples <= N:
+                return N, varies
+            needed = N * (varies / AIM) ** 2  # chance shrinks like 1 / √N
+            N = min(1000 * int(np.ceil(needed / 1000)), self.max_samples)
 
     def _omega(self, z: np.ndarray) -> float:
         """ω̂ over the nearest few rows within ε."""
-        d = self.ruler(self.columns.decode(z[np.newaxis]))[0]
-        near = neighbors(d, self.detector.eps)
-        near = near[np.argsort(d[near].round(12), kind="stable")]
-        near = np.array(list({self.rows[i].tobytes(): i for i in near}.values()))[:NEIGHBORS]
+        near, d = self.support.nearest(self.columns.decode(z[np.newaxis]), NEIGHBORS)
         if len(near) == 0:
             return np.nan
-        own = self._explain(z)
-        value, worst = steepest(own, [self._explain(row) for row in self.rows[near]], d[near])
-        only_rounding = value * d[near[worst]] <= 1e-9 * np.linalg.norm(own)
+        own, *others = (self._explain(row)[0] for row in [z, *self.columns.data[near]])
+        value, worst = steepest(own, others, d)
+        only_rounding = value * d[worst] <= 1e-9 * np.linalg.norm(own)
         return 0.0 if only_rounding else value
 
-    def _explain(self, z: np.ndarray) -> np.ndarray:
+    def _explain(self, z: np.ndarray) -> tuple[np.ndarray, float]:
+        """Values and fidelity. All rows get the same draws, so that they can be compared."""
         if z.tobytes() not in self._explained:
-            self._explained[z.tobytes()] = self.lime(self.columns.decode(z[np.newaxis])).values
+            g = self.method(self.columns.decode(z[np.newaxis]), self.n_samples, self.seed)
+            self._explained[z.tobytes()] = g.values, g.fidelity
         return self._explained[z.tobytes()]
-
-
-def fit_detector(X: Table) -> DBSCAN:
-    """DBSCAN with m = 2D, kept between 4 and 20, and the least ε that makes 95% of rows core."""
-    n, D = X.shape
-    m = max(4, min(2 * D, 20, n // 10))
-    radii = DBSCAN(min_samples=m, metric="gower").fit(X).k_distances()
-    radii = radii[np.isfinite(radii)]  # a row full of gaps is core at no ε
-    eps = np.quantile(radii, 0.95, method="higher") if len(radii) else 0
-    return DBSCAN(max(float(eps), 1e-9), m, "gower").fit(X)  # ε must be above 0
 
 
 def variation(repeats: np.ndarray) -> float:

@@ -1,44 +1,48 @@
-"""An audit's figures, and what each one means in plain words."""
+"""An audit's result: figures for a program, text for a terminal, and a page for a person."""
 
-import html
 import textwrap
 from dataclasses import dataclass
-from typing import NamedTuple
+from os import PathLike
+from pathlib import Path
 
 import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lecturekit.explain.explanation import rounded
 from lecturekit.explain.lime import LimeExplanation
+from lecturekit.explain.shapley import ShapleyExplanation
+from lecturekit.trust import findings
+from lecturekit.trust.findings import UNKNOWN, WARNING, Finding, listed
+from lecturekit.trust.methods import Method
+from lecturekit.trust.support import RowCheck
 
-# Rules of thumb for when to warn.
-LEAST_QUERIES, MOST_VARIATION, LEAST_FIDELITY, HIGHEST_RANK = 0.5, 0.1, 0.5, 0.95
-FINE, WARNING, UNKNOWN = "no warning", "warning", "not measured"
+TEMPLATES = Environment(
+    loader=PackageLoader("lecturekit.trust"), autoescape=True, undefined=StrictUndefined
+)
 LIMITS = (
     "The thresholds are rules of thumb. No figure here says whether the prediction is right, "
     "whether the model is fair, or what would happen if a feature were changed in the world."
 )
-
-
-class Finding(NamedTuple):
-    question: str
-    figure: str
-    status: str
-    reading: str
+CHECKS = {  # of the explanation, in order, each with the fault that it finds
+    "support": "rests mostly on queries far from the data",
+    "repetition": "does not repeat",
+    "fidelity": "is a poor copy of the model",
+    "robustness": "changes unusually fast between similar rows",
+}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Report:
-    """What `audit` measured. `unseen` names the features whose value is unlike any in the data."""
+class Report(RowCheck):
+    """What `audit` measured. `n_samples` is what the explanation needed, or else the limit."""
 
-    explanation: LimeExplanation
-    in_distribution: bool
-    unseen: list[str]
+    method: type[Method]
+    explanation: LimeExplanation | ShapleyExplanation
     queries_in_distribution: float
     variation: float
+    n_samples: int
     omega: float
     other_omegas: np.ndarray
-    eps: float
-    min_samples: int
+    other_fidelities: np.ndarray
 
     @property
     def prediction(self) -> float:
@@ -50,63 +54,14 @@ class Report:
 
     @property
     def findings(self) -> list[Finding]:
-        return [self._row(), self._queries(), self._repeats(), self._fit(), self._robustness()]
-
-    def _row(self) -> Finding:
-        rule = f"Gower distance, ε = {self.eps:.2g}, m = {self.min_samples}"
-        if self.in_distribution:
-            reading = f"It lies within ε of a core point ({rule}): the data has rows like it."
-        elif self.unseen:
-            reading = f"The data has no value like its {', '.join(self.unseen)}."
-        else:
-            reading = f"No core point lies within ε ({rule})."
-        if not self.in_distribution:
-            reading += " The model is extrapolating, however sure it sounds."
-        figure, status = ("yes", FINE) if self.in_distribution else ("no", WARNING)
-        return Finding("Is the row in distribution?", figure, status, reading)
-
-    def _queries(self) -> Finding:
-        share = self.queries_in_distribution
-        status, reading = FINE, "LIME mostly asked the model where there is data."
-        if share < LEAST_QUERIES:
-            status, reading = WARNING, "LIME mostly describes the model where there is no data."
-        return Finding("Are LIME's queries, too?", f"{share:.0%} are", status, reading)
-
-    def _repeats(self) -> Finding:
-        status, reading = FINE, "Other random samples give much the same explanation."
-        if self.variation < 1e-9:
-            reading = "Every run gave the very same explanation: chance played no part."
-        elif self.variation > MOST_VARIATION:
-            status, reading = WARNING, "Part of the explanation is chance. Raise n_samples."
-        figure = f"varies by {self.variation:.0%}"
-        return Finding("Does the explanation repeat?", figure, status, reading)
-
-    def _fit(self) -> Finding:
-        question = "Is it faithful?"
-        if np.isnan(self.fidelity):
-            reading = "The model gave one answer to every query, so there is nothing to fit."
-            return Finding(question, "undefined", UNKNOWN, reading)
-        status, reading = FINE, "The line captures most of how the answers vary among the queries."
-        if self.fidelity < LEAST_FIDELITY:
-            status, reading = WARNING, "A line misses most of what the model does around this row."
-        return Finding(question, f"R² = {self.fidelity:.2f}", status, reading)
-
-    def _robustness(self) -> Finding:
-        question, others = "Is it robust?", self.other_omegas
-        if np.isnan(self.omega):
-            reading = "No different row lies within ε, so there is nothing to compare with."
-            return Finding(question, "undefined", UNKNOWN, reading)
-        figure = f"ω̂ = {rounded(self.omega, 2)}"
-        below = int((others < self.omega * (1 - 1e-9)).sum())
-        if len(others) == 0:
-            return Finding(question, figure, UNKNOWN, "No sampled row has an ω̂ to compare with.")
-        steep = below >= HIGHEST_RANK * len(others)
-        reading = (
-            f"Higher than for {below} of {len(others)} sampled rows (median "
-            f"{rounded(np.median(others), 2)}): the explanation changes "
-            + ("unusually fast here." if steep else "at a rate that is not unusual.")
-        )
-        return Finding(question, figure, WARNING if steep else FINE, reading)
+        """The first is about the prediction, and the other four about its explanation."""
+        return [
+            findings.on_row(self, self.explanation.row),
+            findings.on_queries(self.queries_in_distribution, self.method),
+            findings.on_repeats(self.variation, self.n_samples),
+            findings.on_fit(self.fidelity, self.other_fidelities, self.method),
+            findings.on_robustness(self.omega, self.other_omegas),
+        ]
 
     @property
     def headline(self) -> str:
@@ -116,32 +71,44 @@ class Report:
         rest = f", {unknown} not measured" if unknown else ""
         return f"Audit of the prediction {rounded(self.prediction)}: {warnings}{rest}"
 
-    def _effects(self) -> str:
-        values, names = self.explanation.values, self.explanation.feature_names
-        order = np.argsort(-np.abs(values), kind="stable")[:3]
-        shown = [j for j in order if abs(values[j]) > 1e-9 * abs(values[order[0]])]
-        effects = ", ".join(f"{names[j]} {rounded(values[j], 2, '+')}" for j in shown)
-        return f"LIME's largest effects: {effects or 'none'}."
+    @property
+    def on_prediction(self) -> str:
+        """One sentence on whether the data gives a reason to doubt the prediction."""
+        prediction = f"the prediction {rounded(self.prediction)}"
+        if self.in_distribution:
+            return f"No reason was found to doubt {prediction}: the data has rows like this one."
+        return f"Doubt {prediction}: {findings.fault_of_row(self, self.explanation.row)}."
+
+    @property
+    def on_explanation(self) -> str:
+        """One sentence on whether there is a reason to doubt the explanation."""
+        statuses = dict(zip(CHECKS, (found.status for found in self.findings[1:]), strict=True))
+        if faults := [CHECKS[check] for check in CHECKS if statuses[check] == WARNING]:
+            return f"Doubt the explanation: it {listed(faults)}."
+        if unknown := [check for check in CHECKS if statuses[check] == UNKNOWN]:
+            return f"The explanation is only partly checked: {listed(unknown)} went unmeasured."
+        return "No reason was found to doubt the explanation: it passed all four checks."
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the report as one HTML page, which needs no other file and runs no script."""
+        if Path(path).suffix.lower() not in (".html", ".htm"):
+            raise ValueError(f"A report is a web page, so its name must end in .html: {path}")
+        Path(path).write_text(self._render("page.html"), encoding="utf-8")
 
     def __repr__(self) -> str:
-        lines = [self.headline, self._effects()]
+        lines = [_wrap(self.on_prediction), _wrap(self.on_explanation), ""]
+        lines += [repr(self.explanation), ""]
         for question, figure, status, reading in self.findings:
-            lines.append(f"{question:<30}{figure:<16}{status}")
-            lines.append(textwrap.indent(textwrap.fill(reading, 84), "    "))
-        return "\n".join([*lines, textwrap.fill(LIMITS, 88)])
+            lines += [f"{f'[{status}]':<15}{question:<31}{figure}", _wrap(reading, " " * 15)]
+        return "\n".join([*lines, "", _wrap(LIMITS)])
 
     def _repr_html_(self) -> str:
-        rows = "".join(map(_html_row, self.findings))
-        return (
-            '<div class="tex2jax_ignore mathjax_ignore">'
-            f"<p><b>{self.headline}.</b> {html.escape(self._effects())}</p>"
-            f"<table>{rows}</table><p><small>{LIMITS}</small></p></div>"
-        )
+        return self._render("report.html")
+
+    def _render(self, name: str) -> str:
+        effects = self.explanation._effects()
+        return TEMPLATES.get_template(name).render(report=self, effects=effects, limits=LIMITS)
 
 
-def _html_row(finding: Finding) -> str:
-    question, figure, status, reading = map(html.escape, finding)
-    status = f"<b>⚠ {status}</b>" if status == WARNING else status
-    short = '<td style="text-align: left; white-space: nowrap">'
-    cells = "".join(f"{short}{text}</td>" for text in (question, f"<b>{figure}</b>", status))
-    return f'<tr>{cells}<td style="text-align: left">{reading}</td></tr>'
+def _wrap(text: str, indent: str = "") -> str:
+    return textwrap.fill(text, 96, initial_indent=indent, subsequent_indent=indent)

@@ -10,7 +10,8 @@ from lecturekit.plots.regions import plot_regions
 from lecturekit.plots.style import GREY, INK, RED
 from lecturekit.trees import DecisionTreeClassifier
 from lecturekit.trust.auditing import Auditor
-from lecturekit.trust.report import FINE, WARNING, Report
+from lecturekit.trust.findings import FINE, UNKNOWN, WARNING
+from lecturekit.trust.report import Report
 from lecturekit.widgets.base import LiveFigure, panels, slider
 
 
@@ -21,10 +22,12 @@ def audit_explorer() -> LiveFigure:
     plane, card = panels(2)
     plane.set(xlim=(0.7, 7.3), ylim=(-0.1, 2.8))
     plot_regions(tree, X, y, ax=plane)
-    card.set(xlim=(0, 1), ylim=(4.6, -0.5))
+    card.set(xlim=(0, 1), ylim=(6.6, -0.7))
     card.set_axis_off()
+    card.text(0.02, 0.2, "The prediction", size=14, weight="bold")
+    card.text(0.02, 2.2, "The explanation", size=14, weight="bold")
     auditors = {
-        kind: Auditor(lambda Z: tree.predict_proba(Z)[:, 2], X, n_samples=2000, neighborhood=kind)
+        kind: Auditor(lambda Z: tree.predict_proba(Z)[:, 2], X, neighborhood=kind)
         for kind in ("gaussian", "real")
     }
 
@@ -34,8 +37,7 @@ def audit_explorer() -> LiveFigure:
         plane.scatter(queries[:, 0], queries[:, 1], 5, INK, linewidths=0)
         mark_point([length, width], ax=plane)
         _write(report, card)
-        figures = "; ".join(finding.figure for finding in report.findings)
-        return f"{report.headline} ({figures})"
+        return f"{report.on_prediction} {report.on_explanation}"
 
     kinds = [("Gaussian", "gaussian"), ("real rows", "real")]
     return LiveFigure(
@@ -49,8 +51,9 @@ def audit_explorer() -> LiveFigure:
 
 def _write(report: Report, ax: Axes) -> None:
     ax.set_title(f"probability of virginica: {report.prediction:.0%}")
-    for line, (question, figure, status, _) in enumerate(report.findings):
-        color = {FINE: INK, WARNING: RED}.get(status, GREY)
-        figure = figure.replace("ω̂", r"$\hat\omega$")
-        ax.text(0.06, line, question, size=14)
-        ax.text(0.12, line + 0.4, f"{figure}: {status}", size=14, weight="bold", color=color)
+    for line, (question, figure, status, _) in zip([1, 3, 4, 5, 6], report.findings, strict=True):
+        sign, color = {FINE: ("✓", INK), WARNING: ("⚠", RED)}.get(status, ("–", GREY))
+        figure = figure.replace("ω̂", r"$\hat\omega$") if status != UNKNOWN else status
+        ax.text(0.02, line, sign, size=16, color=color)
+        ax.text(0.09, line, question, size=13)
+        ax.text(0.69, line, figure, size=13, weight="bold", color=color)

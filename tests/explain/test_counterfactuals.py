@@ -57,3 +57,30 @@ def test_none_found_and_nothing_to_change_are_said():
     assert not missed and missed.point is None and "None found" in repr(missed)
     same = counterfactual(approve, LOANS.iloc[0], LOANS, "no")
     assert same.found and same.distance == 0 and "already" in repr(same)
+
+
+ONE_HOT = pd.get_dummies(LOANS.assign(home=list("abc")), dtype=int)
+HOMES = ["home_a", "home_b", "home_c"]
+
+
+def test_a_group_of_one_hot_columns_stays_whole():
+    result = counterfactual(lambda Z: Z["home_b"], ONE_HOT.iloc[0], ONE_HOT, 1, groups=[HOMES])
+    assert (result.changes, result.distance) == ({"home_a": (1, 0), "home_b": (0, 1)}, 1)
+
+
+def test_no_query_breaks_a_group_and_a_fixed_column_fixes_its_group():
+    def two_homes(Z):
+        return Z[HOMES].sum(axis=1)
+
+    x = ONE_HOT.iloc[0]
+    assert counterfactual(two_homes, x, ONE_HOT, 2)
+    assert set(two_homes(counterfactual(two_homes, x, ONE_HOT, 2, groups=[HOMES]).queries)) == {1}
+    assert not counterfactual(lambda Z: Z["home_b"], x, ONE_HOT, 1, groups=[HOMES], fixed="home_c")
+
+
+@pytest.mark.parametrize(
+    ("groups", "message"), [(HOMES, "list of lists"), ([HOMES, HOMES[1:]], "'home_b' is in two")]
+)
+def test_malformed_groups_are_refused(groups, message):
+    with pytest.raises(ValueError, match=message):
+        counterfactual(lambda Z: Z["age"], ONE_HOT.iloc[0], ONE_HOT, 1, groups=groups)

@@ -1,6 +1,7 @@
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 import shap
 from hypothesis import given
@@ -74,3 +75,13 @@ def test_memory_stays_bounded():
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 20e6
+
+
+def test_a_printed_explanation_is_sorted_and_shows_the_row():
+    background = pd.DataFrame({"idle": [1.0], "home": ["own"], "income": [1234565]})
+    shapley = Shapley(lambda Z: (Z["home"] == "rent") - Z["income"], background)
+    assert repr(shapley([None, "rent", 1234567])).splitlines()[1:] == [
+        "  income = 1234567  -2  " + "█" * 20,
+        "  home   = rent     +1  " + "█" * 10,
+        "  idle   = missing  0",
+    ]

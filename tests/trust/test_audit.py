@@ -1,8 +1,17 @@
 import numpy as np
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 
-from lecturekit import DecisionTreeClassifier, Lime, audit, datasets, gower_distances, omega_hat
+from lecturekit import (
+    DecisionTreeClassifier,
+    Lime,
+    Shapley,
+    audit,
+    datasets,
+    gower_distances,
+    omega_hat,
+)
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -92,12 +101,95 @@ def test_a_table_of_repeated_categories():
     assert not audit(lambda Z: Z["a"] == "u", table, ["u", "t"], n_samples=50).in_distribution
 
 
-def test_names_stay_text_in_the_page():
-    table = pd.DataFrame(X, columns=["<img src=x>", "b"])
-    page = audit(lambda Z: Z.iloc[:, 0], table, [99, 0], n_samples=50)._repr_html_()
-    assert "<img" not in page and page.count("&lt;img") == 2
+def test_a_new_date_inside_the_range_is_in_distribution_and_gets_no_false_effect():
+    table = pd.DataFrame(
+        {"day": pd.date_range("2020-01-01", periods=60, freq="2D"), "a": X[:60, 0]}
+    )
+    inside, after = (
+        audit(lambda Z: np.tanh(Z["a"]), table, [pd.Timestamp(day), 1.0])
+        for day in ("2020-03-02", "2021-03-02")
+    )
+    assert inside.in_distribution and after.unseen == ["day"]
+    assert abs(inside.explanation.values[0]) < 0.1 * inside.explanation.values[1]
 
 
-def test_too_few_rows_are_refused():
-    with pytest.raises(ValueError, match="at least 10 rows"):
-        audit(lambda Z: Z[:, 0], X[:5], X[0])
+@pytest.mark.parametrize("explainer", ["lime", "shapley"])
+def test_codes_can_be_declared_categories(explainer):
+    table = pd.DataFrame({"zip": [10, 20, 40] * 20, "a": X[:60, 0]})
+    report = audit(lambda Z: Z["a"], table, [30, 0], categorical=["zip"], explainer=explainer)
+    assert report.unseen == ["zip"] and set(report.explanation.queries["zip"]) == {10, 20, 30, 40}
+
+
+def test_samples_are_added_until_the_explanation_repeats_or_the_limit_is_met():
+    def wavy(Z):
+        return np.sin(9 * Z[:, 0]) + 0.3 * Z[:, 1]
+
+    enough, capped = (audit(wavy, X, [0, 0], n_samples=100, max_samples=N) for N in (10**5, 300))
+    assert 300 < enough.n_samples == len(enough.explanation.queries) < 10**5
+    assert enough.variation <= 0.1 < capped.variation and capped.n_samples == 300
+    assert "limit of 300 samples" in capped.findings[2].reading
+    assert "does not repeat" in capped.on_explanation
+    assert "LIME is unfaithful to this model on most of the table" in enough.findings[3].reading
+
+
+def test_the_two_doubts_are_told_apart():
+    bowl = audit(lambda Z: (Z**2).sum(axis=1), X, [0, 0], max_samples=2000)
+    assert bowl.on_prediction.startswith("No reason") and bowl.on_explanation.startswith("Doubt")
+    table = np.c_[X[:, 0], X[:, 0] + X[:, 1] / 10]
+    odd = audit(lambda Z: Z[:, 0], table, [-1, 1], neighborhood="real")
+    assert repr(odd).splitlines()[:2] == [
+        "Doubt the prediction -1: x1 = -1 and x2 = 1 do not belong together.",
+        "The explanation is only partly checked: robustness went unmeasured.",
+    ]
+
+
+def test_shapley_values_are_audited():
+    report = audit(virginica, PETALS, [5.5, 2.0], explainer="shapley")
+    exact = Shapley(virginica, PETALS)([5.5, 2.0])
+    assert report.explanation.values == pytest.approx(exact.values)
+    assert report.variation < 1e-9 and "LIME" not in repr(report) + report._repr_html_()
+
+
+def test_sampled_shapley_values_come_near_the_true_ones():
+    wide, slopes = np.random.default_rng(0).normal(size=(300, 14)), np.arange(14.0)
+    report = audit(lambda Z: Z @ slopes, wide, wide[0], explainer="shapley", n_samples=500)
+    true = slopes * (wide[0] - wide.mean(axis=0))
+    assert np.linalg.norm(report.explanation.values - true) < 0.2 * np.linalg.norm(true)
+    assert 0 < report.variation <= 0.1 and report.fidelity == pytest.approx(1)
+
+
+def test_shapley_values_are_unfaithful_to_a_pure_interaction():
+    report = audit(lambda Z: Z.prod(axis=1), np.c_[X, X[::-1]], [2, 2, 2, 2], explainer="shapley")
+    assert report.fidelity < 0.5 and "act together" in report.findings[3].reading
+
+
+def test_the_saved_page_stands_alone_and_keeps_text_as_text(tmp_path):
+    name, value = "<img src=x> {{ 7 * 7 }}", "</td><script>é</script>"
+    table = pd.DataFrame({"b": [value, "v"] * 100, name: X[:, 0]})
+    report = audit(lambda Z: (Z["b"] == value) - 2 * Z[name] / X[:, 0].std(), table, [value, 99])
+    report.save(tmp_path / "audit.html")
+    page = BeautifulSoup((tmp_path / "audit.html").read_bytes(), "html.parser")
+    assert not page.select("img, script, link, [src], [href]")
+    rows = page.table.select("tr")[1:]
+    assert [[cell.text for cell in row.select("td")[:3]] for row in rows] == [
+        [name, "99", "-2"],
+        ["b", value, "+1"],
+    ]
+    assert "100.0%" in rows[0].select("td")[3].div["style"]
+    assert "50.0%" in rows[1].select("td")[4].div["style"]
+    with pytest.raises(ValueError, match=r"must end in \.html"):
+        report.save(tmp_path / "my_table.csv")
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "message"),
+    [
+        (5, {}, "at least 10 rows"),
+        (50, {"explainer": "ice"}, '"lime" or "shapley"'),
+        (50, {"explainer": "shapley", "neighborhood": "real"}, "are LIME's"),
+        (50, {"max_samples": 0}, "max_samples must be"),
+    ],
+)
+def test_bad_input_is_refused(rows, options, message):
+    with pytest.raises(ValueError, match=message):
+        audit(lambda Z: Z[:, 0], X[:rows], X[0], **options)

@@ -1,0 +1,82 @@
+"""How often each check of an audit warns: on held-out rows, and on the same rows shuffled."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.datasets import load_breast_cancer, load_diabetes, load_wine
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.model_selection import train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OrdinalEncoder
+
+from lecturekit import datasets
+from lecturekit.explain.asking import Predict
+from lecturekit.trust.auditing import Auditor
+from lecturekit.trust.findings import WARNING
+from lecturekit.trust.support import Support
+
+SEEDS = range(100, 110)  # the check's settings were chosen on the splits 0 to 3
+AUDITED = 30  # held-out rows of the first split
+
+
+def tables() -> Iterator[tuple[str, pd.DataFrame, pd.Series]]:
+    yield "Breast cancer", *load_breast_cancer(return_X_y=True, as_frame=True)
+    yield "Wine", *load_wine(return_X_y=True, as_frame=True)
+    yield "Diabetes", *load_diabetes(return_X_y=True, as_frame=True)
+    yield "Penguins", *datasets.penguins()
+
+
+def forest(X: pd.DataFrame, y: pd.Series) -> Predict:
+    """The answer of a forest of 50: a number, or the probability of the first class."""
+    text = (OrdinalEncoder(), make_column_selector(dtype_exclude="number"))
+    kind = RandomForestRegressor if y.dtype == float else RandomForestClassifier
+    encoder = make_column_transformer(text, remainder="passthrough")
+    model = make_pipeline(encoder, kind(50, random_state=0)).fit(X, y)
+    return model.predict if y.dtype == float else lambda Z: model.predict_proba(Z)[:, 0]
+
+
+def row_rates(X: pd.DataFrame, seeds: range = SEEDS) -> np.ndarray:
+    """The shares of held-out rows that are out of distribution: as they are, and shuffled."""
+    out = []
+    for seed in seeds:
+        rng = np.random.default_rng(seed)
+        train, test = train_test_split(X, random_state=seed)
+        support = Support(train, rng.permutation(len(train)), ())
+        shuffled = pd.DataFrame({name: rng.permutation(test[name]) for name in test})
+        for i in range(min(len(test), 50)):
+            out.append(
+                [not support.check(rows[i : i + 1]).in_distribution for rows in (test, shuffled)]
+            )
+    return np.mean(out, axis=0)
+
+
+def audit_rates(X: pd.DataFrame, y: pd.Series, explainer: str, count: int = AUDITED) -> str:
+    """How many held-out rows get each warning on the explanation, and the samples they needed."""
+    train, test, answers, _ = train_test_split(X, y, random_state=SEEDS[0])
+    auditor = Auditor(forest(train, answers), train, explainer=explainer)
+    warned, samples, fidelities = [], [], []
+    for i in range(count):
+        report = auditor(test[i : i + 1])
+        warned.append([finding.status == WARNING for finding in report.findings[1:]])
+        samples.append(report.n_samples)
+        fidelities.append(report.fidelity)
+    counts = " | ".join(map(str, [*np.sum(warned, axis=0), np.any(warned, axis=1).sum()]))
+    return f"{counts} | {np.nanmedian(fidelities):.2f} | {np.median(samples):,.0f}"
+
+
+def main() -> None:
+    print("\n| Row flagged | Ordinary | Shuffled |\n|---|---|---|")
+    rates = {name: row_rates(X) for name, X, _ in tables()}
+    for name, (ordinary, shuffled) in {**rates, "Mean": np.mean([*rates.values()], 0)}.items():
+        print(f"| {name} | {ordinary:.1%} | {shuffled:.1%} |")
+    print(f"\n| Warnings in {AUDITED} rows | Queries | Repeats | Faithful | Robust | Any ", end="")
+    print("| Median R² | Median samples |\n" + "|---" * 8 + "|")
+    for explainer, label in [("lime", "LIME"), ("shapley", "Shapley")]:
+        for name, X, y in tables():
+            print(f"| {label}, {name.lower()} | {audit_rates(X, y, explainer)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,92 @@
+"""Do a row's values belong together? Count the rows that are like it in two features at once."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.stats import rankdata
+
+from lecturekit.progress import progress
+
+WINDOW = 0.15  # numbers are alike if their ranks differ by at most this share of the rows
+RARE = 0.5  # a pair's lift must be below this to be named
+BY_MEAN, BY_LEAST = 0.04, 0.01  # the shares of ordinary rows that each test may flag
+YARDSTICKS = 500  # rows, at most, whose own lifts show what is ordinary
+
+
+class Pair(NamedTuple):
+    """Two features, and how many rows are like ours in both: in fact, and if they were shuffled."""
+
+    first: str
+    second: str
+    found: int
+    expected: float
+
+
+def lift(found: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """Below 1 if two values meet less often than by chance. The 1s keep small counts modest.
+
+    >>> lift(0, expected=30 * 45 / 150)
+    0.1
+    """
+    return (found + 1) / (expected + 1)
+
+
+class Pairs:
+    """Compares a row's lifts with those of the encoded `rows`, which come in a random order."""
+
+    def __init__(self, rows: np.ndarray, categorical: np.ndarray, names: list[str]) -> None:
+        self.rows, self.categorical, self.names = rows, categorical, names
+        self.known = (~np.isnan(rows)).astype(np.float32)
+        self.count, self.complete = self.known.sum(axis=0), self.known.T @ self.known
+        self.ranks = rankdata(rows, axis=0, nan_policy="omit")
+        self._ordinary: dict[bytes, np.ndarray] = {}
+
+    def rare(self, z: np.ndarray) -> list[Pair]:
+        """The row's pairs whose lift is low, lowest first."""
+        j, k = _pairs_in(z)
+        found, expected = (counts[j, k] for counts in self._counts(self._alike(z)))
+        lifts = lift(found, expected)
+        return [
+            Pair(self.names[j[p]], self.names[k[p]], int(found[p]), float(expected[p]))
+            for p in np.argsort(lifts, kind="stable")[: np.sum(lifts < RARE)]
+        ]
+
+    def unusual(self, z: np.ndarray) -> bool:
+        """Whether hardly any row has lifts so low: on average, or in its worst pair.
+
+        The other rows are scored on the features that this one has, so its gaps count for nothing.
+        """
+        gaps = np.isnan(z)
+        if gaps.tobytes() not in self._ordinary:
+            yardsticks = progress(range(min(len(self.rows), YARDSTICKS)), "Ordinary rows")
+            scores = [self._score(np.where(gaps, np.nan, self.rows[i]), i) for i in yardsticks]
+            self._ordinary[gaps.tobytes()] = np.array(scores)
+        ordinary, own = self._ordinary[gaps.tobytes()], self._score(z)
+        ordinary = ordinary[~np.isnan(ordinary[:, 0])]
+        as_low = (1 + np.sum(ordinary <= own + 1e-9, axis=0)) / (1 + len(ordinary))
+        return bool(np.any((as_low <= [BY_MEAN, BY_LEAST]) & ~np.isnan(own)))
+
+    def _score(self, z: np.ndarray, leave_out: int | None = None) -> np.ndarray:
+        """The mean and the least log lift. A row of the data must not count as its own like."""
+        alike = self._alike(z)
+        if leave_out is not None:
+            alike[leave_out] = 0
+        logs = np.log(lift(*self._counts(alike)))[_pairs_in(z)]
+        return np.array([logs.mean(), logs.min()]) if len(logs) else np.full(2, np.nan)
+
+    def _alike(self, z: np.ndarray) -> np.ndarray:
+        """1 where a row has the category that z has, or a number of much the same rank."""
+        same = self.rows == z
+        rank = np.sum(self.rows < z, axis=0) + (same.sum(axis=0) + 1) / 2
+        close = (np.abs(self.ranks - rank) <= WINDOW * self.count) & ~np.isnan(z)
+        return np.where(self.categorical, same, close).astype(np.float32)
+
+    def _counts(self, alike: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each pair, among the rows that have both features: the counts found and expected."""
+        each = (alike.T @ self.known).astype(float)
+        return (alike.T @ alike).astype(float), each * each.T / np.maximum(self.complete, 1)
+
+
+def _pairs_in(z: np.ndarray) -> tuple[np.ndarray, ...]:
+    known = ~np.isnan(z)
+    return np.nonzero(np.triu(np.outer(known, known), 1))
