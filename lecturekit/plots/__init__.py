@@ -1,5 +1,6 @@
 """The course's figures. Each function draws on the Axes `ax`, or a new one, and returns it."""
 
+from lecturekit.plots.auditing import plot_alike
 from lecturekit.plots.clusters import plot_clusters, plot_k_distances, plot_neighborhoods
 from lecturekit.plots.detectors import plot_flagged, plot_origins, plot_scores, plot_shares
 from lecturekit.plots.explanations import plot_explanations, plot_ice, plot_lime, plot_surface

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 
 from lecturekit.progress import progress
@@ -22,6 +23,17 @@ class Pair(NamedTuple):
     expected: float
 
 
+def alike(rows: np.ndarray, z: ArrayLike, ranks: np.ndarray | None = None) -> np.ndarray:
+    """Which values of `rows` have much the same rank in their column as that of z would have.
+
+    >>> alike(np.c_[0:200:10], [95]).sum().item()  # from 70 to 120
+    6
+    """
+    ranks = rankdata(rows, axis=0, nan_policy="omit") if ranks is None else ranks
+    own = np.sum(rows < z, axis=0) + (np.sum(rows == z, axis=0) + 1) / 2
+    return (np.abs(ranks - own) <= WINDOW * np.sum(~np.isnan(rows), axis=0)) & ~np.isnan(z)
+
+
 def lift(found: np.ndarray, expected: np.ndarray) -> np.ndarray:
     """Below 1 if two values meet less often than by chance. The 1s keep small counts modest.
 
@@ -37,7 +49,7 @@ class Pairs:
     def __init__(self, rows: np.ndarray, categorical: np.ndarray, names: list[str]) -> None:
         self.rows, self.categorical, self.names = rows, categorical, names
         self.known = (~np.isnan(rows)).astype(np.float32)
-        self.count, self.complete = self.known.sum(axis=0), self.known.T @ self.known
+        self.complete = self.known.T @ self.known
         self.ranks = rankdata(rows, axis=0, nan_policy="omit")
         self._ordinary: dict[bytes, np.ndarray] = {}
 
@@ -68,23 +80,21 @@ class Pairs:
 
     def _score(self, z: np.ndarray, leave_out: int | None = None) -> np.ndarray:
         """The mean and the least log lift. A row of the data must not count as its own like."""
-        alike = self._alike(z)
+        likes = self._alike(z)
         if leave_out is not None:
-            alike[leave_out] = 0
-        logs = np.log(lift(*self._counts(alike)))[_pairs_in(z)]
+            likes[leave_out] = 0
+        logs = np.log(lift(*self._counts(likes)))[_pairs_in(z)]
         return np.array([logs.mean(), logs.min()]) if len(logs) else np.full(2, np.nan)
 
     def _alike(self, z: np.ndarray) -> np.ndarray:
         """1 where a row has the category that z has, or a number of much the same rank."""
-        same = self.rows == z
-        rank = np.sum(self.rows < z, axis=0) + (same.sum(axis=0) + 1) / 2
-        close = (np.abs(self.ranks - rank) <= WINDOW * self.count) & ~np.isnan(z)
-        return np.where(self.categorical, same, close).astype(np.float32)
+        close = alike(self.rows, z, self.ranks)
+        return np.where(self.categorical, self.rows == z, close).astype(np.float32)
 
-    def _counts(self, alike: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _counts(self, likes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each pair, among the rows that have both features: the counts found and expected."""
-        each = (alike.T @ self.known).astype(float)
-        return (alike.T @ alike).astype(float), each * each.T / np.maximum(self.complete, 1)
+        each = (likes.T @ self.known).astype(float)
+        return (likes.T @ likes).astype(float), each * each.T / np.maximum(self.complete, 1)
 
 
 def _pairs_in(z: np.ndarray) -> tuple[np.ndarray, ...]:

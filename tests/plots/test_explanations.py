@@ -63,3 +63,10 @@ def test_the_map_shades_by_omega_and_crosses_out_the_undefined():
     np.testing.assert_array_equal(shaded.get_offsets(), X[[2, 0]])
     np.testing.assert_allclose(shaded.get_facecolors(), omega_scale().to_rgba(np.array([1.0, 2.0])))
     np.testing.assert_array_equal(crossed.get_offsets(), X[[1]])
+
+
+def test_the_bands_cover_the_rows_that_are_alike():
+    ax = plots.plot_alike(np.c_[0:200:10, 0:20], [95, 0])
+    across, up = (band.get_bbox() for band in ax.patches)
+    assert (across.x0, across.x1, up.y0, up.y1) == (70, 120, 0, 3)
+    assert [text.get_text()[:7] for text in ax.get_legend().get_texts()] == ["6 of 20", "4 of 20"]

@@ -1,0 +1,24 @@
+"""Why a row's values do not belong together."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from lecturekit.plots.points import mark_point, plot_points
+from lecturekit.plots.style import BLUE, ORANGE
+from lecturekit.trust.pairs import alike
+
+
+def plot_alike(X: ArrayLike, x: ArrayLike, *, ax: Axes | None = None) -> Axes:
+    """A table of two columns, with a band for each over the rows that are like `x` in it."""
+    ax = plot_points(X, ax=ax)
+    rows, x = np.asarray(X, dtype=float), np.asarray(x, dtype=float)
+    likes = alike(rows, x)
+    for j, (band, color) in enumerate([(ax.axvspan, BLUE), (ax.axhspan, ORANGE)]):
+        values = np.r_[rows[likes[:, j], j], x[j]]
+        label = (
+            f"{likes[:, j].sum()} of {len(rows)} alike in {(ax.get_xlabel(), ax.get_ylabel())[j]}"
+        )
+        band(values.min(), values.max(), color=color, alpha=0.2, zorder=0, label=label)
+    ax.legend(loc="lower right")
+    return mark_point(x, ax=ax)
