@@ -5,5 +5,5 @@ import sys
 
 if __name__ == "__main__":
     print("| Work | Ratio | Target | Measured |\n|---|---|---|---|", flush=True)
-    for name in sys.argv[1:] or ["start_up", "trees", "dbscan", "explainers", "grading"]:
+    for name in sys.argv[1:] or ["start_up", "trees", "dbscan", "explainers", "grading", "audits"]:
         subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
