@@ -46,7 +46,7 @@ def total_up(
         drop=drop,
         rows=rows,
         notices=notices,
-        objectives=sorted(aims, key=lambda one: one.share),
+        objectives=aims,
         behind=sorted(behind, key=lambda row: row.percent or 0),
         mastered=totals.MASTERED,
     )

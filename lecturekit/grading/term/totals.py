@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import mean
 
 from lecturekit.grading.term.folders import GRADED, MISSING, UNSETTLED, Folder
@@ -52,8 +53,9 @@ class Total:
         return sum(cell.state in states for cell in self.cells)
 
     def weakest(self, objectives: Sequence["Objective"]) -> list["Objective"]:
-        own = [one for one in objectives if one.shares.get(self.student, 1) < MASTERED - 1e-9]
-        return sorted(own[::-1], key=lambda one: one.shares[self.student])[:2]
+        """Of equally weak ones, the latest."""
+        own = [one for one in reversed(objectives) if self.student in one.below]
+        return sorted(own, key=lambda one: one.shares[self.student])[:2]
 
     @property
     def trouble(self) -> str:
@@ -87,9 +89,9 @@ class Objective:
     def is_weak(self) -> bool:
         return self.share < MASTERED - 1e-9
 
-    @property
-    def below(self) -> list[Student]:
-        return [student for student, share in self.shares.items() if share < MASTERED - 1e-9]
+    @cached_property
+    def below(self) -> set[Student]:
+        return {student for student, share in self.shares.items() if share < MASTERED - 1e-9}
 
 
 def total(
