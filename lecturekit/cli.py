@@ -55,7 +55,19 @@ def _parser() -> argparse.ArgumentParser:
     add("--worked", action="store_true", default=None, help="let students ask for worked answers")
 
     add = command(_check)
-    add("notebook", type=Path, metavar="NOTEBOOK")
+    add("notebook", type=Path, metavar="NOTEBOOK", help="or a folder, for your progress on all")
+
+    add = command(_release)
+    add("folder", type=Path, metavar="DIR", help="give it again each week")
+    add("sheets", nargs="+", metavar="SHEET", help="02 is that lecture and sheet; a path is one")
+    add("--exam", action="store_true", help="hand out no answers: checks judge only the form")
+    add("--worked", action="store_true", help="let students ask for worked answers")
+
+    add = command(_update)
+    add(
+        "path", nargs="?", type=Path, default=Path(), metavar="NOTEBOOK", help="or a folder of them"
+    )
+    add("--from", dest="newer", type=Path, metavar="DIR", help="a newer hand-out, unpacked")
 
     add = command(_grade)
     add("sheet", metavar="SHEET", help="a stem such as 02_impurity, or a solution notebook")
@@ -135,9 +147,27 @@ def _build(args: argparse.Namespace) -> None:
 def _check(args: argparse.Namespace) -> int:
     """Run your sheet from top to bottom and check every answer. Exits with 0 if all pass."""
     from lecturekit.course import course_root
+    from lecturekit.grading.overview import check_folder
     from lecturekit.grading.selfcheck import check
 
-    return 0 if check(args.notebook, _say, course_root() / "exercises") else 1
+    run = check_folder if args.notebook.is_dir() else check
+    return 0 if run(args.notebook, _say, course_root() / "exercises") else 1
+
+
+def _release(args: argparse.Namespace) -> None:
+    """Add lectures and sheets from your own copy to a folder for your class."""
+    from lecturekit.release import release
+
+    for line in release(args.folder, args.sheets, args.exam, args.worked):
+        _say(line)
+
+
+def _update(args: argparse.Namespace) -> None:
+    """Carry your answers and your own cells into a newer sheet. The old file is kept."""
+    from lecturekit.update import update
+
+    for line in update(args.path, args.newer):
+        _say(line)
 
 
 def _grade(args: argparse.Namespace) -> int:

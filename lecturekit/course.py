@@ -4,13 +4,19 @@ import os
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
+from urllib.parse import quote
 
 from lecturekit.errors import SheetError
+from lecturekit.sheets import notebooks
 from lecturekit.sheets.files import PACKAGE, course_root, write_whole
+from lecturekit.sheets.questions import practice_path, read_blank
+from lecturekit.sheets.versions import stamp_of
 
 FIRST_PAGE = "notebooks/00_start_here.ipynb"
+RECORD = ".release.json"  # in a hand-out: the digest of each file that was released
 DEFAULT_COPY = Path("lecturekit-course")
 TEACHING_NOTE = "<details><summary>Teaching note"  # how a lecture's speaker notes begin
 
@@ -20,21 +26,57 @@ def solution_path(sheet: str) -> Path:
     return _find(sheet, "solutions")
 
 
+def find_all(name: str) -> list[tuple[str, Path]]:
+    """The lecture and the solution that `name` stands for, each with its kind of folder."""
+    if (path := Path(name)).is_file():
+        notebook = notebooks.read(path)
+        if sheet := stamp_of(notebook).get("sheet"):  # somebody may have typed into it
+            return [("solutions", _find(sheet, "solutions"))]
+        is_sheet = any("Sheet(" in cell.source for cell in notebook.cells)
+        return [("solutions" if is_sheet else "notebooks", path.resolve())]
+    found = []
+    for folder in "notebooks", "solutions":
+        with suppress(SheetError):
+            found.append((folder, _find(name, folder)))
+    return found or [("solutions", _find(name, "solutions"))]  # which says what there is
+
+
+def sheet_files(folder: Path, sheet: str) -> dict[Path, bytes]:
+    """A sheet as it was built, with what goes beside it. Its notebook in `folder` is not read."""
+    blank, practice = read_blank(folder, sheet), practice_path(Path(), sheet)
+    if not blank or stamp_of(blank)["sheet"] != sheet:
+        return {}
+    files = {practice: (folder / practice).read_bytes()}
+    for name in stamp_of(blank)["files"]:
+        original = folder.parent / "solutions" / name
+        files[Path(name)] = (original if original.is_file() else folder / name).read_bytes()
+    return files | {Path(f"{sheet}.ipynb"): notebooks.as_text(blank).encode()}
+
+
+def blank_sheets() -> dict[Path, bytes]:
+    """What exercises/ holds before anyone has worked in it."""
+    folder, files = course_root() / "exercises", {}
+    for practice in sorted(practice_path(folder, "").parent.glob("*.json")):
+        files |= sheet_files(folder, practice.stem)
+    return {"exercises" / name: content for name, content in files.items()}
+
+
 def copy_course(target: Path, solutions: bool = False) -> tuple[list[Path], list[Path]]:
     """Copy what `target` lacks. Returns the files written, and those kept although they differ."""
-    root, written, kept = course_root(), [], []
-    for folder in ["notebooks", "exercises", "docs", *(["solutions"] if solutions else [])]:
+    root, files, written, kept = course_root(), blank_sheets(), [], []
+    if not (root / FIRST_PAGE).exists():
+        raise SheetError("This lecturekit came with a hand-out, and the course is in that folder.")
+    for folder in ["notebooks", "docs", *(["solutions"] if solutions else [])]:
         for source in sorted((root / folder).rglob("*")):
             name = source.relative_to(root)
-            if not source.is_file() or any(part.startswith(".") for part in name.parts):
-                continue
-            if not os.path.lexists(target / name):
-                write_whole(target / name, source.read_bytes())
-                written.append(name)
-            elif (
-                not (target / name).is_file() or (target / name).read_bytes() != source.read_bytes()
-            ):
-                kept.append(name)
+            if source.is_file() and not any(part.startswith(".") for part in name.parts):
+                files[name] = source.read_bytes()
+    for name, content in files.items():
+        if not os.path.lexists(target / name):
+            write_whole(target / name, content)
+            written.append(name)
+        elif not (target / name).is_file() or (target / name).read_bytes() != content:
+            kept.append(name)
     return written, kept
 
 
@@ -42,16 +84,13 @@ def open_lab(folder: Path | None, options: Sequence[str]) -> int:
     """Run JupyterLab on the course in `folder`, or else on the nearest copy of it."""
     if folder is None:
         writable = [Path(), PACKAGE.parent]  # never the copy inside an installed package
-        folder = next((place for place in writable if (place / FIRST_PAGE).exists()), DEFAULT_COPY)
-        if not (folder / FIRST_PAGE).exists():
+        folder = next((place for place in writable if _first_page(place)), DEFAULT_COPY)
+        if not _first_page(folder):
             copy_course(folder)
             print(f"Copied the course to {folder.resolve()}", flush=True)
-    if not (folder / FIRST_PAGE).exists():
+    if not (page := _first_page(folder)):
         raise SheetError(f"{folder} holds no course. Make one with: lecturekit init {folder}")
-    start = [
-        f"--ServerApp.root_dir={folder.resolve()}",
-        f"--LabApp.default_url=/lab/tree/{FIRST_PAGE}",
-    ]
+    start = [f"--ServerApp.root_dir={folder.resolve()}", f"--LabApp.default_url=/lab/tree/{page}"]
     if os.name == "posix" and os.geteuid() == 0:  # as in a container, which has no other user
         start.append("--ServerApp.allow_root=True")
     return _serve("jupyterlab", [*start, *options])
@@ -64,6 +103,16 @@ def present(lecture: str, options: Sequence[str]) -> int:
         raise SheetError("Presenting needs Voilà. Install it with: pip install voila")
     no_notes = f"--RegexRemovePreprocessor.patterns={TEACHING_NOTE}"
     return _serve("voila", [str(notebook), no_notes, *options])
+
+
+def _first_page(folder: Path) -> str:
+    """A hand-out opens at its newest notebook."""
+    if (folder / FIRST_PAGE).exists():
+        return FIRST_PAGE
+    books = [*folder.glob("exercises/*.ipynb"), *folder.glob("notebooks/*.ipynb")]
+    if not books or not (folder / RECORD).exists():
+        return ""
+    return quote(max(books, key=lambda path: (path.name, path)).relative_to(folder).as_posix())
 
 
 def _find(name: str, folder: str) -> Path:

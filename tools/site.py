@@ -7,9 +7,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import nbformat
 from sphinx.application import Sphinx
 from sphinx.cmd.build import build_main
 
+from lecturekit.course import blank_sheets
 from lecturekit.sheets import notebooks
 from tools.slides import MATHJAX, ROOT
 
@@ -50,9 +52,12 @@ def build(solutions: bool) -> int:
     shutil.copy(MATHJAX, SOURCE / "static")
     parts = {"notebooks": "Lectures", "exercises": "Sheets"}
     parts |= {"solutions": "Solutions"} if solutions else {}
-    for folder in parts:
+    for name, content in blank_sheets().items():  # never what someone has typed into exercises/
+        if name.suffix == ".ipynb":
+            _copy_notebook(nbformat.reads(content.decode(), as_version=4), name)
+    for folder in parts.keys() - {"exercises"}:
         for path in (ROOT / folder).glob("*.ipynb"):
-            _copy_notebook(path)
+            _copy_notebook(notebooks.read(path), path.relative_to(ROOT))
     parts |= {"docs": "Manual", "api": "API reference"}
     contents = (
         f"```{{toctree}}\n:caption: {c}\n:glob:\n:hidden:\n{f}/*\n```" for f, c in parts.items()
@@ -67,18 +72,16 @@ def build(solutions: bool) -> int:
     return status
 
 
-def _copy_notebook(path: Path) -> None:
+def _copy_notebook(notebook: nbformat.NotebookNode, name: Path) -> None:
     """Without speaker notes, and with each figure's alt text where myst-nb looks for it."""
-    notebook = notebooks.read(path)
-    kinds = (cell.metadata.get("slideshow", {}).get("slide_type") for cell in notebook.cells)
-    notebook.cells = [c for c, kind in zip(notebook.cells, kinds, strict=True) if kind != "notes"]
+    notebook = notebooks.without_notes(notebook)
     notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
     for cell in notebook.cells:
         if "alt" in cell.metadata:
             cell.metadata.mystnb = {"image": {"alt": cell.metadata.alt}}
         if cell.metadata.get("jupyter", {}).get("source_hidden"):
             cell.metadata.tags = ["hide-input"]
-    notebooks.write(notebook, SOURCE / path.relative_to(ROOT))
+    notebooks.write(notebook, SOURCE / name)
 
 
 def _write_api() -> None:

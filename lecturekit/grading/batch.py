@@ -31,6 +31,7 @@ from lecturekit.grading.sandbox import confining
 from lecturekit.grading.submissions.archives import list_entries
 from lecturekit.grading.submissions.choosing import choose
 from lecturekit.grading.submissions.owners import Submission, collect
+from lecturekit.grading.versions import Versions
 from lecturekit.sheets.solution import load
 
 
@@ -74,16 +75,20 @@ def grade_class(job: Job) -> Summary:
         exam = prepare(load(job.solution), seed, limits)
         solution = _compare_solution(exam, store, summary)
         book, rows, listed = _add_class_lists(job, exam, submissions, summary)
+        versions = Versions(exam, summary.notices)
+        flags, exam = _class_flags(submissions, versions, rows | listed), versions.for_the_class()
+        worth = {name: question.points for name, question in exam.columns.items()}
+        most = sum(exam.points.values())
         files = page_names([one.student for one in submissions])
         if not (job.out / "overrides.csv").exists():
             store.write("overrides.csv", EMPTY)
         with opened(job.out / "overrides.csv", job.encoding, summary.notices) as tables:
-            overrides = read_overrides(tables, files, exam.points, summary.notices)
+            overrides = read_overrides(tables, files, worth | {TOTAL: most}, summary.notices)
             typed = digest((job.out / "overrides.csv").read_bytes())
         for own in (overrides[rows[one]] for one in rows if one.closed == "excused"):
             own[TOTAL] = replace(own.get(TOTAL, UNSEEN), excuses=True)
         common, returns = overrides[EVERYBODY], Returns(submissions, rows)
-        desk = Desk(store, exam, _class_flags(submissions, exam, rows | listed), common)
+        desk = Desk(store, exam, flags, common)
         private = [job.submissions, job.out, *job.lists, *job.hidden]
         store.record(seed=exam.seed, seconds=limits.call, overrides="")
         store.record(solution=store.recorded("solution") or solution)
@@ -94,12 +99,13 @@ def grade_class(job: Job) -> Summary:
         summary.confinement = workers.confinement
         store.record(confinement=workers.confinement)
         by_label = {one.student: one for one in submissions}
-        everybody = mark_all(submissions, exam, workers, store, job.jobs)
+        everybody = mark_all(submissions, versions, workers, store, job.jobs)
         for one in stack.enter_context(closing(everybody)):
             owner = by_label[one.student]
             if one.choice:
                 one.choice.concerns += owner.concerns
-            grade, letter = desk.grade(one.student, one.choice, one.marks, overrides[one.student])
+            own, typed_for = versions.of(one.choice and one.choice.document), overrides[one.student]
+            grade, letter = desk.grade(one.student, one.choice, one.marks, typed_for, own.exam)
             grade = replace(grade, late=owner.late, last_upload=owner.last_upload)
             if grade.status == "missing" and owner.concerns:
                 grade = replace(grade, reasons=owner.concerns)
@@ -109,7 +115,7 @@ def grade_class(job: Job) -> Summary:
             summary.marked += bool(one.new_key)
     summary.notices += desk.close(job.command)
     summary.grades.sort(key=lambda grade: (grade.student.casefold(), grade.student))
-    filled = fill(book, rows, summary.grades, sum(exam.points.values())) if book else Filled()
+    filled = fill(book, rows, summary.grades, most) if book else Filled()
     tell_of_overrides(store, summary, common)
     store.write(RECORD, class_record(exam, summary.grades, submissions, [rows, listed], common))
     write_results(store, summary, exam, filled, returns, files)
@@ -119,14 +125,16 @@ def grade_class(job: Job) -> Summary:
 
 
 def _class_flags(
-    submissions: list[Submission], exam: Exam, people: dict[Person, str]
+    submissions: list[Submission], versions: Versions, people: dict[Person, str]
 ) -> dict[str, list[str]]:
     """What only the whole class shows, by student. It takes a first reading of every file."""
+    exam = versions.today
     copies, logins, flags = Copies(exam), dict[str, str | None](), defaultdict(list)
     for one in submissions:
         choice = choose(one.entries, exam)
+        own = versions.of(choice.document).exam
         if choice.document and not choice.wrong_sheet:
-            copies.add(one.student, choice.document, choice.file.lower().endswith(".py"))
+            copies.add(one.student, choice.document, choice.file.lower().endswith(".py"), own)
             if any(question.is_drawn for question in exam.questions):
                 logins[one.student] = choice.document.login
     for student, reason in [*copies.flags(), *doubtful_logins(logins, people)]:

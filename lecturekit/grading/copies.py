@@ -10,6 +10,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
+from pathlib import Path
 
 from lecturekit.grading.exam import Exam
 from lecturekit.grading.submissions.documents import Document
@@ -35,7 +36,7 @@ class Copies:
 
     def __init__(self, exam: Exam) -> None:
         solution = [cell for cell in exam.solution.values() if not DECLARES.search(cell)]
-        self._usual = _lines([*exam.solution.values(), *exam.blank.values(), LOGIN], [exam.text])
+        self._exam, self._usual = exam, dict[Path, Lines]()  # by version
         exact = _lines(solution, [], exact=True)
         blank = _lines(exam.blank.values(), [], exact=True)
         self._solution = {line: abs(weight) for line, weight in exact.items() if line not in blank}
@@ -44,15 +45,21 @@ class Copies:
         self._marked: list[str] = []  # with markers or declarations
         self._verbatim: list[str] = []
 
-    def add(self, student: str, document: Document, is_script: bool = False) -> None:
+    def add(
+        self, student: str, document: Document, is_script: bool = False, exam: Exam | None = None
+    ) -> None:
         """Text that may be an older sheet's, or an export's, is nobody's own."""
         cells = (OLD_PROMPT.sub("", cell) for cell in document.cells.values())
         cells = (EXPORTED_TEXT.sub("", cell) if is_script else cell for cell in cells)
         lines = _lines(cells, document.texts.values() if self._asks_for_text else [])
-        own = [pair for pair in lines.items() if pair[0] not in self._usual]
+        exam = exam or self._exam
+        if exam.path not in self._usual:
+            code = [*exam.solution.values(), *exam.blank.values(), LOGIN]
+            self._usual[exam.path] = _lines(code, [exam.text])
+        own = [pair for pair in lines.items() if pair[0] not in self._usual[exam.path]]
         self._own[student] = dict(own[:MOST_LINES])
-        code = "\n".join(document.cells.values())
-        if DECLARES.search(code) or any(map(MARKER.match, code.splitlines())):
+        text = "\n".join(document.cells.values())
+        if DECLARES.search(text) or any(map(MARKER.match, text.splitlines())):
             self._marked.append(student)
         exact = _lines(document.cells.values(), [], exact=True)
         taken = sum(weight for line, weight in self._solution.items() if line in exact)

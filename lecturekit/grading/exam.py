@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 import warnings
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from lecturekit.sheets.handout import student_copy
 from lecturekit.sheets.markers import solutions_in, without_solutions
 from lecturekit.sheets.questions import Question, practice_text
 from lecturekit.sheets.solution import Solution
+from lecturekit.sheets.versions import stamp_of, version_of
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Exam:
     handout: list[NotebookNode]  # all cells of the student's copy
     prompts: dict[str, NotebookNode]  # the Markdown cell that asks each question, if one does
     models: dict[str, list[NotebookNode]]  # each written question's model answer and figures
+    versions: set[str]  # its stamps, as a practice sheet and as an exam
+    earlier: Sequence[Question] = ()  # that only earlier versions ask, which somebody answered
 
     @property
     def text(self) -> str:
@@ -43,6 +47,11 @@ class Exam:
     @property
     def points(self) -> dict[str, float]:
         return {question.name: question.points for question in self.questions}
+
+    @property
+    def columns(self) -> dict[str, Question]:
+        """Every question that somebody in the class has."""
+        return {question.name: question for question in [*self.questions, *self.earlier]}
 
     def fingerprint(self) -> str:
         """Changes with anything that can change a mark, the grader's own code included."""
@@ -62,7 +71,7 @@ def prepare(solution: Solution, seed: int | None, limits: Limits) -> Exam:
     seeds = [seed] if seed else [1 + secrets.randbelow(10**9) for _ in range(3)]
     files = {name: (solution.path.parent / name).read_bytes() for name in solution.files}
     with warnings.catch_warnings(action="ignore"):  # about the cell ids of an older notebook
-        blank = student_copy(solution)
+        blank, sealed = student_copy(solution), student_copy(solution, exam=True)
     cells = _code(solution.notebook), _code(blank)
     prompts, models = _prompts(solution), _models(solution)
     practice = {one.name: one for one in solution.questions(PRACTICE_SEED) if one.kind == "code"}
@@ -81,6 +90,7 @@ def prepare(solution: Solution, seed: int | None, limits: Limits) -> Exam:
             blank.cells,
             prompts,
             models,
+            {version_of(stamp_of(one)["built"], questions, files) for one in (blank, sealed)},
         )
 
     for spare in seeds[:-1]:

@@ -14,19 +14,20 @@ from typing import Any
 from lecturekit.errors import SheetError
 from lecturekit.grading.exam import prepare
 from lecturekit.grading.limits import MB, Limits
-from lecturekit.grading.marking import mark, workers_for
+from lecturekit.grading.marking import workers_for
 from lecturekit.grading.results.grades import Marks, settle
 from lecturekit.grading.results.pages import TEMPLATES, diagnoses
 from lecturekit.grading.running.statements import imports_of
 from lecturekit.grading.sandbox import confining
 from lecturekit.grading.submissions.archives import list_entries
 from lecturekit.grading.submissions.choosing import choose
-from lecturekit.sheets.files import write_whole
+from lecturekit.grading.versions import Versions
+from lecturekit.sheets.files import package_files, requirements, write_whole
 from lecturekit.sheets.questions import check_format
 from lecturekit.sheets.solution import load
+from lecturekit.sheets.versions import kept_versions
 
 FORMAT = 1  # of settings.json
-PACKAGE = Path(__file__).resolve().parents[1]
 LIMITS = Limits(memory=256 * MB, whole=40)  # a run has 768 MB, and 10 minutes on half a core
 UNUSED = {"jupyterlab", "lecturekit"}  # one is not needed, and the other is in the zip
 
@@ -50,11 +51,11 @@ def build_autograder(solution: Path, target: Path, sealed: bool = False) -> floa
         "settings.json": json.dumps(settings),
         f"sheet/{exam.sheet}.ipynb": solution.read_bytes(),
         **{f"sheet/{Path(name).as_posix()}": content for name, content in exam.files.items()},
+        **package_files(),
     }
-    for path in sorted(PACKAGE.rglob("*")):
-        name = path.relative_to(PACKAGE.parent)
-        if path.is_file() and not {"_course", "__pycache__"} & set(name.parts):
-            files[name.as_posix()] = path.read_bytes()
+    for folder in (path.parent for path in kept_versions(exam.path)):
+        for path in filter(Path.is_file, sorted(folder.rglob("*"))):
+            files[f"sheet/{path.relative_to(folder.parents[2]).as_posix()}"] = path.read_bytes()
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for member, content in files.items():
@@ -77,7 +78,9 @@ def run(root: Path) -> None:
         entries = [e for e in list_entries(root / "submission", [], stack) if e.parts[-1]]
         choice = choose(entries, exam) if entries else None
         workers = stack.enter_context(workers_for(exam, not confining.obstacle(), [root]))
-        marks = mark(choice.document, exam, workers) if choice and choice.document else Marks()
+        document, versions = choice and choice.document, Versions(exam, [])
+        marks = versions.mark(document, workers) if document else Marks()
+    exam = versions.of(document).exam
     told = diagnoses(marks, exam)
     marks.results = [result for result in marks.results if result.name not in exam.models]
     grade = settle("", choice, marks, {})
@@ -110,8 +113,7 @@ def run(root: Path) -> None:
 
 def _requirements(imports: list[str]) -> str:
     """What lecturekit needs and what the sheet imports, in the versions that are installed here."""
-    needed = [line for line in metadata.requires("lecturekit") or [] if "extra ==" not in line]
-    names = {re.split(r"[^\w.-]", line)[0] for line in needed}
+    names = {re.split(r"[^\w.-]", line)[0] for line in requirements()}
     providers = metadata.packages_distributions()
     names.update(*(providers.get(re.split(r"\W", line)[1], []) for line in imports))
     return "".join(f"{name}=={metadata.version(name)}\n" for name in sorted(names - UNUSED))

@@ -10,13 +10,12 @@ from itertools import islice
 from joblib import cpu_count
 from tqdm import tqdm
 
-from lecturekit.grading.exam import Exam
-from lecturekit.grading.marking import mark
 from lecturekit.grading.results.grades import Marks
 from lecturekit.grading.results.store import Store, digest
 from lecturekit.grading.sandbox.starting import FreshWorkers
 from lecturekit.grading.submissions.choosing import Choice, choose
 from lecturekit.grading.submissions.owners import Submission
+from lecturekit.grading.versions import Versions
 
 
 @dataclass
@@ -29,22 +28,25 @@ class Marked:
 
 def mark_all(
     submissions: Sequence[Submission],
-    exam: Exam,
+    versions: Versions,
     workers: FreshWorkers,
     store: Store,
     jobs: int | None,
 ) -> Generator[Marked, None, None]:
     """Marks as they come in. Only this thread stores them, so an interrupted one is never kept."""
-    fingerprint = exam.fingerprint() + workers.confinement
+    exams = [versions.today, *versions.earlier]
+    fingerprints = {exam.path: exams[0].fingerprint() + exam.fingerprint() for exam in exams}
 
     def one(submission: Submission) -> Marked:
-        choice = choose(submission.entries, exam) if submission.entries else None
+        choice = choose(submission.entries, versions.today) if submission.entries else None
         if not choice or not choice.document:
             return Marked(submission.student, choice)
-        key = digest(repr((fingerprint, choice.document)).encode())
+        version = versions.of(choice.document)
+        basis = fingerprints[version.exam.path], sorted(version.doubts), workers.confinement
+        key = digest(repr((basis, choice.document)).encode())
         if known := store.marks(submission.student, key):
             return Marked(submission.student, choice, known)
-        return Marked(submission.student, choice, mark(choice.document, exam, workers), key)
+        return Marked(submission.student, choice, versions.mark(choice.document, workers), key)
 
     finished = _in_parallel(one, submissions, jobs or cpu_count(), workers.stop)
     pause = 0.1 if sys.stderr.isatty() else 10  # a log needs few lines

@@ -1,6 +1,7 @@
 """`lecturekit check`: the notebook's own checks and summary, from a terminal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +15,42 @@ from lecturekit.grading.submissions.documents import Document, Unreadable, read_
 from lecturekit.sheets import choices
 from lecturekit.sheets.feedback import explain, summarize
 from lecturekit.sheets.judging import Result
-from lecturekit.sheets.questions import practice_path, read_practice
+from lecturekit.sheets.questions import Question, practice_path, read_practice
 from lecturekit.sheets.trying import builds_on, unless_waiting
+from lecturekit.sheets.versions import outdated
+
+
+@dataclass(frozen=True)
+class Checked:
+    path: Path
+    questions: list[Question]
+    results: list[Result]
+    faults: Sequence[str] = ()
+    outdated: str = ""
+
+    @property
+    def is_done(self) -> bool:
+        return all(result.is_done for result in self.results)
 
 
 def check(path: Path, say: Callable[[str], None], exercises: Path) -> bool:
-    """Whether every answer passes the practice cases beside it, or else those in `exercises`.
+    """Say how each answer does, and return whether all pass."""
+    checked = tried(path, exercises)
+    for question, result in zip(checked.questions, checked.results, strict=True):
+        options = {} if result.is_done else question.options
+        say(explain(result, (), question.objective, options, question.see_from(path.parent)).text)
+    for fault in checked.faults:
+        say(fault)
+    say("\n" + summarize(checked.results, [*filter(None, [checked.outdated])]).text)
+    return checked.is_done
+
+
+def tried(path: Path, exercises: Path) -> Checked:
+    """Every answer on the practice cases beside it, or else on those in `exercises`.
 
     The notebook runs in its own folder, with the student's own rights.
     """
-    document, folder = _read(path), path.resolve().parent
+    document, folder = read_sheet(path), path.resolve().parent
     place, sheet = _practice_for(document, path, [folder, folder.parent / "exercises", exercises])
     questions = [
         document.variant(question) if document.login or question.variants else question
@@ -47,17 +74,13 @@ def check(path: Path, say: Callable[[str], None], exercises: Path) -> bool:
         result = choices.or_clicked(explained(verdict), question, clicked)
         earlier = builds_on(name, questions, verdict.uses)
         results[name] = unless_waiting(result, (results[other] for other in earlier))
-        options = {} if result.is_done else question.options
-        say(explain(results[name], (), question.objective, options, question.see).text)
-    for fault in trial.faults().values():
-        say(fault)
+    faults = [*trial.faults().values()]
     if unsaved := [name for name in clicked if document.choices.get(name) != clicked[name]]:
-        say(f"The grader would miss these clicks. Type them: {', '.join(unsaved)}.")
-    say("\n" + summarize([*results.values()]).text)
-    return all(result.is_done for result in results.values())
+        faults.append(f"The grader would miss these clicks. Type them: {', '.join(unsaved)}.")
+    return Checked(path, questions, [*results.values()], faults, outdated(path, place, sheet))
 
 
-def _read(path: Path) -> Document:
+def read_sheet(path: Path) -> Document:
     try:
         return read_document(path.name, path.read_bytes())
     except Unreadable as error:

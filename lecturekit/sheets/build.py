@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,7 +18,26 @@ from lecturekit.sheets.judging import judge
 from lecturekit.sheets.questions import Question, practice_path, practice_text
 from lecturekit.sheets.solution import Solution, load, naming_cell, run_cells
 from lecturekit.sheets.trying import try_here
+from lecturekit.sheets.versions import stamp
 from lecturekit.sheets.worked import as_pointer, worked_answers
+
+
+@dataclass
+class Handout:
+    sheet: str
+    notebook: NotebookNode
+    questions: list[Question]
+    files: dict[str, bytes]
+
+    def contents(self) -> dict[Path, bytes]:
+        text = notebooks.as_text(self.notebook)  # first, since it numbers the cells
+        return {
+            **{Path(name): content for name, content in self.files.items()},
+            practice_path(Path(), self.sheet): practice_text(
+                self.questions, self.notebook
+            ).encode(),
+            Path(f"{self.sheet}.ipynb"): text.encode(),
+        }
 
 
 def build_all(
@@ -36,16 +55,22 @@ def build_all(
 
 
 def build(path: Path, out: Path, exam: bool = False, worked: bool | None = None) -> Path:
-    """Write the student's copy of the solution at `path` into the folder `out`.
+    """Write the student's copy of the solution at `path` into the folder `out`."""
+    _refuse_to_overwrite_work(out / path.name, exam)
+    for name, content in prepare(path, exam, worked).contents().items():
+        write_whole(out / name, content)
+    return out / path.name
 
-    `worked` answers go with it if True. If None, the course's own sheets point to theirs.
-    """
+
+def prepare(path: Path, exam: bool, worked: bool | None) -> Handout:
+    """`worked` answers go with it if True. If None, the course's own sheets point to theirs."""
     if exam and worked:
         raise SheetError("An exam cannot come with worked answers. Leave out --exam or --worked.")
-    solution, target = load(path), out / path.name
-    _refuse_to_overwrite_work(target, exam)
+    solution = load(path)
     questions, notebook = solution.questions(PRACTICE_SEED), student_copy(solution, exam)
     _refuse_given_answers(solution, notebook, questions)
+    files = {name: (path.parent / name).read_bytes() for name in solution.files}
+    stamp(notebook, questions, files, solution.path)
     warnings = [f"{slow}, and so may each grading" for slow in _slowness(solution, questions)]
     questions = [*map(for_exam, questions)] if exam else [*for_practice(questions, warnings)]
     is_the_courses = solution.notebook.metadata.get("lecturekit", {}).get("self_study")
@@ -55,16 +80,12 @@ def build(path: Path, out: Path, exam: bool = False, worked: bool | None = None)
         questions = [replace(one, worked=kept.get(one.name, {})) for one in questions]
     for warning in warnings:
         print(f"Warning: {path.name}, {warning}.", file=sys.stderr)
-    beside = {Path(name): (path.parent / name).read_bytes() for name in solution.files}
-    beside[practice_path(Path(), path.stem)] = practice_text(questions).encode()
+    handout = Handout(path.stem, notebook, questions, files)
     with TemporaryDirectory() as scratch:  # holds what a student gets, and nothing else
-        for name, content in beside.items():
+        for name, content in handout.contents().items():
             write_whole(scratch / name, content)
         notebooks.execute(notebook, Path(scratch))
-    for name, content in beside.items():
-        write_whole(out / name, content)
-    notebooks.write(notebook, target)
-    return target
+    return handout
 
 
 def _slowness(solution: Solution, questions: list[Question]) -> Iterator[str]:

@@ -9,6 +9,7 @@ MARKER = re.compile(
     r"(\s*)(?:#|<!--|==)[\s#=]*(BEGIN|END)[ _-]*(SOLUTION|HIDDEN[ _-]*TESTS?|MARK[ _-]*SCHEME)\b",
     re.IGNORECASE,
 )
+BLANK = re.compile(r"= \.\.\.(?!\S)|raise NotImplementedError|# Your code here")  # as left below
 Filler = Callable[[str, str], list[str]]  # from a solution's text and indent to the lines left
 
 

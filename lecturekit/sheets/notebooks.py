@@ -46,9 +46,20 @@ def execute(notebook: NotebookNode, folder: Path) -> None:
             output.get("data", {}).pop(WIDGET_VIEW, None)
 
 
+def without_notes(lecture: NotebookNode) -> NotebookNode:
+    """For students: with no speaker notes."""
+    kinds = [cell.metadata.get("slideshow", {}).get("slide_type") for cell in lecture.cells]
+    lecture.cells = [c for c, kind in zip(lecture.cells, kinds, strict=True) if kind != "notes"]
+    return lecture
+
+
 def write(notebook: NotebookNode, path: Path) -> None:
-    """Save with cell ids that depend only on the cells' order."""
+    write_whole(path, as_text(notebook))
+
+
+def as_text(notebook: NotebookNode) -> str:
+    """With cell ids that depend only on the cells' order."""
     notebook.nbformat_minor = 5
     for number, cell in enumerate(notebook.cells, 1):
         cell.id = f"cell-{number}"
-    write_whole(path, nbformat.writes(notebook) + "\n")
+    return nbformat.writes(notebook) + "\n"

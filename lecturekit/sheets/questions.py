@@ -2,10 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
+
+from nbformat import NotebookNode, from_dict
 
 from lecturekit.errors import SheetError
 from lecturekit.sheets.attempts import Outcome
@@ -57,6 +60,10 @@ class Question:
     def is_drawn(self) -> bool:
         return bool(self.variants or self.own_variants)
 
+    def see_from(self, folder: Path) -> str:
+        """Its link, for a notebook in `folder`, unless the lecture is not there."""
+        return self.see if (folder / self.see.partition("#")[0]).exists() else ""
+
     def variant(self, login: str | None, draw: int = 1) -> "Question":
         """In an exam the one that follows from `login`, and in practice the one of that `draw`."""
         if not self.is_drawn:
@@ -71,23 +78,42 @@ def practice_path(folder: Path, sheet: str) -> Path:
     return folder / "practice" / f"{sheet}.json"
 
 
-def practice_text(questions: list[Question]) -> str:
-    """A practice file, with a line for each question."""
+def exercises_in(folder: Path) -> Path:
+    """Where the sheets are, in a copy of the course or in any other folder."""
+    return folder / "exercises" if (folder / "exercises").is_dir() else folder
+
+
+def practice_text(questions: list[Question], blank: NotebookNode | None = None) -> str:
+    """A practice file, with a line for each question, and one for the sheet as it was built."""
     usual = vars(Question("", "code", 0)) | {"kind": None, "points": None}  # these always stand
     records = (
         {key: value for key, value in vars(one).items() if value != usual[key]} for one in questions
     )
     compact: dict[str, Any] = {"ensure_ascii": False, "separators": (",", ":"), "default": _stored}
     lines = [json.dumps(record, **compact) for record in records]
-    return f'{{"format": {FORMAT}, "questions": [\n' + ",\n".join(lines) + "\n]}\n"
+    sheet = f',\n"sheet": {json.dumps(blank, sort_keys=True, **compact)}' if blank else ""
+    return f'{{"format": {FORMAT}, "questions": [\n' + ",\n".join(lines) + f"\n]{sheet}}}\n"
 
 
 def read_practice(folder: Path, sheet: str) -> list[Question]:
-    path = practice_path(folder, sheet)
+    with _opened(practice_path(folder, sheet)) as stored:
+        return [Question(**_loaded(question)) for question in stored["questions"]]
+
+
+def read_blank(folder: Path, sheet: str) -> NotebookNode | None:
+    """The sheet with nothing typed into it. A practice file of format 1 has none."""
+    if not practice_path(folder, sheet).is_file():
+        return None
+    with _opened(practice_path(folder, sheet)) as stored:
+        return from_dict(stored.get("sheet"))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[dict[str, Any]]:
     try:
         stored = json.loads(path.read_bytes())
         check_format(stored["format"], path)
-        return [Question(**_loaded(question)) for question in stored["questions"]]
+        yield stored
     except FileNotFoundError:
         raise SheetError(
             f"The checks need {path}, which is missing. Keep the notebook beside the "

@@ -24,6 +24,7 @@ from lecturekit.sheets.portable import portable
 from lecturekit.sheets.questions import Question, read_practice
 from lecturekit.sheets.trying import builds_on, names_used, try_here, unless_waiting
 from lecturekit.sheets.values import NotData, plain
+from lecturekit.sheets.versions import outdated
 from lecturekit.sheets.worked import Worked, as_markdown, on_offer
 
 SUMMARY = "summary()"  # among the names that were checked
@@ -48,21 +49,21 @@ class Sheet:
         self._loaded: dict[str, Question] = {}
         self._draws: dict[str, int] = {}
         self._passed: set[str] = set()  # at their latest check
-        notebook = Path(os.environ.get("JPY_SESSION_NAME") or f"{name}.ipynb").name
-        self._recalled = choices.recall(self._folder / notebook, name)
+        self._file = self._folder / Path(os.environ.get("JPY_SESSION_NAME") or f"{name}.ipynb").name
+        self._recalled = choices.recall(self._file, name)
 
     def check(self, name: str) -> None:
         """Try the answer to one question, and show what passed and what to look at."""
         if self._silent:
             return self._asked.append(name)
+        self._warn_if_outdated()
         question = self._question(name)
         had_buttons = any(self._history) and not choices.is_typed(self._history)
         are_above = question.is_drawn or not (had_buttons or self._declarations)
         options = {} if are_above else question.options
         result = self._result(question)
         self._passed = self._passed | {name} if result.status == "passed" else self._passed - {name}
-        worked = on_offer(self.name, question)
-        see = question.see if (self._folder / question.see.partition("#")[0]).exists() else ""
+        worked, see = on_offer(self.name, question), question.see_from(self._folder)
         offer = self._offer(question, worked) if worked and result.status != "passed" else ""
         feedback = explain(result, question.hints, question.objective, options, see, offer)
         if name in self._clicks and self._namespace.get(name, ...) is ...:
@@ -84,6 +85,7 @@ class Sheet:
         """Show the progress on the whole sheet."""
         if self._silent:
             return self._asked.append(SUMMARY)
+        self._warn_if_outdated()
         results = [self._result(self._question(name)) for name in self._questions()]
         notes = [
             f"`{result.name}` passed its check, but a cell that ran later has spoilt it. The "
@@ -211,6 +213,10 @@ class Sheet:
             raise SheetError(f"question `{name}`: `rubric` maps texts to points, up to ±{points:g}")
         question = Question(name, "written", points, objective, rubric=dict(rubric or {}))
         self._declare(Declaration(question, self._namespace))
+
+    def _warn_if_outdated(self) -> None:
+        if not self._declarations and (warning := outdated(self._file, self._folder, self.name)):
+            print(warning)
 
     def _offer(self, question: Question, worked: Worked) -> str:
         variable = next((key for key, one in self._namespace.items() if one is self), "sheet")

@@ -37,23 +37,27 @@ class Desk:
         self._private, self._common = private, common
         self._store, self._exam, self._tasks = store, exam, list[Task]()
         self._current = Log(store.folder).current()
-        self._rubrics = {q.name: rubric_of(q.name, q.rubric, self._current) for q in exam.questions}
+        self._rubrics = {k: rubric_of(k, q.rubric, self._current) for k, q in exam.columns.items()}
+        self._notices: list[str] = []
         self._open = 0  # tasks that a person has yet to settle
 
     def grade(
-        self, student: str, choice: Choice | None, marks: Marks, own: Rows
+        self, student: str, choice: Choice | None, marks: Marks, own: Rows, exam: Exam
     ) -> tuple[Grade, Letter]:
-        """The grade and its feedback. A score that is typed in overrides.csv wins."""
+        """The grade and its feedback, by the student's own `exam`. A typed score wins."""
+        for name in own.keys() - {TOTAL, *exam.points}:
+            self._notices.append(f"A row does not count: {student}'s version has no `{name}`.")
+        own, common = self._fitted(own, exam), self._fitted(self._common, exam)
         document = (choice and choice.document) or Document({})
         automatic = settle(student, choice, marks, {})
-        answers = written_answers(document, self._exam) if automatic.scores else {}
+        answers = written_answers(document, exam) if automatic.scores else {}
         marks = _with_blanks(marks, answers)
-        typed, whole = with_common(own, self._common, automatic.scores), own.get(TOTAL, UNSEEN)
+        typed, whole = with_common(own, common, automatic.scores), own.get(TOTAL, UNSEEN)
         overrides, waiting, views = dict(typed), {}, {}
         is_seen = whole.score is not None or whole.comment  # a late penalty says nothing of a copy
         private = [] if is_seen else self._private.get(student, [])
         causes = [*flags(choice, marks), *((TOTAL, why) for why in private)]
-        tasks = self._tasks_of(automatic, causes, document, marks, answers) if choice else ()
+        tasks = self._tasks_of(automatic, causes, document, marks, answers, exam) if choice else ()
         for task, view in tasks:
             name, row = task.question, typed.get(task.question, UNSEEN)
             is_overridden = row.score is not None or typed.get(TOTAL, UNSEEN).score is not None
@@ -77,11 +81,10 @@ class Desk:
             work = {"format": FORMAT, "views": views, "cells": bounded(document.seen)}
             self._store.write(work_file(student), json.dumps(work, default=asdict))
         grade = settle(student, choice, marks, overrides, waiting)
-        points = self._exam.points | {result.name: result.points for result in marks.results}
-        points[TOTAL] = sum(self._exam.points.values())
+        points = exam.points | {TOTAL: sum(exam.points.values())}
         grade = adjust(replace(grade, automatic=automatic.scores), points)
-        shown = dict(self._for_the_student(document, marks, answers))
-        page = letter(grade, choice.file if choice else "", marks, self._exam, shown)
+        shown = dict(_for_the_student(document, marks, answers, exam))
+        page = letter(grade, choice.file if choice else "", marks, exam, shown)
         if private and not overrides.get(TOTAL, UNSEEN).accepts:
             grade = replace(grade, status="review", reasons=[*grade.reasons, *private])
         return grade, page
@@ -95,7 +98,7 @@ class Desk:
                 "prompt": [read_cell(exam.prompts.get(one.name, {"cell_type": "markdown"}))],
                 "model": bounded([*map(read_cell, exam.models.get(one.name, []))]),
             }
-            for one in exam.questions
+            for one in exam.columns.values()
         }
         index = {
             "format": FORMAT,
@@ -110,13 +113,22 @@ class Desk:
         for path in {*(self._store.folder / FOLDER).glob("work/*")} - kept:
             path.unlink()
         students = {json.loads(matter)[1] for matter in self._current if _is_a_mark(matter)}
-        notices = []
+        notices = self._notices
         if gone := "; ".join(sorted(students - {task.student for task in self._tasks})):
             notices.append(f"Marks by hand are kept, but fit no submission: {gone}.")
         if self._open:
             how = "Run `lecturekit mark` on the --out folder, and then grade again."
             notices.append(f"Answers and flags that wait for a person: {self._open}. {how}")
         return notices
+
+    def _fitted(self, rows: Rows, exam: Exam) -> Rows:
+        """Full marks are the student's own version's, and no score is more."""
+        fitted = {name: row for name, row in rows.items() if name in (TOTAL, *exam.points)}
+        for name, most in exam.points.items():
+            score = rows.get(name, UNSEEN).score
+            if score is not None and score >= min(most, self._exam.columns[name].points):
+                fitted[name] = replace(rows[name], score=most)
+        return fitted
 
     def _tasks_of(
         self,
@@ -125,10 +137,11 @@ class Desk:
         document: Document,
         marks: Marks,
         answers: Mapping[str, Answer],
+        exam: Exam,
     ) -> Iterator[tuple[Task, dict[str, Any]]]:
         """Each task, with what the page shows of it. One that has a mark stays a task."""
-        points, told = self._exam.points, diagnoses(marks, self._exam)
-        if scored := [one for one in marks.results if one.name not in self._exam.models]:
+        points, told = exam.points, diagnoses(marks, exam)
+        if scored := [one for one in marks.results if one.name not in exam.models]:
             told[TOTAL] = summarize(scored)
         for name in [*points, TOTAL]:
             notes = [why for question, why in causes if question == name]
@@ -148,30 +161,30 @@ class Desk:
                 check = told[name].html if name in told else ""
                 yield task, {"seen": key, "notes": notes, "cells": bounded(cells), "check": check}
 
-    def _for_the_student(
-        self, document: Document, marks: Marks, answers: Mapping[str, Answer]
-    ) -> Iterator[tuple[str, Shown]]:
-        """Each answer, below its question unless that is about code."""
-        for question in map(document.variant, self._exam.questions):
-            name, cells = question.name, list[Cell]()
-            if question.kind in ("quiz", "written") and name in self._exam.prompts:
-                cells.append(read_cell(self._exam.prompts[name]))
-            cells.append(Cell(0, False, question.text))
-            asked, value = cells, marks.values.get(name, "")
-            plain = ""
-            if name in answers:
-                cells = bounded(answers[name].cells)
-            elif chosen := {k: text for k, text in question.options.items() if k in value}:
-                is_letters = len(chosen) == len(value) and (question.several or len(value) == 1)
-                text = options_as_markdown(replace(question, options=chosen))
-                cells = [Cell(0, False, text) if is_letters else Cell(0, True, value)]
-                plain = "\n".join(f"({k}) {text}" for k, text in chosen.items()) * is_letters
-            else:
-                code = marks.code.get(name)
-                cells = [Cell(0, True, code, printed=value)] if code else []
-            own = Markup('<div class="own"><small>Your answer</small>{}</div>')
-            html = as_html(asked) + (own.format(html) if (html := as_html(cells)).strip() else "")
-            yield name, Shown(html, _text(asked), plain or _text(cells))
+
+def _for_the_student(
+    document: Document, marks: Marks, answers: Mapping[str, Answer], exam: Exam
+) -> Iterator[tuple[str, Shown]]:
+    """Each answer, below its question unless that is about code."""
+    for question in map(document.variant, exam.questions):
+        name, cells = question.name, list[Cell]()
+        if question.kind in ("quiz", "written") and name in exam.prompts:
+            cells.append(read_cell(exam.prompts[name]))
+        cells.append(Cell(0, False, question.text))
+        asked, value, plain = cells, marks.values.get(name, ""), ""
+        if name in answers:
+            cells = bounded(answers[name].cells)
+        elif chosen := {k: text for k, text in question.options.items() if k in value}:
+            is_letters = len(chosen) == len(value) and (question.several or len(value) == 1)
+            text = options_as_markdown(replace(question, options=chosen))
+            cells = [Cell(0, False, text) if is_letters else Cell(0, True, value)]
+            plain = "\n".join(f"({k}) {text}" for k, text in chosen.items()) * is_letters
+        else:
+            code = marks.code.get(name)
+            cells = [Cell(0, True, code, printed=value)] if code else []
+        own = Markup('<div class="own"><small>Your answer</small>{}</div>')
+        html = as_html(asked) + (own.format(html) if (html := as_html(cells)).strip() else "")
+        yield name, Shown(html, _text(asked), plain or _text(cells))
 
 
 def work_file(student: str) -> str:

@@ -86,7 +86,7 @@ def letter(
     grade: Grade, file: str, marks: Marks, exam: Exam, answers: Mapping[str, Shown]
 ) -> Letter:
     told = diagnoses(marks, exam) if grade.scores or grade.waits else {}
-    points = exam.points | {result.name: result.points for result in marks.results}
+    points = exam.points
     sections = []
     for name in dict.fromkeys([*told, *filter(grade.overrides.__contains__, exam.points)]):
         row, check, found = grade.overrides.get(name, UNSEEN), told.get(name), ""

@@ -1,6 +1,6 @@
 """A student's grade, and the class's grades as tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from lecturekit.grading.classlists.spreadsheets import for_excel
@@ -148,10 +148,9 @@ def listing(names: Sequence[str], most: int = 30) -> str:
     return "; ".join(names[:most]) + f"; and {len(names) - most} more" * (len(names) > most)
 
 
-def grades_csv(grades: Sequence[Grade], points: Mapping[str, float]) -> str:
-    most = sum(points.values())
-    rows = ([g.student, g.status, g.score, most, *map(g.scores.get, points)] for g in grades)
-    return for_excel([[*COLUMNS, *points], *rows])
+def grades_csv(grades: Sequence[Grade], names: Collection[str], most: float) -> str:
+    rows = ([g.student, g.status, g.score, most, *map(g.scores.get, names)] for g in grades)
+    return for_excel([[*COLUMNS, *names], *rows])
 
 
 def review_csv(grades: Sequence[Grade]) -> str:

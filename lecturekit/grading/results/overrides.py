@@ -31,7 +31,10 @@ Overrides = dict[str, dict[str, Override]]  # by student, and then by question
 def read_overrides(
     tables: list[Table], students: Collection[str], points: Mapping[str, float], notices: list[str]
 ) -> Overrides:
-    """A row with no question is about the total, and one with no number only adds its comment."""
+    """A row with no question is about the total, and one with no number only adds its comment.
+
+    `points` has the most for each question, and for TOTAL unless that is their sum.
+    """
     overrides: Overrides = defaultdict(dict)
     found = find_header(tables, lambda rows, i: set(COLUMNS) <= {*map(key, rows[i])})
     if not found:

@@ -53,8 +53,7 @@ def report_page(
     steps: Sequence[str],
 ) -> str:
     scores = [grade.score for grade in grades if grade.score is not None and not grade.is_excused]
-    automatic = exam.points.keys() - exam.models.keys()
-    marked = [grade for grade in grades if grade.scores.keys() >= automatic and grade.scores]
+    marked = [grade for grade in grades if grade.automatic]
     most = sum(exam.points.values())
     mistakes = Counter(pair for grade in marked for pair in grade.mistakes.items())
     return TEMPLATES.get_template("report.html").render(
@@ -71,17 +70,16 @@ def report_page(
         bins=np.histogram(np.clip(np.add(scores, 1e-9), 0, most), BINS, (0, most))[0].tolist(),
         questions=difficulties(marked, exam) if marked else [],
         mistakes=sorted(mistakes.items(), key=lambda item: (-item[1], item[0]))[:COMMON_MISTAKES],
-        untouched=[g for g in marked if len(g.blanks) == len(exam.questions) and not g.is_fixed],
+        untouched=[g for g in marked if len(g.blanks) == len(g.automatic) and not g.is_fixed],
     )
 
 
 def difficulties(marked: Sequence[Grade], exam: Exam) -> list[dict[str, Any]]:
     """For each question, hardest first: the share of its points earned, and who got how far."""
     rows = []
-    for question in exam.questions:
-        name = question.name
+    for name, question in exam.columns.items():
         shares = [grade.scores[name] / question.points for grade in marked if name in grade.scores]
-        if question.kind == "written" and len(shares) < len(marked):
+        if not shares or any(name in g.automatic and name not in g.scores for g in marked):
             continue  # the untouched boxes alone would make it look hard
         full = sum(share > 0.9999 for share in shares)
         blank = sum(question.name in grade.blanks for grade in marked)

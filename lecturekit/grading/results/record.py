@@ -69,7 +69,7 @@ def class_record(
     """The questions' objectives, and who is behind each row, by the gradebook and the roster."""
     questions = {
         q.name: Topic(q.points, q.objective, q.aim, common.get(q.name, UNSEEN).score is not None)
-        for q in exam.questions
+        for q in exam.columns.values()
     }
     people: dict[str, list[Person]] = {}
     for rows in lists:

@@ -64,7 +64,7 @@ def write_results(
     summary.notices += filled.notices
     summary.changes = filled.changes
     tables = {
-        "grades.csv": grades_csv(summary.grades, exam.points).encode(),
+        "grades.csv": grades_csv(summary.grades, exam.columns, sum(exam.points.values())).encode(),
         "review.csv": review_csv(summary.grades).encode(),
         **filled.files,
         **returns.close(summary.notices),

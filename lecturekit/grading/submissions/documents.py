@@ -9,6 +9,7 @@ from typing import Any
 
 from lecturekit.sheets.choices import saved_choices, saved_text
 from lecturekit.sheets.questions import Question
+from lecturekit.sheets.versions import stamp_of
 from lecturekit.tables.files import decode
 
 LONGEST_CODE = 1_000_000  # characters
@@ -50,6 +51,8 @@ class Document:
     python: tuple[int, ...] = ()  # the version that it was last run with
     encoding: str = "utf-8"  # that was taken
     exam: bool | None = None  # as its metadata says, unless that is lost
+    version: str = ""  # likewise
+    given: Any = None  # and the digests of the files that came with it
     files: dict[str, bytes] = field(default_factory=dict)  # handed in beside it
     seen: list[Cell] = field(default_factory=list, repr=False)  # no automatic mark rests on it
 
@@ -140,7 +143,9 @@ def _document(cells: list[dict[str, Any]], notebook: dict[str, Any], encoding: s
         case {"metadata": {"language_info": {"version": str(version)}}}:
             python = tuple(map(int, re.findall(r"\d{1,3}", version)[:2]))
     named = tuple(sheet[:100] for sheet in sheets)
-    return Document(code, choices, named, texts, shown, python, encoding, exam, seen=seen)
+    noted = stamp_of(notebook)
+    stamped = exam, str(noted.get("version", ""))[:100], noted.get("files")
+    return Document(code, choices, named, texts, shown, python, encoding, *stamped, seen=seen)
 
 
 def read_cell(cell: dict[str, Any], number: int = 0) -> Cell:

@@ -1,0 +1,141 @@
+"""Mark a submission against the version of the sheet that it answers, or flag what differs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from math import isclose
+from pathlib import Path
+
+from lecturekit.errors import SheetError
+from lecturekit.grading.exam import Exam, prepare
+from lecturekit.grading.marking import mark
+from lecturekit.grading.results.grades import Marks
+from lecturekit.grading.sandbox.starting import FreshWorkers
+from lecturekit.grading.submissions.documents import Document
+from lecturekit.sheets.questions import Question
+from lecturekit.sheets.solution import load
+from lecturekit.sheets.versions import OPTION, asked, cell_digest, digests, kept_versions, lines
+
+DIFFERS = "The notebook is another version of the sheet, in which this question differs."
+NOT_ASKED = "The notebook is an earlier version of the sheet, which does not have this question."
+MENDED = "It was marked by the version that the student had, and would earn more by today's."
+
+
+@dataclass(frozen=True)
+class Version:
+    exam: Exam  # has today's questions, but the student's own where those differ
+    changed: set[str] = field(default_factory=set)
+    doubts: dict[str, str] = field(default_factory=dict)  # what cannot be marked as it was asked
+
+
+class Versions:
+    """Loading a version changes the working folder, so call `of` for each before marking any."""
+
+    def __init__(self, today: Exam, notices: list[str]) -> None:
+        self.today, self._notices = today, notices
+        self._asked = asked(today.handout, today.questions)
+        self._cells = {today.path: {cell_digest(cell.source) for cell in today.handout}}
+        self._cells |= {path: {*cells.split()} for path, cells in kept_versions(today.path).items()}
+        self._loaded: dict[Path, Version | None] = {today.path: None}
+
+    @property
+    def earlier(self) -> list[Exam]:
+        """Those that somebody has answered."""
+        return [one.exam for one in self._loaded.values() if one and one.exam is not self.today]
+
+    def for_the_class(self) -> Exam:
+        """Today's, with what the tables and the marking page need of the versions in use."""
+        exam = self.today
+        for old in self.earlier:
+            gone = [one for one in old.questions if one.name not in exam.columns]
+            prompts, models = old.prompts | exam.prompts, old.models | exam.models
+            exam = replace(exam, earlier=[*exam.earlier, *gone], prompts=prompts, models=models)
+            self._notices.append(f"Some notebooks are marked by an earlier version: {old.path}.")
+        return exam
+
+    def of(self, document: Document | None) -> Version:
+        """By its stamp, or if that is lost by its cells."""
+        if not document or document.version in self.today.versions:
+            return Version(self.today)
+        if document.version:
+            named = (path for path in self._cells if path.parent.name == document.version)
+            path = next(named, self.today.path)
+        else:
+            own = {cell_digest(cell.text) for cell in document.seen}
+            path = max(self._cells, key=lambda path: len(own & self._cells[path]))
+        if path not in self._loaded:
+            self._loaded[path] = None
+            try:
+                old = prepare(load(path), self.today.seed, self.today.limits)
+                self._loaded[path] = self._beside_today(old)
+            except (SheetError, OSError) as error:
+                self._notices.append(f"The earlier version {path} cannot be used: {error}")
+        unknown = dict.fromkeys(self._differing(document), DIFFERS)
+        return self._loaded[path] or Version(self.today, doubts=unknown)
+
+    def mark(self, document: Document, workers: FreshWorkers) -> Marks:
+        version = self.of(document)
+        marks, failed = mark(document, version.exam, workers), {}
+        for question, result in zip(version.exam.questions, marks.results, strict=True):
+            name, is_sure = question.name, result.status == "passed" and question.kind != "quiz"
+            if name in version.doubts and not is_sure:  # a letter can be right by luck
+                marks.doubts[name] = version.doubts[name]
+            is_old = name in version.changed or (version.changed and name in marks.stand_ins)
+            if is_old and result.status == "failed" and name in self.today.points:
+                failed[name] = question, result.score / result.points
+        if failed:  # the earlier solution may have been at fault
+            results = mark(document, self.today, workers).results
+            for question, result in zip(self.today.questions, results, strict=True):
+                own, share = failed.get(question.name, (question, 1))
+                chosen = marks.values.get(question.name, "")
+                is_more = result.score / result.points > share + 1e-9
+                if is_more and _meant(own, chosen, document) == _meant(question, chosen, document):
+                    marks.doubts[question.name] = MENDED
+        return marks
+
+    def _beside_today(self, old: Exam) -> Version:
+        """A question that was asked as it is today gets today's key and cases."""
+        today, then = self.today, asked(old.handout, old.questions)
+        changed, code_changed = set[str](), False
+        for question in old.questions:
+            rests_on_code = question.kind in ("code", "value")
+            other_ground = rests_on_code and (code_changed or old.files != today.files)
+            if other_ground or then[question.name] != self._asked.get(question.name):
+                changed.add(question.name)
+                code_changed |= question.kind == "code"
+        if not changed and old.points == today.points:
+            return Version(today)
+        # With the same total, a student keeps their own version's points and questions.
+        is_same_total = isclose(sum(old.points.values()), sum(today.points.values()))
+        points = old.points if is_same_total else today.points
+        by_name = {one.name: one for one in today.questions}
+        by_name |= {one.name: one for one in old.questions if one.name in changed}
+        exam = replace(
+            old,
+            questions=[replace(by_name[name], points=worth) for name, worth in points.items()],
+            practice=today.practice | {k: v for k, v in old.practice.items() if k in changed},
+            prompts=today.prompts | old.prompts,
+            models={k: v for k, v in (old.models | today.models).items() if k in points},
+        )
+        doubts = dict.fromkeys(changed & exam.models.keys() & today.models.keys(), DIFFERS)
+        return Version(exam, changed, doubts | dict.fromkeys(points.keys() - then, NOT_ASKED))
+
+    def _differing(self, document: Document) -> Iterator[str]:
+        """Of a version that is not kept: the questions whose text it lacks, if it has any text."""
+        had = {*lines(text for cell in document.seen for text in (cell.text, cell.printed))}
+        if not document.version and had.isdisjoint(lines([self.today.text])):
+            return
+        shows_options = any(map(OPTION.fullmatch, had))  # in format 1, only outputs do
+        other_files = document.given not in (None, digests(self.today.files))
+        for question in self.today.questions:
+            wanted = self._asked[question.name]
+            if question.is_drawn:  # its last line stands for the numbers, which an output shows
+                shown = document.variant(question)
+                wanted = [*wanted[:-1], *lines([shown.text])] if document.version else wanted[:-1]
+            wanted = [line for line in wanted if shows_options or not OPTION.fullmatch(line)]
+            if not had.issuperset(wanted) or (other_files and question.kind == "value"):
+                yield question.name
+
+
+def _meant(quiz: Question, letters: str, document: Document) -> list[str | None]:
+    options = document.variant(quiz).options
+    return [options.get(letter) for letter in letters] if options else []

@@ -1,0 +1,123 @@
+"""`lecturekit update`: find the newer version of each of a student's sheets, and move to it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from lecturekit.course import RECORD, sheet_files
+from lecturekit.errors import SheetError
+from lecturekit.grading.submissions.documents import NAMES_A_SHEET
+from lecturekit.sheets import choices, notebooks
+from lecturekit.sheets.files import course_root, write_whole
+from lecturekit.sheets.questions import exercises_in, practice_path, read_blank, read_practice
+from lecturekit.sheets.updating import Update
+from lecturekit.sheets.versions import cell_digest, stamp_of
+
+KEPT = "before-update"  # the folder for the files that are replaced
+
+
+def update(path: Path, newer: Path | None) -> Iterator[str]:
+    """Update a notebook, or all the sheets in a folder, and say what changed."""
+    for given in filter(None, [path, newer]):
+        if not given.exists():
+            raise SheetError(f"There is no {given}.")
+    newer = newer and exercises_in(newer.parent if newer.suffix == ".ipynb" else newer)
+    if newer and not any(practice_path(newer, "").parent.glob("*.json")):
+        raise SheetError(f"--from needs the unpacked hand-out. {newer} has no `practice` folder.")
+    sheets = {}
+    for file in sorted(exercises_in(path).glob("*.ipynb")) if path.is_dir() else [path]:
+        try:
+            sheets[file] = _read(file)
+        except SheetError as error:
+            if not path.is_dir():
+                raise
+            yield f"Left as it is: {error}"
+    if not sheets and not newer:
+        raise SheetError(f"{path.resolve()} holds no sheet. Name your notebook, or its folder.")
+    for file, (notebook, sheet) in sheets.items():
+        yield from _update(file, notebook, sheet, newer)
+    if newer and path.is_dir():
+        yield from _add_missing(newer, exercises_in(path), {sheet for _, sheet in sheets.values()})
+
+
+def _read(file: Path) -> tuple[NotebookNode, str]:
+    notebook = notebooks.read(file)
+    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    if not (named := NAMES_A_SHEET.findall(code)) or "### BEGIN SOLUTION" in code:
+        raise SheetError(f"{file} is not a student's copy of a sheet.")
+    return notebook, named[0]
+
+
+def _update(file: Path, old: NotebookNode, sheet: str, newer: Path | None) -> Iterator[str]:
+    place = newer or _newest(old, sheet, file.parent)
+    if not (blank := read_blank(place, sheet)):
+        yield f"{file.name}: no newer version is known. If you were given one, name it with --from."
+        return
+    before, now = stamp_of(old), stamp_of(blank)
+    is_same = before.get("version") == now["version"]
+    if now["version"] in before.get("cells", {}) and before["version"] not in now["cells"]:
+        yield f"{file.name} is newer than the one in {place}, and is left as it is."
+        return
+    if not is_same:
+        clicked = (
+            {} if choices.is_typed(c.source for c in old.cells) else choices.recall(file, sheet)
+        )
+        merge = Update(old, blank, read_practice(place, sheet), clicked)
+        merged = notebooks.as_text(merge.merged())
+    if place.resolve() != file.parent.resolve():
+        for name, content in sheet_files(place, sheet).items():
+            if name.suffix != ".ipynb" or name.stem != sheet:
+                _replace(file.parent / name, content, file.parent)
+    if is_same:
+        yield f"{file.name} is up to date."
+        return
+    yield f"Updated {file}. The old one is kept as {_replace(file, merged.encode(), file.parent)}."
+    yield from (f"  {note}" for note in merge.notes)
+    yield "  If it is open, close it without saving. Open it again, and run all cells."
+
+
+def _newest(old: NotebookNode, sheet: str, folder: Path) -> Path:
+    """The installed course has it only if this is an earlier version of its own, and no class's."""
+    if (folder / ".." / RECORD).exists():
+        return folder
+    beside, course = read_blank(folder, sheet), course_root() / "exercises"
+    version = stamp_of(beside or old).get("version")
+    with suppress(SheetError):
+        known = stamp_of(read_blank(course, sheet) or {})
+        cells = {cell_digest(cell.source) for cell in old.cells}
+        is_alike = any(cells & {*digests.split()} for digests in known.get("cells", {}).values())
+        is_earlier = version in known.get("cells", {}) if version else is_alike
+        if is_earlier and (not beside or version != known["version"]):
+            return course
+    return folder
+
+
+def _replace(file: Path, content: bytes, folder: Path) -> Path | None:
+    """Returns where the old content is kept."""
+    kept = None
+    if file.exists() and file.read_bytes() != content:
+        names = (folder / KEPT / f"{file.stem}.{k}{file.suffix}" for k in count(1))
+        kept = next(name for name in names if not name.exists())
+        write_whole(kept, file.read_bytes())
+    write_whole(file, content)
+    return kept
+
+
+def _add_missing(newer: Path, folder: Path, had: set[str]) -> Iterator[str]:
+    """The sheets, lectures and pages of a hand-out that the student does not have yet."""
+    files = {}
+    for practice in sorted(practice_path(newer, "").parent.glob("*.json")):
+        if practice.stem not in had:
+            files |= {folder / k: one for k, one in sheet_files(newer, practice.stem).items()}
+    if newer.name == folder.resolve().name == "exercises":
+        for source in [*newer.parent.glob("notebooks/**/*"), *newer.parent.glob("docs/**/*")]:
+            if source.is_file() and ".ipynb_checkpoints" not in source.parts:
+                files[folder / ".." / source.relative_to(newer.parent)] = source.read_bytes()
+    for target, content in files.items():
+        if not target.exists():
+            write_whole(target, content)
+            if target.suffix == ".ipynb":
+                yield f"Added {target.resolve()}."
