@@ -5,7 +5,7 @@ LECTURE ?= 01
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 PYTEST := $(ONE_THREAD) "$(BIN)/python" -m pytest -q --tb=short -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: lab present slides site install setup test test-browser test-wheel test-kernels test-mutants
+.PHONY: lab present slides site install setup test test-browser test-wheel test-kernels test-mutants test-slow
 .PHONY: lint refresh bench pins
 .PRECIOUS: .venv/has-%
 
@@ -39,6 +39,9 @@ test-kernels: .venv/has-test
 
 test-mutants: .venv/has-test
 	$(PYTEST) --dist load -m mutation tests/sheets/test_mutants.py
+
+test-slow: .venv/has-test
+	$(PYTEST) --dist load -m slow tests
 
 lint: .venv/has-dev
 	"$(BIN)/ruff" check .

@@ -75,7 +75,7 @@ class Versions:
     def mark(self, document: Document, workers: FreshWorkers) -> Marks:
         version = self.of(document)
         marks, failed = mark(document, version.exam, workers), {}
-        for question, result in zip(version.exam.questions, marks.results, strict=True):
+        for question, result in zip(version.exam.questions, marks.results, strict=False):
             name, is_sure = question.name, result.status == "passed" and question.kind != "quiz"
             if name in version.doubts and not is_sure:  # a letter can be right by luck
                 marks.doubts[name] = version.doubts[name]

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from lecturekit.cli import main
-from lecturekit.grading import batch, parallel
+from lecturekit.grading import batch, versions
 from lecturekit.grading.results.grades import Marks
 from lecturekit.sheets.judging import Result
 from tests.grading.tiny import OPENING, notebook, rows, write
@@ -37,7 +37,7 @@ class Course:
     def __init__(self, sheet, folder, monkeypatch, capsys):
         workers = SimpleNamespace(confinement="none", stop=lambda: None)
         monkeypatch.setattr(batch, "workers_for", lambda *_: nullcontext(workers))
-        monkeypatch.setattr(parallel, "mark", _mark)
+        monkeypatch.setattr(versions, "mark", _mark)
         monkeypatch.chdir(folder)
         self.sheet, self._capsys = sheet, capsys
 

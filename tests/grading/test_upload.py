@@ -12,7 +12,7 @@ import pytest
 from openpyxl import Workbook
 
 from lecturekit.cli import main
-from lecturekit.grading import batch, parallel
+from lecturekit.grading import batch, versions
 from lecturekit.grading.results.grades import Marks
 from lecturekit.sheets.judging import Result
 from tests.grading.tiny import CELLS, OPENING, notebook, rows, write, write_sheet
@@ -52,7 +52,7 @@ def run(tiny, tmp_path, monkeypatch, capsys):
 
     workers = SimpleNamespace(confinement="none", stop=lambda: None)
     monkeypatch.setattr(batch, "workers_for", lambda *_: nullcontext(workers))
-    monkeypatch.setattr(parallel, "mark", mark)
+    monkeypatch.setattr(versions, "mark", mark)
     monkeypatch.chdir(tmp_path)
 
     def grade(scores, book=None, *options, sheet=tiny, code=0):

@@ -3,6 +3,7 @@
 import json
 import re
 
+import nbformat
 import pytest
 
 from lecturekit.sheets import notebooks
@@ -76,8 +77,9 @@ def test_the_students_copy_is_not_stale(stem):
     stored = notebooks.read(ROOT / "exercises" / f"{stem}.ipynb")
     assert [c.source for c in stored.cells] == [c.source for c in student_copy(sheet).cells], advice
     practice = json.loads(practice_path(ROOT / "exercises", stem).read_bytes())
+    assert notebooks.as_text(nbformat.from_dict(practice.pop("sheet"))) == notebooks.as_text(stored)
     worked = worked_answers(sheet.notebook)
-    for question in (question for question in practice["questions"] if "worked" in question):
+    for question in practice["questions"]:
         assert question.pop("worked") == as_pointer(worked[question["name"]]), advice
     assert same(practice, json.loads(practice_text(sheet.questions(PRACTICE_SEED))), 1e-6), advice
 

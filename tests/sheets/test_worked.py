@@ -18,7 +18,7 @@ def write_solution(folder, factor="2", **metadata):
     cells = [
         new_markdown_cell(
             "# Twice\n\n**Objectives.** After this sheet you can:\n\n"
-            "1. double a number ([Doubling](../notebooks/talk.ipynb#Doubling-(twice)), [More](#b))\n"
+            "1. double a number ([Doubling](../notebooks/talk.ipynb#Doubling-(twice)), [B](#b))\n"
             "2. tell odd\n   from even.\n\nRun the cells."
         ),
         new_code_cell('from lecturekit.sheets import Sheet\nsheet = Sheet("twice")'),

@@ -9,6 +9,8 @@ from lecturekit.sheets import notebooks
 from tests.grading.tiny import grade, rows
 from tests.term.weekly import ODD_FIRST, right, run, work, write_week
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def hand_in(course, tmp_path):

@@ -1,0 +1,42 @@
+"""Work on the course's own sheets, as an earlier release had them."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from lecturekit.grading.exam import prepare
+from lecturekit.grading.limits import Limits
+from lecturekit.grading.submissions.documents import Document
+from lecturekit.grading.versions import Versions
+from lecturekit.sheets.files import course_root
+from lecturekit.sheets.markers import BLANK
+from lecturekit.sheets.solution import load
+from tests.grading.tiny import grade
+from tests.term.weekly import run, sources
+
+pytestmark = pytest.mark.slow
+WORKED = Path(__file__).parents[1] / "formats/1/course/04_regularization.ipynb"  # by its solution
+KEPT = sorted(course_root().glob("solutions/versions/*/*/*.ipynb"))
+
+
+def test_right_work_keeps_full_marks_and_moves_into_todays_sheet(tmp_path, capsys, confinable):
+    (tmp_path / "in").mkdir()
+    mine = Path(shutil.copy(WORKED, tmp_path / "in/student.ipynb"))
+    assert grade("04", mine.parent, tmp_path / "marks") == {"student": ("graded", "23")}
+    run("update", mine)
+    said, today = capsys.readouterr().out, course_root() / "exercises" / WORKED.name
+    assert "is new." in said and "is no longer asked." in said
+    assert {*sources(today)} - {*sources(mine)} <= {c for c in sources(today) if BLANK.search(c)}
+    run("check", mine, status=1)
+    assert "✗" not in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("kept", KEPT, ids=lambda path: path.stem)
+def test_an_earlier_version_can_be_marked_whole(kept):
+    today = prepare(load(course_root() / "solutions" / kept.name), 7, Limits())
+    version = Versions(today, []).of(Document({}, version=kept.parent.name))
+    assert not version.doubts
+    assert version.exam.points == {
+        d.question.name: d.question.points for d in load(kept).declarations
+    }
