@@ -10,19 +10,20 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from traceback import walk_stack, walk_tb
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, Literal
 
+import numpy as np
 from IPython.core.error import UsageError
 
-from lecturekit.sheets.inputs import decode, encode
+from lecturekit.sheets.inputs import Function, decode, encode
+from lecturekit.sheets.suspects import suspect
 from lecturekit.sheets.values import NotData, plain
 
 SECONDS = 5.0  # for one call
-CHANGED_INPUT = "changed its input"
 FOREIGN = OSError, ImportError, MemoryError, EOFError, UsageError, sqlite3.OperationalError
 STAND_IN = "<stand-in>"  # as the file of code that the grader puts into a student's function
 Namespace = dict[str, Any]
@@ -34,9 +35,14 @@ class Outcome:
 
     kind: Literal["value", "blank", "error", "borrowed", "limit"]
     value: Any = None
-    detail: str = ""  # an exception's message and the student's line, or CHANGED_INPUT
+    detail: str = ""  # an exception's message and the student's line
     printed: str = ""
     foreign: bool = False  # its cause may lie in the machine, and not in the answer
+    changed: str = ""  # the first argument that the call changed
+    # For the diagnosis alone: the names of the arguments, and a remark on a line of the code
+    names: tuple[str, ...] = field(default=(), compare=False)
+    suspect: str = field(default="", compare=False)
+    tried: bool = field(default=True, compare=False)  # or it was skipped, after a limit
 
 
 class OutOfTime(BaseException):
@@ -60,6 +66,9 @@ def attempt(
         return Outcome("blank")
     printed, borrowed = _FirstWords(), list[str]()
     inputs, watcher = decode(args), _watcher(forbid, borrowed)
+    code = answer.__code__ if type(answer) is FunctionType and inputs and not probe else None
+    names = code.co_varnames[: code.co_argcount] if code else ()
+    named = with_names(inputs or (), names)
     try:
         with redirect_stdout(printed), redirect_stderr(printed), guarded(watcher, seconds):
             with _figures_closed():
@@ -68,8 +77,10 @@ def attempt(
                 else:
                     result = answer if args is None else answer(*inputs)
             outcome = Outcome("blank") if result is ... else Outcome("value", plain(result))
-        if _changed(inputs, args):
-            outcome = replace(outcome, detail=CHANGED_INPUT)
+        changed = (
+            key for key, arg in zip(named, args or (), strict=True) if _changed(named[key], arg)
+        )
+        outcome = replace(outcome, changed=next(changed, ""))
     except NotImplementedError:
         outcome = Outcome("blank")
     except OutOfTime as error:
@@ -77,11 +88,20 @@ def attempt(
     except NotData as error:
         outcome = Outcome("error", "TypeError", f"the answer is {error}; plain values are needed")
     except (Exception, SystemExit) as error:
-        detail = f"{str(error)[:300]}\n{_line(error, namespace)}".strip()
+        lines = str(error)[:300].strip(), _misuse(error, named), _line(error, namespace)
+        detail = "\n".join(filter(None, lines))
         outcome = Outcome("error", type(error).__name__, detail, foreign=is_foreign(error))
     if borrowed:
         return Outcome("borrowed", borrowed[0])
-    return replace(outcome, printed=printed.getvalue().strip())
+    lists = frozenset(key for key, value in named.items() if isinstance(value, list))
+    remark = suspect(code, lists) if code else ""
+    return replace(outcome, printed=printed.getvalue().strip(), names=names, suspect=remark)
+
+
+def with_names(inputs: Sequence[Any], names: Sequence[str]) -> dict[str, Any]:
+    return {
+        names[k] if k < len(names) else f"argument {k + 1}": one for k, one in enumerate(inputs)
+    }
 
 
 def is_foreign(error: BaseException) -> bool:
@@ -104,10 +124,10 @@ def _figures_closed() -> Iterator[None]:
                 pyplot.close(number)
 
 
-def _changed(inputs: list[Any] | None, args: list[Any] | None) -> bool:
+def _changed(value: Any, arg: Any) -> bool:
     try:
-        after = repr(encode(inputs))  # an older format writes the same input in other words
-        return after != repr(args) and after != repr(encode(decode(args)))
+        after = repr(encode(value))  # an older format writes the same input in other words
+        return after != repr(arg) and after != repr(encode(decode(arg)))
     except (NotData, RecursionError):
         return True
 
@@ -169,6 +189,21 @@ def guarded(watcher: Callable[..., None] | None, seconds: float | None) -> Itera
         if timed:
             signal.setitimer(signal.ITIMER_REAL, 0)
             signal.signal(signal.SIGALRM, handler)
+
+
+def _misuse(error: BaseException, inputs: dict[str, Any]) -> str:
+    """If the error arose inside a function among the inputs: what that was called with."""
+    frames = (frame for frame, _ in walk_tb(error.__traceback__))
+    for call in (f.f_locals for f in frames if f.f_code is Function.__call__.__code__):
+        for name in (name for name, value in inputs.items() if value is call["self"]):
+            given = (
+                f"an array of shape {arg.shape}"
+                if isinstance(arg, np.ndarray)
+                else f"a {type(arg).__name__}"
+                for arg in call["args"][:3]
+            )
+            return f"`{name}` was given {' and '.join(given) or 'nothing'}"[:100]
+    return ""
 
 
 def _line(error: BaseException, namespace: Namespace) -> str:

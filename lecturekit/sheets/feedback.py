@@ -1,6 +1,7 @@
 """Results in words, as text for a terminal and as HTML for a notebook or a page."""
 
 import re
+from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from html import escape
@@ -71,6 +72,7 @@ def explain(
     folded += f"<div>{markup(last)}</div>" if last else ""
     body = "".join(f'<div style="white-space:pre-wrap">{markup(line)}</div>' for line in lines)
     table = f'<table style="margin:4px 0;table-layout:auto">{rows}</table>' if rows else ""
+    table += "".join(_image(alt, svg) for alt, svg in result.pictures.items())
     return Feedback(text, _box(color, f"<b>{escape(head)}</b> ({worth}){body}{table}{folded}"))
 
 
@@ -121,6 +123,12 @@ def _worth(result: Result) -> str:
 
 def _points(score: float, points: float) -> str:
     return f"{round(score, 2):g} of {points:g} point{'' if points == 1 else 's'}"
+
+
+def _image(alt: str, svg: str) -> str:
+    style = "max-width:100%;height:auto;margin:0 8px 4px 0;vertical-align:top;display:inline-block"
+    source = f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"
+    return f'<img alt="{escape(alt)}" style="{style}" src="{source}">'
 
 
 def _box(color: str, inside: str) -> str:

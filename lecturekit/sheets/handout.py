@@ -12,7 +12,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from lecturekit.errors import SheetError
 from lecturekit.sheets.choices import PROMPT
-from lecturekit.sheets.diagnosis import kind_of
+from lecturekit.sheets.diagnosis.forms import kind_of
 from lecturekit.sheets.feedback import options_as_markdown
 from lecturekit.sheets.inputs import Function
 from lecturekit.sheets.markers import MARKER, blanks, without_solutions
@@ -84,7 +84,7 @@ def for_exam(question: Question) -> Question:
     bare = replace(question, hints=[], mistakes=[], praise="", rubric={}, check=None, variants=[])
     if question.kind == "code":
         cases = [replace(case, mistaken=[]) for case in question.cases]
-        return replace(bare, cases=cases, sealed=bool(question.check))
+        return replace(bare, cases=cases, sealed=bool(question.check), exam=True)
     if question.probe:  # it may hold rows that students are not to see
         cases, probe = [Case("answer", None, None, [])], Function("lambda answer: 0")
         return replace(bare, cases=cases, probe=probe, sealed=True, form=kind_of(0))

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from lecturekit.sheets.attempts import CHANGED_INPUT, Outcome
-from lecturekit.sheets.diagnosis import describe, evidence, form, kind_of
+from lecturekit.sheets.attempts import Outcome
+from lecturekit.sheets.diagnosis import Try, describe, evidence, example
+from lecturekit.sheets.diagnosis.forms import form, kind_of
 from lecturekit.sheets.inputs import decode
 from lecturekit.sheets.questions import Case, Question
 from lecturekit.sheets.values import same, with_labels
 
 RESEMBLANCE = 0.75  # the share of wrong results that an answer must have in common with a mistake
 UNJUDGED = "The question's own check raised an error on this answer."
+PERHAPS = "Your results resemble those of a known mistake, which may or may not be yours:"
 NO_LOGIN = "Type your login in the first cell and run it, and then this question's cells."
 COPY_FIRST = (
     "The results are right, but your function changes its input, which can break any code that "
@@ -31,6 +33,7 @@ class Result:
     groups: dict[str, bool] = field(default_factory=dict)
     evidence: dict[str, str] = field(default_factory=dict)  # the smallest failing case
     waits_for: list[str] = field(default_factory=list)
+    pictures: dict[str, str] = field(default_factory=dict)  # of that case: SVG, by its alt text
 
     @property
     def is_done(self) -> bool:
@@ -66,14 +69,38 @@ def judge(question: Question, outcomes: Sequence[Outcome]) -> Result:
     score = question.points * sum(groups.values()) / len(groups)
     result = replace(blank, score=score, groups=groups if question.kind == "code" else {})
     if not failed:
-        careless = any(outcome.detail == CHANGED_INPUT for outcome in outcomes)
+        careless = any(outcome.changed for outcome in outcomes)
         return replace(result, status="passed", message=COPY_FIRST if careless else question.praise)
-    case, got = min(failed, key=lambda pair: (pair[1].kind == "limit", len(str(pair[0].args))))
+    return _diagnosed(replace(result, status="failed"), question, pairs, verdicts)
+
+
+def _diagnosed(
+    result: Result,
+    question: Question,
+    pairs: list[tuple[Case, Outcome]],
+    verdicts: list[bool | str],
+) -> Result:
+    """The author's own words come first. The example is one of the cases that they fit."""
+    tries = [Try(*pair, one is True) for pair, one in zip(pairs, verdicts, strict=True)]
+    showing = [one for one in tries if not one.passed]
     said = [one for one in verdicts if isinstance(one, str)]
-    mistake = _recognize(question, pairs) or next((one for one in said if one != UNJUDGED), "")
-    message = mistake or next(iter(said), "") or describe(question, case, got)
-    facts = evidence(question, case, got)
-    return replace(result, status="failed", message=message, mistake=mistake, evidence=facts)
+    mistake, is_sure = _recognize(question, pairs)
+    if mistake and is_sure:
+        k = question.mistakes.index(mistake)
+        fits = [t for t in showing if alike(t.got, t.case.mistaken[k], question.tolerance)]
+        showing = fits or showing
+    elif said and not mistake:
+        mistake, is_sure = next((one for one in said if one != UNJUDGED), ""), True
+        showing = [
+            t for t, one in zip(tries, verdicts, strict=True) if one == (mistake or UNJUDGED)
+        ]
+    shown, drawn = example(question, showing, tries)
+    if mistake and not is_sure:
+        message = f"{describe(question, shown, tries)}\n{PERHAPS} {mistake}"
+    else:
+        message = mistake or next(iter(said), "") or describe(question, shown, tries)
+    facts = evidence(question, shown)
+    return replace(result, message=message, mistake=mistake, evidence=facts, pictures=drawn)
 
 
 def letters(answer: Any, several: bool) -> str:
@@ -107,12 +134,15 @@ def alike(a: Outcome, b: Outcome, tolerance: float) -> bool:
     return a.kind == b.kind and (a.kind == "limit" or same(a.value, b.value, tolerance))
 
 
-def _recognize(question: Question, pairs: list[tuple[Case, Outcome]]) -> str:
-    """The declared mistake that goes wrong on the same cases and in the same way, if any."""
+def _recognize(question: Question, pairs: list[tuple[Case, Outcome]]) -> tuple[str, bool]:
+    """The declared mistake that goes wrong on the same cases and in the same way, if any.
+
+    It is sure if every case agrees. Exceptions alone prove little: only their types are kept.
+    """
     if question.several:  # the first wrong letter among them
         [(case, got)] = pairs
         chosen = (k for k, wrong in enumerate(case.mistaken) if wrong.value in got.value)
-        return next((question.mistakes[k] for k in chosen), "")
+        return next((question.mistakes[k] for k in chosen), ""), True
 
     def resemblance(k: int) -> float:
         telling = [
@@ -123,7 +153,9 @@ def _recognize(question: Question, pairs: list[tuple[Case, Outcome]]) -> str:
         return sum(telling) / max(len(telling), 1)
 
     best = max(range(len(question.mistakes)), key=resemblance, default=None)
-    return question.mistakes[best] if best is not None and resemblance(best) >= RESEMBLANCE else ""
+    if best is None or (share := resemblance(best)) < RESEMBLANCE:
+        return "", False
+    return question.mistakes[best], share == 1 and any(got.kind == "value" for _, got in pairs)
 
 
 def _by_form(question: Question, pairs: list[tuple[Case, Outcome]], blank: Result) -> Result:
@@ -136,11 +168,10 @@ def _by_form(question: Question, pairs: list[tuple[Case, Outcome]], blank: Resul
             wanted = question.form or kind_of(case.expected)
             fits = got.kind == "value" and kind_of(got.value) == wanted
         if not fits:
-            facts = evidence(question, case, got)
-            return replace(
-                blank, status="failed", message=describe(question, case, got), evidence=facts
-            )
-    if not question.form and (mistake := _recognize(question, pairs)):
+            shown = Try(case, got)
+            message, facts = describe(question, shown), evidence(question, shown)
+            return replace(blank, status="failed", message=message, evidence=facts)
+    if not question.form and (mistake := _recognize(question, pairs)[0]):
         return replace(blank, status="failed", message=mistake, mistake=mistake)
     message = "It has the right form. Whether it is right is decided after you hand in."
     return replace(blank, status="accepted", message=message)

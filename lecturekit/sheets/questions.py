@@ -44,6 +44,7 @@ class Question:
     probe: Function | None = None
     check: Callable[..., Any] | None = None  # a Function in a practice file
     sealed: bool = False  # only the grader can tell whether an answer is right
+    exam: bool = False  # a function's check shows a failing case, but looks for no slip
     form: str = ""  # of a sealed answer, whose expected value is withheld
     rubric: dict[str, float] = field(default_factory=dict)
     aim: str = ""  # the objective's text

@@ -1,6 +1,7 @@
 """The one policy for trying an answer, in a notebook, in `lecturekit check` and in the grader."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from time import monotonic
 from types import CodeType, FunctionType
 
@@ -23,7 +24,7 @@ def try_cases(
     too_long = Outcome("limit", f"did not finish its cases in {whole:g} s")
     for case in question.cases:
         if case.group in ended or sum(times) > whole:
-            outcomes.append(ended.get(case.group, too_long))
+            outcomes.append(replace(ended.get(case.group, too_long), tried=False))
             continue
         # A function that has hung once will probably hang again.
         allowed = min(seconds, max(seconds / 5, 10 * max(times))) if ended else seconds

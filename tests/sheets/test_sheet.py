@@ -54,7 +54,7 @@ def test_groups_earn_partial_credit(student):
 
 
 def test_an_unknown_mistake_is_not_given_a_name(student):
-    [feedback] = student("def gini(c):\n    return 0.123\nsheet.check('gini')")
+    [feedback] = student("def gini(c):\n    return c[0] % 3 / 4\nsheet.check('gini')")
     assert "0 of 3 points" in feedback.text and "by hand" in feedback.text
 
 

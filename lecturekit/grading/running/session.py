@@ -9,7 +9,7 @@ from lecturekit.grading.limits import MB, Allowance, Limits
 from lecturekit.grading.running.statements import Statement
 from lecturekit.grading.sandbox.starting import FreshWorkers
 from lecturekit.grading.sandbox.watching import Child, Exceeded, Lost, Stopped
-from lecturekit.sheets.attempts import CHANGED_INPUT, Outcome
+from lecturekit.sheets.attempts import Outcome
 from lecturekit.sheets.inputs import encode
 from lecturekit.sheets.questions import Case, Question
 from lecturekit.sheets.trying import try_cases
@@ -202,9 +202,8 @@ def _data_only(data: Any) -> Any:
 def _outcome(reply: Any) -> Outcome:
     match reply:
         case {"kind": "value", "value": value, "printed": str(printed)}:
-            note = CHANGED_INPUT if reply.get("detail") == CHANGED_INPUT else ""
             with suppress(NotData):
-                return Outcome("value", plain(value), note, printed[:300])
+                return Outcome("value", plain(value), "", printed[:300], **_notes(reply))
         case {"kind": "blank"}:
             return Outcome("blank")
         case {
@@ -214,5 +213,14 @@ def _outcome(reply: Any) -> Outcome:
             "printed": str(printed),
             "foreign": bool(foreign),
         }:
-            return Outcome(kind, value[:100], detail[:600], printed[:300], foreign)
+            return Outcome(kind, value[:100], detail[:600], printed[:300], foreign, **_notes(reply))
     raise Stopped(GARBLED)
+
+
+def _notes(reply: dict[str, Any]) -> dict[str, Any]:
+    """What only the diagnosis reads."""
+    match reply:
+        case {"changed": str(changed), "suspect": str(suspect), "names": [*names]}:
+            names = [str(name)[:60] for name in names[:20]]
+            return {"changed": changed[:60], "suspect": suspect[:400], "names": (*names,)}
+    return {}
