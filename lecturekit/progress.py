@@ -1,7 +1,9 @@
 """Long work: in blocks that take little memory, with a progress bar if it turns out to be slow."""
 
+import sys
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
+from uuid import uuid4
 
 from tqdm import tqdm
 
@@ -13,7 +15,26 @@ PATIENCE = 5.0  # seconds before a progress bar appears
 
 def progress(steps: Sequence[T], task: str | None) -> Iterable[T]:
     """`steps`, with a progress bar if they are slow and the `task` has a name."""
-    return tqdm(steps, task, delay=PATIENCE, leave=False) if task and len(steps) > 1 else steps
+    if not task or len(steps) <= 1:
+        return steps
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    line = _OutputLine(shell) if hasattr(shell, "kernel") else None
+    return tqdm(steps, task, file=line, delay=PATIENCE, leave=False)
+
+
+class _OutputLine:
+    """A notebook output that each write replaces. On stderr, a wiped bar leaves a pink strip."""
+
+    encoding = "utf-8"
+
+    def __init__(self, shell: Any) -> None:
+        self.publish, self.id, self.shown = shell.display_pub.publish, uuid4().hex, False
+
+    def write(self, text: str) -> None:
+        data = {"text/plain": bar} if (bar := text.replace("\x1b[A", "").strip()) else {}
+        if data or self.shown:
+            self.publish(data, transient={"display_id": self.id}, update=self.shown)
+            self.shown = True
 
 
 def blocks(n: int, width: int, task: str | None = None) -> Iterable[slice]:

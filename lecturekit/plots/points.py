@@ -34,7 +34,8 @@ def plot_points(
                 points[codes == k, 0], points[codes == k, 1], label=label, **look, **class_style(k)
             )
         if legend:
-            ax.legend(handletextpad=0.1)
+            for text in ax.legend(handletextpad=0.1).get_texts():
+                text.set_parse_math(False)  # a price class may be called "$$"
     return label_axes(X, ax=ax)
 
 

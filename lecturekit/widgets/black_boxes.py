@@ -1,32 +1,89 @@
-"""The data and the three models of lectures 07 and 11, fitted once for all their widgets."""
+"""The model that a widget explains: the user's own, or one that is fitted to the rows shown."""
 
-from functools import cache
+import warnings
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
-from sklearn.preprocessing import scale
 
-from lecturekit import datasets
-from lecturekit.explain.asking import Predict
+from lecturekit.explain.asking import Predict, ask
 from lecturekit.trees import RandomForestClassifier
+from lecturekit.widgets.data import Data, listed, require_classes
 
 MODELS = ["logistic", "network", "forest"]
 
 
-@cache
-def standard_moons() -> tuple[np.ndarray, np.ndarray]:
-    X, y = datasets.moons(300)
-    return scale(X), y
+def black_box(data: Data, model: Any, name: str = "network") -> Predict:
+    """A function from rows like `data.X` to answers from 0 to 1: `model`'s, or else `name`'s."""
+    if model is None:
+        return _fitted(name, data.X.tobytes(), _last_class(data).tobytes())
+    f = as_shown(data, model)
+    answers = f(data.X)
+    low, high = answers.min(), answers.max()
+    if low >= 0 and high <= 1:
+        return f
+    data.note(f"The model's answers, {low:.4g} to {high:.4g}, are scaled to run from 0 to 1.")
+    return lambda Z: (f(Z) - low) / ((high - low) or 1)
 
 
-@cache
-def black_box(name: str) -> Predict:
-    """A model's probability of class 1 on the standardised moons."""
+def as_shown(data: Data, model: Any) -> Predict:
+    """`model` as a function of the features shown. It gets whole rows of the user's table."""
+    columns, predict = data.source.columns, _predict(data, model)
+    table = pd.DataFrame(columns.data)
+    middle = table.quantile(0.5, interpolation="lower")
+    typical = np.where(columns.categorical, table.mode().iloc[0], middle)
+    if len(typical) > len(data.features):
+        data.note("The model's other features are held at their median or commonest value.")
+
+    def f(Z: np.ndarray) -> np.ndarray:
+        rows = np.tile(typical, (len(Z), 1))
+        rows[:, data.features] = np.asarray(Z) * data.unit + data.origin
+        return ask(predict, columns, rows)
+
+    return f
+
+
+def _predict(data: Data, model: Any) -> Predict:
+    if not hasattr(model, "predict"):
+        if not callable(model):
+            kind = type(model).__name__
+            raise TypeError(f"model must be a fitted model or a function of a table, not a {kind}.")
+        return model
+    its: Any = slice(None)  # the columns that it was fitted on
+    if data.source.columns.named and hasattr(model, "feature_names_in_"):
+        its = list(model.feature_names_in_)
+        if absent := [name for name in its if name not in data.source.names]:
+            raise ValueError(f"The model was fitted on features that X lacks: {listed(absent)}.")
+    if not hasattr(model, "predict_proba"):
+        return lambda Z: model.predict(Z[its])
+    if hasattr(model, "classes_"):
+        data.note(f"Explained: the probability of {model.classes_[-1]}.")
+    return lambda Z: model.predict_proba(Z[its])[:, -1]
+
+
+def _last_class(data: Data) -> np.ndarray:
+    if data.y is None:
+        raise ValueError("Give a model to explain, or the classes y to fit one to.")
+    y = pd.Series(data.y)
+    require_classes(y)
+    last = y.dropna().max()
+    if data.source.own:
+        data.note(f"Explained: the probability of {last}, fitted to these two features.")
+    return y.isin([last]).to_numpy()
+
+
+@lru_cache(maxsize=12)
+def _fitted(name: str, X: bytes, y: bytes) -> Predict:
+    """Fitted once for all the widgets that show these rows."""
     model: Any = {
         "logistic": LogisticRegression(),
         "network": MLPClassifier((32, 32), "tanh", learning_rate_init=0.01, random_state=0),
         "forest": RandomForestClassifier(25, random_state=0),
-    }[name].fit(*standard_moons())
+    }[name]
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        model.fit(np.frombuffer(X).reshape(-1, 2), np.frombuffer(y, dtype=bool))
     return lambda Z: model.predict_proba(Z)[:, 1]

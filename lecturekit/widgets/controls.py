@@ -15,15 +15,15 @@ def slider(label: str, low: float, high: float, value: float, step: float = 1) -
 
 
 def slider_over(label: str, low: float, high: float, value: float) -> w.ValueWidget:
-    """A slider that covers `low` to `high` in 40 to 100 round steps.
+    """A slider that runs within `low` and `high`, in up to 100 round steps.
 
     >>> mass = slider_over("mass (g)", 2712, 6290, 4444)
     >>> mass.min, mass.max, mass.step, mass.value
-    (2700.0, 6300.0, 50.0, 4450.0)
+    (2750.0, 6250.0, 50.0, 4450.0)
     """
     power = int(np.floor(np.log10((high - low) / 100)))
     step = next(s for k in (1, 2, 5, 10) if (high - low) / (s := float(f"{k}e{power}")) <= 100)
-    counts = np.floor(low / step), np.ceil(high / step), np.round(value / step)
+    counts = np.ceil(low / step), np.floor(high / step), np.round(value / step)
     low, high, value = (round(float(count * step), _decimals(step)) for count in counts)
     return slider(label, low, high, value, step)
 

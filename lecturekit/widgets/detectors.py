@@ -1,6 +1,7 @@
 """The classifier of real against made-up rows, and the scaffold that misuses one, live."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import ipywidgets as w
@@ -12,19 +13,25 @@ from lecturekit.explain import Lime, Shapley
 from lecturekit.plots.clusters import xy
 from lecturekit.plots.detectors import draw_scores, score_grid
 from lecturekit.plots.style import BLUE, GREY, INK, ORANGE, RED
+from lecturekit.trees.search import thresholds
 from lecturekit.trust import DBSCAN, OODClassifier, defenses
-from lecturekit.trust.fooling import Scaffold, biased, decoy, like_lime, like_shap
+from lecturekit.trust.fooling import Scaffold, like_lime, like_shap
 from lecturekit.trust.ood_classifier import SAMPLERS
-from lecturekit.widgets.base import LiveFigure, panels, slider
+from lecturekit.widgets.black_boxes import as_shown
+from lecturekit.widgets.controls import slider
+from lecturekit.widgets.data import Data
+from lecturekit.widgets.own_tables import takes_table
+from lecturekit.widgets.scene import Scene, panels
 
 
-def sampler_explorer() -> LiveFigure:
+@takes_table(partial(datasets.moons, 1000, 0.1), "unused", rows=(20, 1000))
+def sampler_explorer(data: Data) -> Scene:
     """Choose how outliers are made up and where the threshold lies, and see what is flagged."""
-    X, held_out = np.split(datasets.moons(1000, 0.1)[0], 2)
+    X, held_out = np.array_split(data.shuffled(), 2)
     learnt = {name: _learn(name, X, held_out) for name in SAMPLERS}
     plane, ax = panels(2, width_ratios=[5, 4])
-    plane.set(xlabel="$x_1$", ylabel="$x_2$", title="P(real): darker is higher")
-    ax.set(xlim=(0, 1), ylim=(0, 0.75), xlabel="P(real)", ylabel="share of rows")
+    data.label(plane).set_title("P(real): darker is higher")
+    ax.set(xlim=(0, 1), ylim=(0, data.either(0.75, 1.2)), xlabel="P(real)", ylabel="share of rows")
     ax.set_title("Left of the line is flagged")
     ax.fill([], [], color=BLUE, alpha=0.6, label="new real rows")
     ax.fill([], [], color=ORANGE, alpha=0.6, label="new made-up rows")
@@ -44,9 +51,10 @@ def sampler_explorer() -> LiveFigure:
             f"{np.mean(grid[2] < threshold):.0%} of the map."
         )
 
-    return LiveFigure(
+    return Scene(
         [plane, ax],
         draw,
+        drag={ax: ("threshold", "")},
         sampler=w.Dropdown(options=list(SAMPLERS), description="sampler"),
         threshold=slider("threshold", 0.05, 0.95, 0.5, 0.05),
     )
@@ -59,16 +67,30 @@ def _learn(sampler: str, X: np.ndarray, held_out: np.ndarray) -> tuple[Any, np.n
     return score_grid(score, X), score(held_out), score(fake)
 
 
-def fooling_explorer() -> LiveFigure:
-    """Explain one loan decision, with or without the scaffold and a defence against it."""
-    X = datasets.loans()[0]
-    train, held_out, background = X[:1500], X[1500:], X[:10]
+@takes_table(
+    datasets.loans, "unused", roles=["hidden", "decoy"], rows=(80, 2000), start=["group", "branch"]
+)
+def fooling_explorer(data: Data, model: Any = None) -> Scene:
+    """Explain one decision, with or without the scaffold and a defence. By default about a loan.
+
+    The biased model is `model`, or else a rule that approves low values of the hidden feature.
+    """
+    hidden, harmless = data.names
+    usable = data.source.usable
+    others = [j for j in usable if j not in data.features]
+    data.take(sorted([*data.features, *others[:8]]))
+    if others[8:]:
+        data.note(f"Explained: 10 of the {len(usable)} features.")
+    X = pd.DataFrame(data.shuffled(), columns=data.names)
+    biased = _rule(X[hidden]) if model is None else as_shown(data, model)
+    decoy, D = _rule(X[harmless]), X.shape[1]
+    train, held_out, background = X[: len(X) * 3 // 4], X[len(X) * 3 // 4 :], X[:10]
     samples = {"LIME": like_lime(train), "SHAP": like_shap(train, background)}
     scaffolds = {name: Scaffold(biased, decoy, train, rows) for name, rows in samples.items()}
     neighborhoods = _neighborhoods(held_out)
     bars, routes = panels(2, width_ratios=[3, 2])
-    bars.set(xlim=(-0.65, 0.65), ylim=(8.6, -0.6), xlabel="effect on approval")
-    bars.set_yticks(range(len(X.columns)), X.columns)
+    bars.set(xlim=(-0.65, 0.65), ylim=(D - 0.4, -0.6), xlabel="effect on approval")
+    bars.set_yticks(range(D), X.columns, parse_math=False)
     bars.axvline(0, color=INK, lw=1)
     routes.set(xlim=(-0.6, 1.6), ylim=(0, 112), ylabel="share of the queries (%)")
     routes.set_xticks([0, 1], ["biased model", "decoy"])
@@ -87,28 +109,35 @@ def fooling_explorer() -> LiveFigure:
 
     def draw(attack: bool, explainer: str, defense: str, row: int) -> str:
         values, diverted = explain(attack, explainer, defense, row - 1)
-        colors = [{"group": RED, "branch": BLUE}.get(name, GREY) for name in values.index]
+        colors = [{hidden: RED, harmless: BLUE}.get(name, GREY) for name in values.index]
         bars.barh(range(len(values)), values, color=colors)
         idle = explainer == "SHAP" and defense not in ("none", "real rows")
         bars.set_title(f"{explainer}, defence: {defense}{' (LIME only)' if idle else ''}")
         shares = routes.bar([0, 1], [100 * (1 - diverted), 100 * diverted], color=[RED, BLUE])
         routes.bar_label(shares, fmt="{:.0f}%")
         x = held_out[row - 1 : row]
-        approved = (scaffolds[explainer] if attack else biased)(x)[0]
+        approved = (scaffolds[explainer] if attack else biased)(x)[0] > 0.5
         first = values.abs().idxmax() if values.any() else "nothing"
-        return (
-            f"Applicant {row}, of group {x['group'].item()} at branch {x['branch'].item()}, is "
-            f"{'approved' if approved else 'refused'}. {explainer} ranks {first} first."
-        )
+        one, other = (f"{name} {x[name].item():g}" for name in (hidden, harmless))
+        who = data.either(f"Applicant {row}, of {one} at", f"Row {row}, with {one} and")
+        verdict = "approved" if approved else "refused"
+        return f"{who} {other}, is {verdict}. {explainer} ranks {first} first."
 
-    return LiveFigure(
+    return Scene(
         [bars, routes],
         draw,
         attack=w.Checkbox(True, description="attack", indent=False),
         explainer=w.Dropdown(options=list(scaffolds), description="explainer"),
         defense=w.Dropdown(options=list(neighborhoods), description="defence"),
-        row=slider("applicant", 1, 20, 1),
+        row=slider(data.either("applicant", "row"), 1, min(20, len(held_out)), 1),
     )
+
+
+def _rule(column: pd.Series) -> Callable[[pd.DataFrame], np.ndarray]:
+    """Approve (1) the values below the gap that is nearest to the column's mean."""
+    cuts = thresholds(column.to_numpy())
+    cut = cuts[np.abs(cuts - column.mean()).argmin()]
+    return lambda Z: np.where(Z[column.name] < cut, 1, 0)
 
 
 def _neighborhoods(X: pd.DataFrame) -> dict[str, Any]:

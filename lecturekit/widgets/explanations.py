@@ -1,27 +1,51 @@
 """Lecture 07: how local LIME is, and where each method asks the model."""
 
+from functools import partial
+from typing import Any
+
 import ipywidgets as w
 import numpy as np
+from matplotlib.axes import Axes
 from scipy.spatial import KDTree
 
+from lecturekit.datasets import moons
 from lecturekit.explain import Lime, Shapley, counterfactual, ice
+from lecturekit.explain.asking import Predict
 from lecturekit.plots.explanations import plot_explanations, plot_lime, plot_surface
 from lecturekit.plots.points import mark_point
 from lecturekit.plots.style import GREEN, INK, RED
-from lecturekit.widgets.base import LiveFigure, panels, slider
-from lecturekit.widgets.black_boxes import black_box, standard_moons
+from lecturekit.widgets.black_boxes import black_box
+from lecturekit.widgets.controls import slider
+from lecturekit.widgets.data import Data
+from lecturekit.widgets.own_tables import takes_table
+from lecturekit.widgets.scene import Scene, panels
 
-FAR = 0.3  # from every row of the data, in standard deviations
+takes_model = takes_table(partial(moons, 300), "optional", rows=(10, 500))
 
 
-def kernel_width_explorer() -> LiveFigure:
-    """LIME's weights and slopes for one row, as the kernel widens."""
-    (X, _), f = standard_moons(), black_box("network")
+def show_model(data: Data, model: Any, reach: float, ax: Axes) -> Predict:
+    """Standardise the rows, draw them on the model's answers, and return its function."""
+    data.standardise()
+    f = black_box(data, model)
+    plot_surface(f, data.X, reach=data.either(reach, np.abs(data.limits(0.15)).max()), ax=ax)
+    data.label(ax)
+    return f
+
+
+def star_sliders(data: Data, reach: float) -> dict[str, Any]:
+    x1, x2 = ("x₁", -reach, reach, 0.6, 0.1), ("x₂", -reach, reach, -0.4, 0.1)
+    return data.point_sliders(x1=x1, x2=x2)
+
+
+@takes_model
+def kernel_width_explorer(data: Data, model: Any = None) -> Scene:
+    """LIME's weights and slopes for one row, as the kernel widens. By default on the moons."""
     plane, bars = panels(2)
-    plot_surface(f, X, ax=plane)
+    f, X = show_model(data, model, 3, plane), data.X
 
-    def draw(width: float) -> str:
-        explanation = Lime(f, X, 2000, kernel_width=width)([0.6, -0.4])
+    def draw(width: float, x1: float, x2: float) -> str:
+        explanation = Lime(f, X, 2000, kernel_width=width)([x1, x2])
+        explanation.feature_names = data.source_names()
         plot_lime(explanation, ax=plane)
         plot_explanations({"LIME": explanation}, r"slope $\beta_j$", ax=bars)
         bars.set_xlim(-2, 2)
@@ -32,41 +56,48 @@ def kernel_width_explorer() -> LiveFigure:
             f"worth {weights.sum() ** 2 / (weights**2).sum():.0f} equal samples of 2000"
         )
 
-    return LiveFigure([plane, bars], draw, width=slider("kernel width σ", 0.05, 3, 1.05, 0.05))
+    width = slider("kernel width σ", 0.05, 3, 1.05, 0.05)
+    star = star_sliders(data, 2)
+    return Scene([plane, bars], draw, drag={plane: ("x1", "x2")}, width=width, **star)
 
 
-def queries_explorer() -> LiveFigure:
-    """One method's queries for one point, over the data."""
-    (X, _), f = standard_moons(), black_box("network")
+@takes_model
+def queries_explorer(data: Data, model: Any = None) -> Scene:
+    """One method's queries for one point, over the data. By default on the moons."""
     plane, spread = panels(2)
-    plot_surface(f, X, reach=3.5, ax=plane)
+    f, X = show_model(data, model, 3.5, plane), data.X
     spread.set(xlim=(0, 2), ylim=(0, 100))
     spread.set(xlabel="distance to the nearest row (2 or more at the end)", ylabel="queries (%)")
-    spread.axvline(FAR, color=INK, linestyle="--", linewidth=1)
-    data, edges = KDTree(X), np.linspace(0, 2, 21)
+    rows, edges = KDTree(X), np.linspace(0, 2, 21)
+    cut = 0.5 if f(X).min() <= 0.5 < f(X).max() else f(X).mean()  # so that both sides exist
     methods = {
         "ICE": lambda x: ice(f, [x], 0, np.linspace(X[:, 0].min(), X[:, 0].max(), 50)),
-        "counterfactual": lambda x: counterfactual(lambda Z: f(Z) > 0.5, x, X, f([x])[0] <= 0.5),
+        "counterfactual": lambda x: counterfactual(lambda Z: f(Z) > cut, x, X, f([x])[0] <= cut),
         "LIME": Lime(f, X, 500),
         "Shapley": Shapley(f, X[:50]),
     }
 
-    def draw(method: str, x1: float, x2: float) -> str:
+    def draw(method: str, x1: float, x2: float, limit: float) -> str:
         Z = methods[method]([x1, x2]).queries  # type: ignore[operator]
-        distances = data.query(Z)[0]
-        far = distances > FAR
+        distances = rows.query(Z)[0]
+        far = distances > limit
         plane.scatter(Z[~far, 0], Z[~far, 1], 12, GREEN, linewidths=0)
         plane.scatter(Z[far, 0], Z[far, 1], 16, RED, marker="x", linewidths=1)
         mark_point([x1, x2], ax=plane)
         shares = 100 * np.histogram(distances.clip(max=2), edges)[0] / len(Z)
-        spread.bar(edges[:-1], shares, 0.09, align="edge", color=[GREEN] * 3 + [RED] * 17)
+        colors = np.where(edges[:-1] + 0.05 < limit, GREEN, RED).tolist()
+        spread.bar(edges[:-1], shares, 0.09, align="edge", color=colors)
+        spread.axvline(limit, color=INK, linestyle="--", linewidth=1)
         plane.set_title(method)
-        return f"{method} asks at {len(Z)} points; {far.mean():.0%} are over {FAR} from every row"
+        return (
+            f"{method} asks at {len(Z)} points; {far.mean():.0%} are over {limit:g} from every row"
+        )
 
-    return LiveFigure(
+    return Scene(
         [plane, spread],
         draw,
+        drag={plane: ("x1", "x2"), spread: ("limit", "")},
         method=w.Dropdown(options=list(methods), value="LIME", description="method"),
-        x1=slider("x₁", -3, 3, 0.6, 0.1),
-        x2=slider("x₂", -3, 3, -0.4, 0.1),
+        **star_sliders(data, 3),
+        limit=slider("far means over", 0.1, 1.9, 0.3, 0.1),
     )

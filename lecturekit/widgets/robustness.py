@@ -1,27 +1,36 @@
 """Lecture 11: a row's worst neighbour, and a map of ω̂."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
+from typing import Any
 
 import ipywidgets as w
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.patches import Circle
 
 from lecturekit.explain import Lime, Shapley
-from lecturekit.plots.explanations import plot_explanations, plot_surface
+from lecturekit.explain.asking import Predict
+from lecturekit.plots.explanations import plot_explanations
 from lecturekit.plots.points import mark_point
 from lecturekit.plots.robustness import OMEGA_LIMIT, omega_scale, plot_omegas
-from lecturekit.plots.style import BLUE, INK, PINK
+from lecturekit.plots.style import BLUE, GREY, INK, PINK
 from lecturekit.trust.robustness import omega_hat, omega_hat_all
-from lecturekit.widgets.base import LiveFigure, panels, slider
-from lecturekit.widgets.black_boxes import MODELS, black_box, standard_moons
+from lecturekit.widgets.black_boxes import MODELS, black_box
+from lecturekit.widgets.controls import slider
+from lecturekit.widgets.data import Data
+from lecturekit.widgets.explanations import show_model, star_sliders, takes_model
+from lecturekit.widgets.scene import Scene, panels
 
 
-def neighbor_explorer() -> LiveFigure:
-    """LIME for a point and for its worst neighbour, side by side."""
-    (X, _), f = standard_moons(), black_box("network")
-    plane, bars = panels(2)
-    plot_surface(f, X, reach=2.3, ax=plane)
+@takes_model
+def neighbor_explorer(data: Data, model: Any = None) -> Scene:
+    """LIME for a point and for its worst neighbour, side by side. By default on the moons."""
+    plane, lens, bars = panels(3, (11, 4), width_ratios=[4, 3, 4])
+    f, X = show_model(data, model, 2.3, plane), data.X
+    lens.set(xlim=(-1.1, 1.1), ylim=(-1.1, 1.1), aspect="equal", title="The circle, enlarged")
+    lens.set_axis_off()
+    lens.add_patch(Circle((0, 0), 1, fill=False, color=INK, linewidth=1.5))
 
     def draw(x1: float, x2: float, eps: float, samples: int, fresh: bool) -> str:
         lime = Lime(f, X, samples, np.random.default_rng(0) if fresh else 0)
@@ -29,11 +38,13 @@ def neighbor_explorer() -> LiveFigure:
         x = (x1, x2)
         result = omega_hat(lambda row: explain(tuple(row)), x, X, eps)
         plane.add_patch(Circle(x, eps, fill=False, color=INK, linewidth=1.5))
-        mark_point(x, ax=plane)
-        shown, summary = {"the point": explain(x)}, f"No row lies within ε = {eps:.2f}: no ω̂"
+        plane.plot(*x, "*", color=INK, markersize=9)
+        _enlarge((X - x) / eps, lens)
+        explain(x).feature_names = data.source_names()
+        shown, summary = {"star": explain(x)}, f"No row lies within ε = {eps:.2f}: no ω̂"
         if result.neighbor is not None:
-            plane.plot(*result.neighbor, "D", color=PINK, markeredgecolor=INK, zorder=6)
-            shown["worst neighbour"] = explain(tuple(result.neighbor))
+            lens.plot(*(result.neighbor - x) / eps, "D", color=PINK, mec=INK, ms=10, zorder=6)
+            shown["diamond"] = explain(tuple(result.neighbor))
             d = np.linalg.norm(result.neighbor - x)
             summary = (
                 f"ω̂ = {result.value:.2f}: a change of {result.value * d:.3f} over a distance of "
@@ -44,28 +55,36 @@ def neighbor_explorer() -> LiveFigure:
         return summary
 
     counts = [20, 50, 100, 200, 500, 1000, 2000]
-    return LiveFigure(
-        [plane, bars],
+    return Scene(
+        [plane, lens, bars],
         draw,
-        x1=slider("x₁", -2, 2, 0.6, 0.1),
-        x2=slider("x₂", -2, 2, -0.4, 0.1),
+        drag={plane: ("x1", "x2")},
+        **star_sliders(data, 2),
         eps=slider("ε", 0.05, 0.6, 0.3, 0.05),
         samples=w.SelectionSlider(options=counts, value=500, description="samples N"),
         fresh=w.Checkbox(False, description="fresh samples for each row", indent=False),
     )
 
 
-def omega_map_explorer() -> LiveFigure:
+def _enlarge(offsets: np.ndarray, ax: Axes) -> None:
+    """The star, and the rows within ε of it, in units of ε."""
+    ax.scatter(*offsets[np.linalg.norm(offsets, axis=1) <= 1].T, s=45, color=GREY)
+    mark_point([0, 0], ax=ax)
+
+
+@takes_model
+def omega_map_explorer(data: Data, model: Any = None) -> Scene:
     """Every row's ω̂ for a model and an explainer, on a map and as a histogram."""
-    X, _ = standard_moons()
+    data.standardise()
+    X, names = data.X, MODELS if model is None else ["given"]
+    models = {name: black_box(data, model, name) for name in names}
     plane, counts = panels(2, width_ratios=[3, 2], gridspec_kw={"wspace": 0.08})
-    plane.set(xlim=(-2.4, 2.4), ylim=(-2.6, 2.6))
-    plane.set(xlabel="$x_1$ (standardised)", ylabel="$x_2$ (standardised)")
+    data.frame(plane, (-2.4, 2.4), (-2.6, 2.6))
     plane.figure.colorbar(omega_scale(), ax=plane, label=r"$\hat\omega$", extend="max")
-    across, up = np.meshgrid(np.linspace(-2.4, 2.4, 90), np.linspace(-2.6, 2.6, 90))
+    across, up = np.meshgrid(*np.linspace(*np.c_[plane.get_xlim(), plane.get_ylim()], 90).T)
     grid = np.c_[across.ravel(), up.ravel()]
-    answers = {name: black_box(name)(grid).reshape(across.shape) for name in MODELS}
-    explainers = {name: _explained(name) for name in MODELS}
+    answers = {name: f(grid).reshape(across.shape) for name, f in models.items()}
+    explainers = {name: _explained(f, X.tobytes()) for name, f in models.items()}
 
     def draw(model: str, method: str, eps: float) -> str:
         omegas = omega_hat_all(explainers[model][method], X, eps)
@@ -77,25 +96,27 @@ def omega_map_explorer() -> LiveFigure:
         counts.set(xlim=(0, OMEGA_LIMIT), ylabel="rows")
         counts.set_xlabel(rf"$\hat\omega$ ({OMEGA_LIMIT} or more at the end)")
         plane.set_title(f"{method} on the {model} model")
+        if not len(known):
+            return f"No row has a neighbour within ε = {eps:.2f}: no ω̂"
         return (
             f"ω̂ has median {np.median(known):.2f} and maximum {known.max():.1f}; "
             f"{len(X) - len(known)} of {len(X)} rows have no neighbour (crosses)"
         )
 
-    return LiveFigure(
+    return Scene(
         [plane, counts],
         draw,
         rescaled=[counts],
-        model=w.Dropdown(options=MODELS, value="network", description="model"),
-        method=w.Dropdown(options=["LIME", "Shapley"], value="Shapley", description="explainer"),
+        model=w.Dropdown(options=names, index=len(names) // 2, description="model"),
+        method=w.Dropdown(options=["LIME", "Shapley"], description="explainer"),
         eps=slider("ε", 0.1, 0.6, 0.3, 0.05),
     )
 
 
-@cache
-def _explained(model: str) -> dict[str, Callable[[np.ndarray], np.ndarray]]:
+@lru_cache(maxsize=6)
+def _explained(f: Predict, rows: bytes) -> dict[str, Callable[[np.ndarray], np.ndarray]]:
     """Each method's explanations of all rows, worked out once and then looked up."""
-    (X, _), f = standard_moons(), black_box(model)
+    X = np.frombuffer(rows).reshape(-1, 2)
 
     def looked_up(explain: Lime | Shapley) -> Callable[[np.ndarray], np.ndarray]:
         known = {x.tobytes(): explain(x).values for x in X}

@@ -8,63 +8,81 @@ from matplotlib.patches import Polygon
 
 from lecturekit.datasets import iris_petals, moons, parabola
 from lecturekit.impurity import gini, split_cost
-from lecturekit.plots.points import plot_points
 from lecturekit.plots.regions import boxes, corners, draw_steps, plot_targets, shade_regions
-from lecturekit.plots.style import COLORS, RED
-from lecturekit.plots.trees.curves import plot_costs
+from lecturekit.plots.style import BLUE, RED, class_style
 from lecturekit.plots.trees.diagram import plot_tree
 from lecturekit.trees import DecisionTreeClassifier, DecisionTreeRegressor
 from lecturekit.trees.pruning import keep_best_first
 from lecturekit.trees.structure import Tree
-from lecturekit.widgets.base import LiveFigure, panels, slider
+from lecturekit.widgets.controls import slider, slider_over
+from lecturekit.widgets.data import Data
+from lecturekit.widgets.own_tables import takes_table
+from lecturekit.widgets.scene import Scene, panels
 
 
-def threshold_explorer() -> LiveFigure:
-    """A threshold on petal length, with the two children it makes and its cost."""
-    X, y = iris_petals()
-    length, codes = X.iloc[:, 0], np.unique(y, return_inverse=True)[1]
+@takes_table(iris_petals)
+def threshold_explorer(data: Data) -> Scene:
+    """A threshold on the feature across, its two children and its cost. By default on irises."""
+    x, (classes, codes) = data.X[:, 0], np.unique(data.y, return_inverse=True)
+    K, n = len(classes), len(x)
+    colors = [class_style(k)["color"] for k in range(K)]
     plane, children, curve = panels(3, (11, 4), width_ratios=[4, 3, 4])
-    plot_points(X, y, ax=plane, size=24)
-    plot_costs(length, y, ax=curve)
+    data.plot(plane, size=24)
     children.set_xticks([0, 1], ["left", "right"])
-    children.set(xlim=(-0.6, 1.6), ylim=(0, 165), ylabel="flowers")
+    children.set(xlim=(-0.6, 1.6), ylim=(0, 1.1 * n), ylabel=data.either("flowers", "rows"))
+    curve.set(xlim=plane.get_xlim(), ylim=(0, 1.1 * gini(np.bincount(codes))), ylabel="cost $J$")
+    curve.set_xlabel("threshold")
+    values = np.unique(x)
+    below = np.array([np.bincount(codes[x <= value], minlength=K) for value in values])
+    costs = split_cost(below[:-1], below[-1] - below[:-1])
 
-    def draw(t: float) -> str:
-        left, right = (np.bincount(codes[side], minlength=3) for side in (length <= t, length > t))
+    def draw(t: float, every: bool) -> str:
+        left, right = (np.bincount(codes[side], minlength=K) for side in (x <= t, x > t))
         J = split_cost(left, right)
         plane.axvline(t, color=RED)
         for place, counts in enumerate([left, right]):
-            children.bar(place, counts, 0.7, bottom=counts.cumsum() - counts, color=COLORS[:3])
-            children.text(place, counts.sum() + 3, f"G = {gini(counts):.2f}", ha="center")
+            children.bar(place, counts, 0.7, bottom=counts.cumsum() - counts, color=colors)
+            children.text(place, counts.sum() + n / 50, f"G = {gini(counts):.2f}", ha="center")
+        if every:
+            curve.stairs(costs, values, baseline=None, color=BLUE, linewidth=2.2)
         curve.plot(t, J, "o", color=RED, markersize=12)
-        terms = [f"{counts.sum()}/{len(y)} × {gini(counts):.3f}" for counts in (left, right)]
-        return f"length ≤ {t:.2f}: J = {' + '.join(terms)} = {J:.3f}"
+        terms = [f"{counts.sum()}/{n} × {gini(counts):.3f}" for counts in (left, right)]
+        question = data.either(f"length ≤ {t:.2f}", f"{data.names[0]} ≤ {t:.12g}")
+        return f"{question}: J = {' + '.join(terms)} = {J:.3f}"
 
-    threshold = slider("threshold (cm)", 1.05, 6.85, 4.05, 0.1)
-    threshold.readout_format = ".2f"
-    return LiveFigure([plane, children, curve], draw, t=threshold)
+    return Scene(
+        [plane, children, curve],
+        draw,
+        drag={plane: ("t", ""), curve: ("t", "")},
+        t=data.either(
+            slider("threshold (cm)", 1.05, 6.85, 4.05, 0.1),
+            slider_over("threshold", x.min(), x.max(), np.median(x)),
+        ),
+        every=w.Checkbox(False, description="show every threshold's cost", indent=False),
+    )
 
 
-def growth_explorer() -> LiveFigure:
-    """A tree on the moons after each split, grown in one of three orders."""
-    X, y = moons()
+@takes_table(moons)
+def growth_explorer(data: Data) -> Scene:
+    """A tree after each split, grown in one of three orders. By default on the moons."""
+    X, y = data.X, data.y
     grown = DecisionTreeClassifier(max_depth=4).fit(X, y)
     plane, diagram = panels(2, (11, 4.6), width_ratios=[5, 6])
-    plot_points(X, y, ax=plane)
+    data.plot(plane)
     view = np.array([plane.get_xlim(), plane.get_ylim()])
 
     def draw(splits: int, order: str) -> str:
         tree = copy(grown)
         tree.tree_ = _first_splits(grown.tree_, splits, order)
         shade_regions(tree, ax=plane)
-        plot_tree(tree, ax=diagram)
+        plot_tree(tree, ax=diagram, feature_names=data.names)
         if splits:
             box = _newest_box(_first_splits(grown.tree_, splits - 1, order), tree.tree_, view)
             plane.add_patch(Polygon(corners(box), fill=False, edgecolor=RED, linewidth=3.5))
         impurity = tree.tree_.risks()[tree.tree_.is_leaf].sum()
         return f"splits {splits}: leaves' Gini {impurity:.3f}, accuracy {tree.score(X, y):.3f}"
 
-    return LiveFigure(
+    return Scene(
         [plane, diagram],
         draw,
         splits=slider("splits", 0, grown.get_n_leaves() - 1, 3),
@@ -89,22 +107,26 @@ def _newest_box(before: Tree, after: Tree, view: np.ndarray) -> np.ndarray:
     return next(box for node, _, box in boxes(after, view) if node == newest)
 
 
-def steps_explorer() -> LiveFigure:
-    """A regression tree's staircase, over its training rows and over fresh ones."""
-    samples = {"training": parabola(), "test": parabola(1000, seed=43)}
+@takes_table(parabola, "numbers", roles=["across"])
+def steps_explorer(data: Data) -> Scene:
+    """A regression tree's staircase, over training rows and test rows. By default a parabola's."""
+    samples = data.split(parabola(1000, seed=43))
     axes = panels(2, sharex=True, sharey=True)
     for ax, (X, y) in zip(axes, samples.values(), strict=True):
         plot_targets(X, y, ax=ax)
+        if data.source.own:
+            data.frame(ax).set_ylabel(data.target_name(), parse_math=False)
+    digits = data.either(".5f", ",.6g")
 
     def draw(depth: int, leaf: int) -> str:
         tree = DecisionTreeRegressor(max_depth=depth, min_samples_leaf=leaf)
         tree.fit(*samples["training"])
         errors = []
         for ax, (name, (X, y)) in zip(axes, samples.items(), strict=True):
-            errors.append(f"{name} MSE {np.mean((tree.predict(X) - y) ** 2):.5f}")
+            errors.append(f"{name} MSE {np.mean((tree.predict(X) - y) ** 2):{digits}}")
             draw_steps(tree, ax=ax).set_title(errors[-1])
         return f"{tree.get_n_leaves()} leaves, " + ", ".join(errors)
 
-    return LiveFigure(
+    return Scene(
         axes, draw, depth=slider("max_depth", 1, 20, 2), leaf=slider("min_samples_leaf", 1, 60, 1)
     )

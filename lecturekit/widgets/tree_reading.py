@@ -4,76 +4,93 @@ import numpy as np
 
 from lecturekit.datasets import iris_petals
 from lecturekit.impurity import entropy, gini
-from lecturekit.plots.points import mark_point, plot_points
+from lecturekit.plots.points import mark_point
 from lecturekit.plots.regions import shade_regions
-from lecturekit.plots.style import COLORS, INK
+from lecturekit.plots.style import INK, class_style
 from lecturekit.plots.trees.diagram import plot_tree
 from lecturekit.trees import DecisionTreeClassifier
-from lecturekit.widgets.base import LiveFigure, panels, slider
+from lecturekit.widgets.controls import move, slider
+from lecturekit.widgets.data import Data
+from lecturekit.widgets.own_tables import takes_table
+from lecturekit.widgets.scene import Scene, panels
 
 PETAL = ["length", "width"]
 
 
-def depth_explorer() -> LiveFigure:
-    """The iris tree and its regions, at each depth."""
-    X, y = iris_petals()
+@takes_table(iris_petals)
+def depth_explorer(data: Data) -> Scene:
+    """A tree and its regions, at each depth. By default on the irises."""
+    X, y = data.X, data.y
     plane, diagram = panels(2, (11, 4.6), width_ratios=[5, 6])
-    plot_points(X, y, ax=plane).legend(loc="lower right", handletextpad=0.1)
-    table, species = X.to_numpy(), y.to_numpy(dtype=str)
+    data.plot(plane).legend_.set_loc(data.either("lower right", "best"))
+    deepest = data.either(5, max(2, DecisionTreeClassifier(max_depth=10).fit(X, y).get_depth()))
 
     def draw(depth: int) -> str:
-        tree = DecisionTreeClassifier(max_depth=depth).fit(table, species)
+        tree = DecisionTreeClassifier(max_depth=depth).fit(X, y)
         shade_regions(tree, ax=plane)
-        plot_tree(tree, ax=diagram, feature_names=PETAL)
-        right = np.sum(tree.predict(table) == species)
-        return f"depth {depth}: {tree.get_n_leaves()} leaves, {right} of {len(y)} flowers right"
+        plot_tree(tree, ax=diagram, feature_names=data.either(PETAL, data.names))
+        right = f"{np.sum(tree.predict(X) == y)} of {len(y)} {data.either('flowers', 'rows')} right"
+        return f"depth {depth}: {tree.get_n_leaves()} leaves, {right}"
 
-    return LiveFigure([plane, diagram], draw, depth=slider("max depth", 1, 5, 2))
+    return Scene([plane, diagram], draw, depth=slider("max depth", 1, deepest, 2))
 
 
-def flower_explorer() -> LiveFigure:
-    """One flower's place in the plane, and its path through the iris tree."""
-    X, y = iris_petals()
-    tree = DecisionTreeClassifier(max_depth=2).fit(X.to_numpy(), y)
+@takes_table(iris_petals)
+def flower_explorer(data: Data) -> Scene:
+    """One row's place in the plane, and its path through a tree. By default an iris's."""
+    tree = DecisionTreeClassifier(max_depth=2).fit(data.X, data.y)
     plane, diagram = panels(2, (11, 4.6), width_ratios=[5, 6])
-    plane.set(xlim=(0.3, 7.7), ylim=(-0.1, 3.2))
-    shade_regions(tree, ax=plot_points(X, y, ax=plane))
+    shade_regions(tree, ax=data.frame(data.plot(plane), (0.3, 7.7), (-0.1, 3.2)))
 
     def draw(length: float, width: float) -> str:
         flower = [length, width]
         mark_point(flower, ax=plane)
-        plot_tree(tree, ax=diagram, feature_names=PETAL, x=flower)
+        plot_tree(tree, ax=diagram, feature_names=data.either(PETAL, data.names), x=flower)
         shares = zip(tree.classes_, tree.predict_proba([flower])[0], strict=True)
-        return f"{length:.1f} × {width:.1f} cm: " + ", ".join(f"{k} {p:.1%}" for k, p in shares)
+        place = data.either(f"{length:.1f} × {width:.1f} cm", f"({length:.12g}, {width:.12g})")
+        return f"{place}: " + ", ".join(f"{k} {p:.1%}" for k, p in shares)
 
-    return LiveFigure(
-        [plane, diagram],
-        draw,
-        drag={plane: ("length", "width")},
-        length=slider("petal length (cm)", 0.5, 7.5, 3.0, 0.1),
-        width=slider("petal width (cm)", 0.1, 3.0, 2.0, 0.1),
+    sliders = data.point_sliders(
+        length=("petal length (cm)", 0.5, 7.5, 3.0, 0.1),
+        width=("petal width (cm)", 0.1, 3.0, 2.0, 0.1),
     )
+    return Scene([plane, diagram], draw, drag={plane: ("length", "width")}, **sliders)
 
 
-def impurity_explorer() -> LiveFigure:
-    """Three class counts, and their Gini impurity and entropy beside the most that each can be."""
-    species = ["setosa", "versicolor", "virginica"]
+@takes_table(iris_petals, roles=())
+def impurity_explorer(data: Data) -> Scene:
+    """A node's class counts, and their Gini impurity and entropy. By default of the irises."""
+    classes, totals = np.unique(data.y, return_counts=True)
+    names, K, top = list(map(str, classes)), len(classes), int(totals.max())
     node, meter = panels(2, (11, 4))
-    node.set_xticks(range(3), species)
-    node.set(xlim=(-0.6, 2.6), ylim=(0, 56), ylabel="flowers in the node")
+    node.set_xticks(range(K), names, parse_math=False, rotation=30 * (K > 4))
+    node.set(xlim=(-0.6, K - 0.4), ylim=(0, 1.12 * top))
+    node.set_ylabel(f"{data.either('flowers', 'rows')} in the node")
     meter.set_xticks(range(2), ["Gini", "entropy (bits)"])
-    meter.set(xlim=(-0.6, 1.6), ylim=(0, 1.8), ylabel="impurity")
-    most = [gini([1, 1, 1]), entropy([1, 1, 1])]
-    meter.bar(range(2), most, 0.6, fill=False, linestyle="--", label="most for 3 classes")
+    meter.set(xlim=(-0.6, 1.6), ylim=(0, 1.15 * np.log2(K)), ylabel="impurity")
+    most = [gini([1] * K), entropy([1] * K)]
+    meter.bar(range(2), most, 0.6, fill=False, linestyle="--", label=f"most for {K} classes")
     meter.legend(loc="upper left")
+    starts = data.either([0, 49, 5], totals.tolist())
+    keys = data.either(names, [f"class {name}" for name in names])
+    sliders = {
+        key: slider(name, 0, top, n) for key, name, n in zip(keys, names, starts, strict=True)
+    }
 
-    def draw(**flowers: int) -> str:
-        counts = list(flowers.values())
+    def draw(**rows: int) -> str:
+        counts = list(rows.values())
         G, H = gini(counts), entropy(counts)
-        node.bar_label(node.bar(range(3), counts, 0.7, color=COLORS[:3]))
+        colors = [class_style(k)["color"] for k in range(K)]
+        node.bar_label(node.bar(range(K), counts, 0.7, color=colors))
         meter.bar_label(meter.bar(range(2), [G, H], 0.6, color=INK, alpha=0.7), fmt="%.3f")
         note = "" if any(counts) else " (an empty node counts as pure)"
         return f"{counts}: Gini {G:.3f}, entropy {H:.3f} bits{note}"
 
-    sliders = {name: slider(name, 0, 50, n) for name, n in zip(species, [0, 49, 5], strict=True)}
-    return LiveFigure([node, meter], draw, rescaled=(), **sliders)
+    held = [keys[0]]
+
+    def pull_bar(point: np.ndarray, pressed: bool) -> None:
+        if pressed:
+            held[0] = keys[np.abs(np.arange(K) - point[0]).argmin()]
+        move(sliders[held[0]], point[1])
+
+    return Scene([node, meter], draw, rescaled=(), drag={node: pull_bar}, **sliders)

@@ -6,19 +6,24 @@ import ipywidgets as w
 import numpy as np
 
 from lecturekit.datasets import moons
-from lecturekit.plots.points import plot_points
 from lecturekit.plots.regions import shade_regions
 from lecturekit.plots.trees.diagram import plot_tree
 from lecturekit.trees import DecisionTreeClassifier
-from lecturekit.widgets.base import LiveFigure, panels, slider
+from lecturekit.widgets.controls import slider
+from lecturekit.widgets.data import Data
+from lecturekit.widgets.own_tables import takes_table
+from lecturekit.widgets.scene import Scene, panels
 
 
-def hyperparameter_explorer() -> LiveFigure:
-    """Six hyperparameters, with the tree's regions over the training and the test moons."""
-    samples = {"training": moons(), "test": moons(1000, seed=43)}
+@takes_table(moons)
+def hyperparameter_explorer(data: Data) -> Scene:
+    """Six hyperparameters, with a tree's regions over training and test rows. By default moons."""
+    samples = data.split(moons(1000, seed=43))
+    n = len(samples["training"][1])
     axes = panels(2, (11, 4), sharex=True, sharey=True)
-    plot_points(*samples["training"], ax=axes[0])
-    plot_points(*samples["test"], ax=axes[1], size=14, legend=False)
+    data.plot(axes[0], samples["training"])
+    data.plot(axes[1], samples["test"], size=14, legend=False)
+    data.frame(axes[0], (-1.7, 2.7), (-1.2, 1.7))
 
     def draw(**settings: Any) -> str:
         settings = {name: value for name, value in settings.items() if value != "None"}
@@ -29,13 +34,13 @@ def hyperparameter_explorer() -> LiveFigure:
             shade_regions(tree, ax=ax).set_title(score)
         return f"{tree.get_n_leaves()} leaves, depth {tree.get_depth()}, " + ", ".join(scores)
 
-    return LiveFigure(
+    return Scene(
         axes,
         draw,
         max_depth=_limit("max_depth", range(1, 9)),
         max_leaf_nodes=_limit("max_leaf_nodes", range(2, 17)),
-        min_samples_split=slider("min_samples_split", 2, 80, 2),
-        min_samples_leaf=slider("min_samples_leaf", 1, 40, 1),
+        min_samples_split=slider("min_samples_split", 2, data.either(80, max(4, n // 2)), 2),
+        min_samples_leaf=slider("min_samples_leaf", 1, data.either(40, max(2, n // 4)), 1),
         min_weight_fraction_leaf=slider("min_weight_fraction_leaf", 0, 0.3, 0, 0.01),
         max_features=slider("max_features", 1, 2, 2),
     )
@@ -46,21 +51,22 @@ def _limit(label: str, values: range) -> w.SelectionSlider:
     return w.SelectionSlider(options=[*values, "None"], value="None", description=label)
 
 
-def pruning_explorer() -> LiveFigure:
-    """The moons tree after cost-complexity pruning, at each α that changes it."""
-    (X, y), test = moons(), moons(1000, seed=43)
+@takes_table(moons)
+def pruning_explorer(data: Data) -> Scene:
+    """A tree after cost-complexity pruning, at each α that changes it. By default on the moons."""
+    (X, y), test = data.split(moons(1000, seed=43)).values()
     path = DecisionTreeClassifier().cost_complexity_pruning_path(X, y)
     alphas = np.unique(np.ceil(path.ccp_alphas * 1e4) / 1e4).tolist()
     plane, diagram = panels(2, (11, 4.6), width_ratios=[5, 6])
-    plot_points(X, y, ax=plane)
+    data.plot(plane, (X, y))
 
     def draw(alpha: float) -> str:
         tree = DecisionTreeClassifier(ccp_alpha=alpha).fit(X, y)
         shade_regions(tree, ax=plane)
-        plot_tree(tree, ax=diagram)
+        plot_tree(tree, ax=diagram, feature_names=data.names)
         scores = f"training accuracy {tree.score(X, y):.3f}, test accuracy {tree.score(*test):.3f}"
         return f"α {alpha:.4f}: leaves {tree.get_n_leaves()}, {scores}"
 
     options = [(f"{alpha:.4f}", alpha) for alpha in alphas]
     strength = w.SelectionSlider(options=options, description="strength α")
-    return LiveFigure([plane, diagram], draw, alpha=strength)
+    return Scene([plane, diagram], draw, alpha=strength)

@@ -1,5 +1,7 @@
 """Live figures for what unsettles a tree, and for the vote that steadies it."""
 
+from functools import partial
+
 import ipywidgets as w
 import numpy as np
 from scipy.special import bdtrc
@@ -9,20 +11,30 @@ from lecturekit.datasets import moons, square
 from lecturekit.plots.points import plot_points
 from lecturekit.plots.regions import shade_regions, shade_shares
 from lecturekit.plots.style import BLUE, GREY, INK, RED
-from lecturekit.plots.trees.curves import plot_curves
 from lecturekit.plots.trees.diagram import plot_tree
 from lecturekit.trees import DecisionTreeClassifier, RandomForestClassifier
 from lecturekit.trees.structure import first_largest
-from lecturekit.widgets.base import LiveFigure, panels, slider
+from lecturekit.widgets.base import LiveFigure
+from lecturekit.widgets.controls import slider
+from lecturekit.widgets.data import Data
+from lecturekit.widgets.own_tables import takes_table
+from lecturekit.widgets.scene import Scene, panels
 
 
-def rotation_explorer() -> LiveFigure:
-    """The square at any angle, as the tree sees it: as it is, or turned again by PCA."""
+@takes_table(square)
+def rotation_explorer(data: Data) -> Scene:
+    """A tree on rows at any angle, as they are or turned again by PCA. By default a square."""
+    if data.source.own:
+        data.standardise()
+        data.note(f"{' and '.join(data.names)} are standardised, then turned.")
+    (upright, y), (upright_test, y_test) = data.split(square(n=2000, seed=7)).values()
+    reach = data.either(0.75, 1.15 * np.linalg.norm(data.X, axis=1).max())
     plane, diagram = panels(2, (11, 4.6), width_ratios=[4, 6])
-    plane.set(xlim=(-0.75, 0.75), ylim=(-0.75, 0.75), aspect="equal")
+    plane.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
 
     def draw(angle: int, pca: bool) -> str:
-        (X, y), (X_test, y_test) = square(angle), square(angle, n=2000, seed=7)
+        cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
+        X, X_test = (rows @ [[cos, -sin], [sin, cos]] for rows in (upright, upright_test))
         if pca:
             turn = PCA().fit(X)
             X, X_test = turn.transform(X), turn.transform(X_test)
@@ -33,35 +45,37 @@ def rotation_explorer() -> LiveFigure:
         result = f"{tree.get_n_leaves()} leaves, test accuracy {tree.score(X_test, y_test):.3f}"
         return f"{angle}°{' and PCA' if pca else ''}: {result}"
 
-    return LiveFigure(
+    return Scene(
         [plane, diagram],
         draw,
         angle=slider("angle (°)", 0, 90, 45, 5),
-        pca=w.Checkbox(False, description="PCA first"),
+        pca=w.Checkbox(False, description="PCA first", indent=False),
     )
 
 
-def resampling_explorer() -> LiveFigure:
-    """The tree on all the moons, beside one that was fitted with a few rows left out."""
-    (X, y), (X_test, _) = moons(noise=0.3), moons(1000, noise=0.3, seed=43)
+@takes_table(partial(moons, noise=0.3))
+def resampling_explorer(data: Data) -> Scene:
+    """A tree on all rows, beside one that was fitted with a few left out. By default on moons."""
+    (X, y), (X_test, _) = data.split(moons(1000, noise=0.3, seed=43)).values()
     original = DecisionTreeClassifier().fit(X, y)
     before, after = panels(2, sharex=True, sharey=True)
-    shade_regions(original, ax=plot_points(X, y, ax=before)).set_title(f"all {len(X)} rows")
-    plot_points(X, y, ax=after, legend=False)
+    shade_regions(original, ax=data.plot(before, (X, y))).set_title(f"all {len(X)} rows")
+    data.plot(after, (X, y), legend=False)
 
     def draw(percent: int, seed: int) -> str:
         shuffled = np.random.RandomState(seed).permutation(len(X))
         gone, kept = np.split(shuffled, [len(X) * percent // 100])
-        tree = DecisionTreeClassifier().fit(X[kept], y[kept])
+        weights = np.isin(np.arange(len(X)), kept)  # a class that is gone keeps its colour
+        tree = DecisionTreeClassifier().fit(X, y, sample_weight=weights)
         shade_regions(tree, ax=after).set_title(f"without the {len(gone)} crossed rows")
         after.plot(*X[gone].T, "x", color=INK, markersize=11, markeredgewidth=2)
         changed = np.mean(tree.predict(X_test) != original.predict(X_test))
         return f"{len(gone)} rows left out: {changed:.1%} of {len(X_test)} test predictions change"
 
-    return LiveFigure(
+    return Scene(
         [before, after],
         draw,
-        seed=slider("draw", 1, 20, 2),
+        seed=slider("draw", 1, 20, 9),
         percent=slider("rows left out (%)", 0, 30, 5),
     )
 
@@ -85,31 +99,36 @@ def jury_explorer() -> LiveFigure:
     return LiveFigure(
         [ax],
         draw,
+        drag={ax: ("", "skill")},
         skill=slider("one voter is right", 0.3, 0.9, 0.6, 0.01),
         herd=slider("all copy one voter", 0, 1, 0, 0.05),
     )
 
 
-def forest_explorer() -> LiveFigure:
+@takes_table(partial(moons, noise=0.3), rows=(4, 500))
+def forest_explorer(data: Data) -> Scene:
     """A forest's vote across the plane, and its test accuracy, as trees are added."""
-    (X, y), (X_test, y_test) = moons(noise=0.3), moons(1000, noise=0.3, seed=43)
+    (X, y), (X_test, y_test) = data.split(moons(1000, noise=0.3, seed=43)).values()
     forest = RandomForestClassifier(100, random_state=0).fit(X, y)
     plane, curve = panels(2)
-    plot_points(X, y, ax=plane)
+    data.plot(plane, (X, y))
     across, up = np.meshgrid(
         np.linspace(*plane.get_xlim(), 160), np.linspace(*plane.get_ylim(), 120)
     )
     on_grid = _running_vote(forest, np.column_stack([across.ravel(), up.ravel()]))
-    scores = (first_largest(_running_vote(forest, X_test)) == y_test).mean(axis=1)
-    sizes = np.arange(1, len(scores) + 1)
-    plot_curves(sizes, {"": scores}, xlabel="trees, $B$", ylabel="test accuracy", log="x", ax=curve)
+    votes = forest.classes_[first_largest(_running_vote(forest, X_test))]
+    scores = (votes == y_test).mean(axis=1)
+    curve.set(xscale="log", xlim=(0.85, 120), xlabel="trees, $B$", ylabel="test accuracy")
+    curve.set_xticks([1, 3, 10, 30, 100], ["1", "3", "10", "30", "100"])
+    curve.set_ylim(scores.min() - 0.08, min(scores.max() + 0.05, 1.01))
 
     def draw(B: int) -> str:
         shade_shares(on_grid[B - 1].reshape(*across.shape, -1), ax=plane)
+        curve.plot(np.arange(1, B + 1), scores[:B], color=BLUE)  # the rest is still to be predicted
         curve.plot(B, scores[B - 1], "o", color=RED, markersize=12)
         return f"B = {B}: test accuracy {scores[B - 1]:.3f}"
 
-    return LiveFigure([plane, curve], draw, B=slider("trees", 1, len(scores), 1))
+    return Scene([plane, curve], draw, drag={curve: ("B", "")}, B=slider("trees", 1, 100, 1))
 
 
 def _running_vote(forest: RandomForestClassifier, X: np.ndarray) -> np.ndarray:
