@@ -16,7 +16,6 @@ from sklearn.utils import Bunch, Tags
 from lecturekit.trees.checks import check_query, check_training
 from lecturekit.trees.fast.criteria import Criterion, Entropy, Gini, SquaredError
 from lecturekit.trees.fast.level import Level, Limits
-from lecturekit.trees.features import categorical
 from lecturekit.trees.grow import Root, Table, grow_together, prepare
 from lecturekit.trees.pruning import keep_best_first, prune_cost_complexity, weakest_links
 from lecturekit.trees.structure import Tree, first_largest, tree_of
@@ -68,7 +67,8 @@ class _DecisionTree(TreeSettings):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow the tree. A row of weight 0 is absent, and one of weight 2 counts twice."""
         X, y, weights = check_training(self, X, y, sample_weight)
-        fit_together([self], prepare(X.T, categorical(self)), encode_targets(self, y), [weights])
+        y = encode_targets(self, y)
+        fit_together([self], prepare(X.T, self), y, [weights])
         return self
 
     def _root(self, D: int, n: int, weights: np.ndarray | None) -> Root:

@@ -21,12 +21,11 @@ from lecturekit.trees.estimators import (
     how_many,
     keeps_its_fields,
 )
-from lecturekit.trees.features import categorical
 from lecturekit.trees.grow import prepare
 from lecturekit.trees.structure import first_largest
 from lecturekit.trees.targets import encode_targets
 
-CELLS, ROWS = 2_000_000, 40_000  # trees grow together while their tables come to no more than this
+CELLS, ROWS = 2_000_000, 50_000  # trees grow together while their tables come to no more than this
 
 
 def bootstrap_counts(n: int, draws: int, rng: np.random.Generator) -> np.ndarray:
@@ -53,7 +52,7 @@ class _RandomForest(TreeSettings):
         rng, n = generator(self.random_state), int(np.count_nonzero(weights))
         draws = how_many(self.max_samples or n, n, round)
         together = max(1, min(self.n_estimators, CELLS // X.size, ROWS // len(X)))
-        table, left_out = prepare(X.T, categorical(self), together), []
+        table, left_out = prepare(X.T, self, together), []
         self.estimators_: list[Any] = []
         for done in range(0, self.n_estimators, together):
             trees, counts = [], np.zeros((min(together, self.n_estimators - done), len(X)))

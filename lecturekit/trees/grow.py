@@ -16,6 +16,7 @@ from lecturekit.trees.fast.criteria import Criterion
 from lecturekit.trees.fast.level import Level, Limits
 from lecturekit.trees.fast.lines import Lines
 from lecturekit.trees.fast.nodes import Facts, assemble
+from lecturekit.trees.features import categorical
 from lecturekit.trees.structure import Tree
 
 Table = Lines | Bins
@@ -30,13 +31,18 @@ class Root(NamedTuple):
     rng: Any  # draws each node's features, if `limits` leave some out
 
 
-def prepare(columns: np.ndarray, categorical: np.ndarray, trees: int = 1) -> Table:
-    """The table in the form that is quicker to search, of those that can hold it."""
-    some = np.sort(columns[:, :: 1 + columns.shape[1] // 1000], axis=1)
-    repetitive = some.shape[1] > 200 and np.mean(some[:, 1:] != some[:, :-1]) < 0.04
-    if repetitive or categorical.any() or np.isnan(columns).any():
-        return Bins(columns, categorical)
+def prepare(columns: np.ndarray, model: Any, trees: int = 1) -> Table:
+    """`model`'s table as sorted lines, unless only bins can hold it or they would be quicker."""
+    is_set, classes = categorical(model), len(getattr(model, "classes_", []))
+    if is_set.any() or np.isnan(columns).any() or (classes > 4 and _few_values(columns)):
+        return Bins(columns, is_set)
     return Lines(columns, trees)
+
+
+def _few_values(columns: np.ndarray) -> bool:
+    """Whether, in some of the rows, a feature has at most 20 values on average."""
+    some = np.sort(columns[:, :: 1 + columns.shape[1] // 1000], axis=1)
+    return some.size > 10_000 and np.sum(some[:, 1:] > some[:, :-1]) < 20 * len(some)
 
 
 def grow(
@@ -64,13 +70,13 @@ def grow_together(
         splits = (
             nodes.mixed & (level.sizes >= limits.min_samples_split) & (depth < shared.max_depth)
         )
-        if splits.any():
+        if np.count_nonzero(splits):
             ranks, drawn = rank.take(level.tree, axis=1), None
             if shared.max_features < len(rank):
                 drawn = _draw_features(level, roots, ranks, table.constant(level), splits)
                 ranks = np.take_along_axis(ranks, drawn, axis=0)
             gains, settle = table.search(level, nodes, drawn, limits)
-            best = gains.max(axis=0)
+            best = np.maximum.reduce(gains)
             enough = best - nodes.margin
             asked, rows, go_right = settle(
                 np.where(gains >= enough, ranks, len(rank)).argmin(axis=0), enough
@@ -82,7 +88,7 @@ def grow_together(
                 splits &= level.node_weights * gain >= limits.min_weighted_gain
         facts = nodes.impurity, level.sizes, level.node_weights, nodes.value[:, None], nodes.counts
         levels.append(Facts(splits, *facts))
-        if not splits.any():
+        if not np.count_nonzero(splits):
             break
         level = level.below(splits, rows, go_right)
     return assemble(levels, questions)

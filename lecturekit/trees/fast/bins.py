@@ -22,13 +22,16 @@ class Bins:
 
     def __init__(self, columns: np.ndarray, categorical: np.ndarray) -> None:
         self.shape, self.categorical = columns.shape, categorical
-        distinct = [np.unique(column[~np.isnan(column)]) for column in columns]
-        self.gap = max(map(len, distinct))
+        ordered = np.sort(columns, axis=1)  # gaps come last
+        is_new = ~np.isnan(ordered)
+        is_new[:, 1:] &= ordered[:, 1:] != ordered[:, :-1]
+        self.gap = int(is_new.sum(axis=1).max())
         self.values = np.full((len(columns), self.gap + 1), np.nan)
         self.codes = np.empty(columns.shape, dtype=np.min_scalar_type(self.gap))
-        for j, (column, values) in enumerate(zip(columns, distinct, strict=True)):
-            self.values[j, : len(values)] = values
-            self.codes[j] = np.where(np.isnan(column), self.gap, values.searchsorted(column))
+        for j, column in enumerate(columns):
+            values = ordered[j, is_new[j]]
+            self.values[j, : len(values)], self.codes[j] = values, values.searchsorted(column)
+        self.codes[np.isnan(columns)] = self.gap
         padded = np.pad(self.codes.T, [(0, 0), (0, -len(columns) % 8)])
         self._words = np.ascontiguousarray(padded).view(np.uint64)  # several codes in each
 
@@ -47,18 +50,24 @@ class Bins:
         self, level: Level, nodes: Criterion, drawn: np.ndarray | None, limits: Limits
     ) -> tuple[np.ndarray, Settle]:
         """The largest gain for each line and node, and a way to make the chosen splits."""
-        D, count, rows = self.shape[0], len(level.sizes), level.rows % self.shape[1]
+        (D, n), count = self.shape, len(level.sizes)
+        rows = level.rows % n * level.spread(nodes.mixed)  # a pure node needs only one bin
         features = np.arange(D)[:, None].repeat(count, axis=1) if drawn is None else drawn
         best = np.full(features.shape, -np.inf)
+
+        def codes_of(features: np.ndarray) -> np.ndarray:
+            return self.codes.take(level.spread(features * n) + rows)
+
         for block in level.blocks(len(features)):
-            for offer, gains in _Tally(self, level, nodes, rows, features[block]).scored(limits):
+            codes = self.codes[block].take(rows, 1) if drawn is None else codes_of(drawn[block])
+            for offer, gains in _Tally(self, level, nodes, features[block], codes).scored(limits):
                 np.maximum.at(best[block].ravel(), offer.group, gains)
 
         def settle(
             line: np.ndarray, enough: np.ndarray
         ) -> tuple[Questions, np.ndarray, np.ndarray]:
             feature = features[line, np.arange(count)]
-            tally = _Tally(self, level, nodes, rows, feature[None])
+            tally = _Tally(self, level, nodes, feature[None], codes_of(feature[None]))
             left = tally.first_to_reach(enough, limits)
             return self._questions(feature, tally, left), level.rows, ~left.take(tally.bin[0])
 
@@ -85,11 +94,11 @@ class _Tally:
     """The bins of some lines. A group is one node's bins in one line, ordered by their codes."""
 
     def __init__(
-        self, table: Bins, level: Level, nodes: Criterion, rows: np.ndarray, features: np.ndarray
+        self, table: Bins, level: Level, nodes: Criterion, features: np.ndarray, codes: np.ndarray
     ) -> None:
         self.level, self.nodes, self.gap, width = level, nodes, table.gap, table.gap + 1
         cells = level.spread(np.arange(features.size).reshape(features.shape) * width)
-        cells += table.codes.take(level.spread(features * table.shape[1]) + rows)
+        cells += codes
         filled, self.bin = _number(cells, features.size * width)
         self.group = filled // width
         self.code = filled - self.group * width
@@ -99,12 +108,12 @@ class _Tally:
 
     def scored(self, limits: Limits) -> Iterator[tuple[Offer, np.ndarray]]:
         """Each offer with its gains, which are −∞ where a child would be too small."""
-        level, totals = self.level, self.level.total(self.level.units)
+        level, totals = self.level, self.level.node_units
         rows = np.bincount(self.bin.ravel()) if limits.min_samples_leaf.max() > 1 else None
         for offer in offers(self.group, self.sums, self.is_set, self.code == self.gap):
             node, sums = offer.group % len(totals), offer.left_total(self.sums)
             left, right = sums[0].astype(float), (totals.take(node) - sums[0]).astype(float)
-            gains = self.nodes.gains(sums[1:], left, right, lambda each, at=node: each.take(at))
+            gains = self.nodes.gains(sums[1:], left, right, lambda each, at=node: each.take(at, -1))
             if limits.min_leaf_weight[0]:
                 gains[np.minimum(left, right) < level.least_units(limits)[node]] = -np.inf
             if rows is not None:

@@ -4,12 +4,10 @@ Optional reading: `trees/textbook.py` and `trees/search.py` score one cut at a t
 """
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from lecturekit.impurity import entropy, gini
+from lecturekit.impurity import entropy
 from lecturekit.trees.fast.level import WHOLE, Level
 from lecturekit.trees.search import TIE
 
@@ -26,6 +24,7 @@ class Criterion:
     counts: np.ndarray  # the weight of each class
     impurity: np.ndarray
     mixed: np.ndarray  # whether the targets differ at all
+    totals: np.ndarray  # the sums over the whole node
     margin: np.ndarray  # gains that are closer than this are tied
     unit: np.ndarray | float = 1.0
 
@@ -47,26 +46,29 @@ class Criterion:
 class _Classes(Criterion):
     """`y` holds class numbers, from 0 to K − 1."""
 
-    measure: Callable[..., Any]
-
     def __init__(self, level: Level, y: np.ndarray, K: int) -> None:
         self.level, self.y, self.K = level, y, K
         self.labels = y.take(level.rows).astype(np.intp)
-        cells = level.node * K + self.labels
-        self.counts = np.bincount(cells, level.row_weights, len(level.sizes) * K).reshape(-1, K)
-        self.value = self.counts / self.counts.sum(axis=1, keepdims=True)
-        self.impurity = self.measure(self.counts)
-        self.mixed = (self.counts > 0).sum(axis=1) > 1
+        cells, size = level.node * K + self.labels, len(level.sizes) * K
+        self.counts = np.bincount(cells, level.row_weights, size).reshape(-1, K) * 1.0
+        self.totals = _sums(cells[None], level.units, size).reshape(-1, K).T
+        self.value = self.counts / np.add.reduce(self.counts, axis=1, keepdims=True)
+        self.impurity = self._impurity()
+        self.mixed = np.add.reduce(self.counts > 0, axis=1) > 1
         self.margin = TIE * self.impurity
+
+    def _impurity(self) -> np.ndarray:
+        raise NotImplementedError
 
     def running_sums(self, rows: np.ndarray, weights: np.ndarray) -> Iterable[np.ndarray]:
         labels = self.y.take(rows)
-        return (self.level.running_sum(weights * (labels == k)) for k in range(self.K))
+        for k, totals in enumerate(self.totals):
+            yield self.level.running_sum(weights * (labels == k), totals)
 
     def tally(self, bins: np.ndarray, count: int) -> np.ndarray:
         cells = bins + (1 + self.labels) * count
         sums = _sums(cells, self.level.units, (1 + self.K) * count).reshape(-1, count)
-        sums[0] = sums.sum(axis=0)
+        sums[1:].sum(axis=0, out=sums[0])
         return sums
 
 
@@ -76,35 +78,42 @@ class Gini(_Classes):
     The bracket is the left child's surplus of class k over its fair share.
     """
 
-    measure = staticmethod(gini)
+    def _impurity(self) -> np.ndarray:
+        return np.add.reduce(self.value * (1 - self.value), axis=1)  # `gini`, without its checks
 
     def gains(
         self, sums: Iterable[np.ndarray], left: np.ndarray, right: np.ndarray, spread: Spread
     ) -> np.ndarray:
-        surpluses = (count - spread(p) * left for count, p in zip(sums, self.value.T, strict=True))
-        if self.K == 2:  # one class's surplus is the other's shortfall
-            return next(surpluses) ** 2 * (2 / (left * right))
-        return sum(surplus**2 for surplus in surpluses) / (left * right)
+        if isinstance(sums, np.ndarray):  # few enough cuts to take all the classes at once
+            surpluses = spread(self.value.T) * left
+            surpluses -= sums
+            return np.einsum("kc,kc->c", surpluses, surpluses) / (left * right)
+        total = np.zeros(1)
+        for count, p in zip(sums, self.value.T, strict=True):
+            squares = count.astype(float)
+            squares -= spread(p) * left
+            squares *= squares
+            if self.K == 2:  # one class's surplus is the other's shortfall
+                return squares * (2 / (left * right))
+            total = np.add(squares, total, out=squares)
+        return total / (left * right)
 
 
 class Entropy(_Classes):
     """H − J = H + Σ_side Σ_k n_side,k log₂(n_side,k / n_side) / n."""
 
-    measure = staticmethod(entropy)
+    def _impurity(self) -> np.ndarray:
+        return entropy(self.counts)
 
     def gains(
         self, sums: Iterable[np.ndarray], left: np.ndarray, right: np.ndarray, spread: Spread
     ) -> np.ndarray:
         total = 0.0
-        for on_left, in_node in zip(sums, self._node_sums, strict=True):
+        for on_left, in_node in zip(sums, self.totals, strict=True):
             on_right = spread(in_node) - on_left
             for count, size in (on_left.astype(float), left), (on_right.astype(float), right):
                 total += count * np.log2((count + 1e-9) / size)  # 1e-9 makes 0 log 0 come to 0
         return spread(self.impurity) + total / (left + right)
-
-    @cached_property
-    def _node_sums(self) -> np.ndarray:
-        return self.tally(self.level.node[None], len(self.counts))[1:]
 
 
 class SquaredError(Criterion):
@@ -134,10 +143,10 @@ class SquaredError(Criterion):
         blur = 8 * np.spacing(abs(offset)) / scale / level.sizes
         self.margin = mse * np.clip(blur, TIE, 1e-5)
         self.errors = (level.shares * errors * WHOLE).astype(np.int64)
-        self._errors_by_row = level.by_row(self.errors)
+        self._errors_by_row, self.totals = level.by_row(self.errors), level.total(self.errors)
 
     def running_sums(self, rows: np.ndarray, weights: np.ndarray) -> Iterable[np.ndarray]:
-        return [self.level.running_sum(self._errors_by_row.take(rows))]
+        return [self.level.running_sum(self._errors_by_row.take(rows), self.totals)]
 
     def tally(self, bins: np.ndarray, count: int) -> np.ndarray:
         return np.array([_sums(bins, values, count) for values in (self.level.units, self.errors)])
@@ -152,6 +161,5 @@ class SquaredError(Criterion):
 def _sums(bins: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
     """`np.bincount` for several lines, in whole numbers."""
     sums = np.zeros(count, dtype=np.int64)
-    for line in bins:
-        np.add.at(sums, line, values)
+    np.add.at(sums, bins.ravel(), np.concatenate([values] * len(bins)))
     return sums

@@ -22,6 +22,7 @@ from lecturekit.trees.search import TIE
 # Running sums use whole numbers, in units of 1 / WHOLE of the node's weight. They are exact, so
 # no rounding leaks from a node into the next, and none depends on the order of the rows.
 WHOLE = 2.0**60
+LEFT, RIGHT, FINISHED = np.int8(0), np.int8(1), np.int8(2)  # where a row goes next
 
 
 class Limits(NamedTuple):
@@ -50,14 +51,20 @@ class Level:
     ) -> None:
         self.order, self.sizes, self.weights, self.tree = order, sizes, weights, tree
         self.rows = order[0]
+        self._row_count = self.rows.max() + 1
         self.ends = sizes.cumsum()
         self.starts = self.ends - sizes
         self.places = np.arange(len(self.rows))
         self.node = self.spread(np.arange(len(sizes)))
-        self.row_weights = np.ones(len(self.rows)) if weights is None else weights[self.rows]
-        self.node_weights = self.total(self.row_weights)
-        self.shares = self.row_weights / self.spread(self.node_weights)
+        self.row_weights = None if weights is None else weights.take(self.rows)
+        if self.row_weights is None:
+            self.node_weights = sizes.astype(float)
+            self.shares = self.spread(1 / self.node_weights)
+        else:
+            self.node_weights = self.total(self.row_weights)
+            self.shares = self.row_weights / self.spread(self.node_weights)
         self.units = (self.shares * WHOLE).astype(np.int64) + 1
+        self.node_units = self.total(self.units)
 
     def spread(self, per_node: np.ndarray) -> np.ndarray:
         """Repeat each node's value at all of its places."""
@@ -71,14 +78,15 @@ class Level:
         """The maximum over each node's places."""
         return np.maximum.reduceat(values, self.starts, axis=-1)
 
-    def running_sum(self, values: np.ndarray) -> np.ndarray:
+    def running_sum(self, values: np.ndarray, totals: np.ndarray) -> np.ndarray:
         """The cumulative sum, begun afresh at each node. It overwrites `values`."""
-        values[..., self.starts[1:]] -= self.total(values)[..., :-1]
-        return values.cumsum(axis=-1, out=values)
+        values.cumsum(axis=-1, out=values)  # it may overflow, but then so does what is taken off
+        values -= self.spread(totals.cumsum() - totals)
+        return values
 
     def by_row(self, values: np.ndarray) -> np.ndarray:
         """Move values from the places of line 0 to a table that is indexed by row."""
-        table = np.empty(self.rows.max() + 1, dtype=values.dtype)
+        table = np.empty(self._row_count, dtype=values.dtype)
         table[self.rows] = values
         return table
 
@@ -89,9 +97,8 @@ class Level:
         return self._with_sides(self._units_by_row.take(rows))
 
     def _with_sides(self, units: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        left = self.running_sum(units.copy())
-        right = self.spread(left[..., self.ends - 1]) - left
-        right[..., self.ends - 1] = 1  # no cut comes after the last row; this avoids 0 / 0
+        left = self.running_sum(units.copy(), self.node_units)
+        right = np.maximum(self.spread(self.node_units) - left, 1)  # no 0 / 0 after the last row
         return units, left.astype(float), right.astype(float)
 
     @cached_property
@@ -112,13 +119,12 @@ class Level:
         `rows` is a line, and `go_right` has the answer for each of its places.
         Picking rows out of a sorted line leaves them sorted, so nothing is sorted again.
         """
-        LEFT, RIGHT, FINISHED = np.int8(0), np.int8(1), np.int8(2)
-        side = np.empty(self.rows.max() + 1, dtype=np.int8)
-        side[rows] = np.where(self.spread(splits), go_right, FINISHED)
+        side = np.empty(self._row_count, dtype=np.int8)
+        side[rows] = answers = np.where(self.spread(splits), go_right, FINISHED)
         right_sizes = self.total(go_right)[splits]
         left_sizes = self.sizes[splits] - right_sizes
-        middle = left_sizes.sum()
-        order = np.empty((len(self.order), middle + right_sizes.sum()), dtype=np.intp)
+        middle, end = np.count_nonzero(answers == LEFT), np.count_nonzero(answers != FINISHED)
+        order = np.empty((len(self.order), end), dtype=np.intp)
         for block in self.blocks(len(order)):
             lines = self.order[block]
             sides = side.take(lines).ravel()

@@ -6,7 +6,7 @@ import numpy as np
 
 from lecturekit.trees.fast.criteria import Criterion
 from lecturekit.trees.fast.level import Level, Limits
-from lecturekit.trees.fast.nodes import NO_GAPS, Questions
+from lecturekit.trees.fast.nodes import Questions
 
 # Given each node's line and the gain to reach: its question, a line of rows, and who goes right.
 Settle = Callable[[np.ndarray, np.ndarray], tuple[Questions, np.ndarray, np.ndarray]]
@@ -18,6 +18,8 @@ class Lines:
     def __init__(self, columns: np.ndarray, trees: int = 1) -> None:
         self.shape = columns.shape
         self.columns = np.tile(columns, trees) if trees > 1 else np.ascontiguousarray(columns)
+        ordered = np.sort(self.columns[:, : self.shape[1]], axis=1)
+        self.repeats = (ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
 
     def first_order(self) -> np.ndarray:
         return self.columns[:, : self.shape[1]].argsort(axis=1)
@@ -45,7 +47,8 @@ class Lines:
             rows = level.order.take(level.spread(feature * width) + level.places)
             low = self.columns[feature, rows[cut]]
             high = self.columns[feature, rows.take(cut + 1, mode="clip")]
-            asked = Questions(feature, low, high, np.full(count, NO_GAPS), np.empty(count, object))
+            no_gaps, no_sets = np.zeros(count, np.int8), np.empty(count, object)
+            asked = Questions(feature, low, high, no_gaps, no_sets)
             return asked, rows, level.places > level.spread(cut)
 
         return level.largest(gains), settle
@@ -54,16 +57,17 @@ class Lines:
         self, level: Level, nodes: Criterion, drawn: np.ndarray | None, limits: Limits
     ) -> np.ndarray:
         """The gain of a cut after each place of each line, or −∞ where no cut is allowed."""
-        too_few_rows = _too_few_rows(level, limits.min_samples_leaf)
         gains = np.empty((len(level.order if drawn is None else drawn), len(level.places)))
         for block in level.blocks(len(gains)):
             features, rows = _lines(level, drawn, block)
             weights, left, right = level.weigh(rows)
             gains[block] = nodes.gains(nodes.running_sums(rows, weights), left, right, level.spread)
-            barred = too_few_rows | self._equal_to_next(features, rows)
+            if np.count_nonzero(self.repeats[block if drawn is None else drawn[block]]):
+                np.putmask(gains[block], self._equal_to_next(features, rows), -np.inf)
             if limits.min_leaf_weight[0]:
-                barred |= np.minimum(left, right) < level.spread(level.least_units(limits))
-            np.putmask(gains[block], barred, -np.inf)
+                too_light = np.minimum(left, right) < level.spread(level.least_units(limits))
+                np.copyto(gains[block], -np.inf, where=too_light)
+        gains[:, _too_few_rows(level, limits.min_samples_leaf)] = -np.inf
         return gains
 
     def _equal_to_next(self, features: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -84,5 +88,7 @@ def _lines(level: Level, drawn: np.ndarray | None, block: slice) -> tuple[np.nda
 
 def _too_few_rows(level: Level, least: np.ndarray) -> np.ndarray:
     """The cuts that would leave a child with fewer than `least` rows."""
+    if not np.count_nonzero(least > 1):
+        return level.ends - 1
     first, last = level.starts + (least - 1), level.ends - (least + 1)
     return (level.places < level.spread(first)) | (level.places > level.spread(last))

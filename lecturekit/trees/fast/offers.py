@@ -24,9 +24,10 @@ def offers(
     `is_set` says which groups hold categories. The other arrays have one entry a bin.
     """
     sizes = np.bincount(group)
-    yield _cuts(group, np.flatnonzero(~is_set[group]))  # a gap's bin is last, so it goes right
+    numbers = ~is_set & (sizes > 1)
+    yield _cuts(group, np.flatnonzero(numbers.take(group)))  # a gap's bin is last, so it goes right
     if is_gap.any():
-        bins = np.flatnonzero((~is_set & (np.bincount(group, is_gap) > 0))[group])
+        bins = np.flatnonzero((numbers & (np.bincount(group, is_gap) > 0))[group])
         yield _cuts(group, bins[np.lexsort([~is_gap[bins], group[bins]])])
     if not is_set.any():
         return
@@ -45,15 +46,17 @@ def _cuts(group: np.ndarray, bins: np.ndarray) -> Offer:
     owner = group.take(bins)
     cuts = np.flatnonzero(owner[:-1] == owner[1:])
     sizes = np.bincount(owner)
-    first = (sizes.cumsum() - sizes).take(owner.take(cuts))
+    sizes = sizes[sizes > 0]
+    starts = sizes.cumsum() - sizes
 
     def left_total(values: np.ndarray) -> np.ndarray:
-        running = np.zeros((*values.shape[:-1], len(bins) + 1), dtype=np.int64)
-        values.take(bins, axis=-1).cumsum(axis=-1, out=running[..., 1:])  # any overflow cancels
-        return running.take(cuts + 1, axis=-1) - running.take(first, axis=-1)
+        values = values.take(bins, axis=-1)
+        running = values.cumsum(axis=-1)  # any overflow cancels
+        before = running.take(starts, axis=-1) - values.take(starts, axis=-1)
+        return running.take(cuts, axis=-1) - before.repeat(sizes - 1, axis=-1)
 
     def left_bins(chosen: np.ndarray) -> np.ndarray:
-        last = np.full(len(sizes), -1)
+        last = np.full(group[-1] + 1, -1)
         last[owner[cuts[chosen]]] = cuts[chosen]
         return bins[np.arange(len(bins)) <= last[owner]]
 
