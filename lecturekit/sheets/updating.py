@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_raw_cell
@@ -61,7 +61,7 @@ class Update:
                     below[at].append(new_raw_cell(f"The new sheet has:\n\n{cells[at].source}"))
                     self.notes.append(f"Compare your cell {number} with the new one, below it.")
                 cells[at] = deepcopy(cell)
-            elif twin is not None or dropped & {name for _, name in CALL.findall(cell.source)}:
+            elif twin is not None or _serves(cell, dropped):
                 below[at].append(new_raw_cell(ASIDE + cell.source))
                 self.notes.append(f"Your cell {number} is set aside as text: the sheet changed it.")
             else:
@@ -123,7 +123,7 @@ class Update:
 
     def _changes(self, merged: NotebookNode) -> Iterator[str]:
         had = {*lines(cell.source + "\n" + saved_text(cell) for cell in self.old.cells)}
-        plain = [Question(one.name, one.kind, one.points) for one in self.questions]
+        plain = [Question(one.name, "quiz", 1) for one in self.questions]  # its own section's lines
         rests_on, checked = asked(self.new.cells, plain), self._checked()
         for question in self.questions:
             name = question.name
@@ -137,7 +137,7 @@ class Update:
                 yield f"`{name}` has changed. Read it again."
 
     def _move_letters(self, quiz: Question, merged: NotebookNode) -> str:
-        """A letter follows its option's text. Where that is gone, the student must choose anew."""
+        """A quiz's letters, typed or clicked, follow their options."""
         typed = re.compile(rf"(?m)^{quiz.name} *= *([^#\n]*[^#\s])")
         for cell in reversed([cell for cell in merged.cells if cell.cell_type == "code"]):
             if found := [*typed.finditer(cell.source)][-1:]:
@@ -153,14 +153,15 @@ class Update:
         now = {" ".join(lines([option])): letter for letter, option in quiz.options.items()}
         if not chosen or (before and not set(chosen) <= before.keys()):
             return ""
-        moved = [now.get(before[letter], "") if before else letter for letter in chosen]
+        moved = [_follow(before[one], one, now) if before else one for one in chosen]
         answer = "".join(sorted(moved)) if all(moved) else ""
         start, end = found[0].span(1)
         cell.source = cell.source[:start] + (f'"{answer}"' if answer else "...") + cell.source[end:]
         if not answer:
-            return f"`{quiz.name}` no longer has the option that you chose. Answer it again."
-        if not before:
-            return f"`{quiz.name}` keeps your letter {answer}. See that it is the option you meant."
+            was = "; ".join(before[letter] for letter in chosen)
+            return f"Answer `{quiz.name}` again. The option that you chose is gone: {was}"
+        if not all(before.get(letter) in now for letter in chosen):
+            return f"`{quiz.name}` has your letter {answer}, in other words. See that you mean it."
         return f"`{quiz.name}`: your option {chosen} is now {answer}." * (answer != chosen)
 
     def _options_before(self, name: str) -> dict[str, str]:
@@ -175,3 +176,15 @@ class Update:
                 return options
             options = {} if checked else options
         return {}
+
+
+def _follow(text: str, letter: str, now: Mapping[str, str]) -> str:
+    """An option's new letter. A reworded one keeps its letter only if no other is more like it."""
+    closest = get_close_matches(text, now, 1, ALIKE)
+    return now.get(text) or letter * any(now[option] == letter for option in closest)
+
+
+def _serves(cell: NotebookNode, names: set[str]) -> bool:
+    """Whether it works out or checks one of these. A function may still be of use, and stays."""
+    made = {*re.findall(r"(?m)^(\w+) *=", cell.source), *(n for _, n in CALL.findall(cell.source))}
+    return cell.cell_type == "code" and bool(made & names)

@@ -53,7 +53,17 @@ def test_answers_and_own_cells_move_and_the_old_file_is_kept(mine, fixed, tmp_pa
 def test_an_option_that_is_gone_is_not_replaced_by_a_guess(mine, fixed):
     work(mine, right("c"))
     said = fixed(options={"even": "", "odd": "", "negative": ""})
-    assert "parity = ..." in sources(mine) and "no longer has the option that you chose" in said
+    assert "parity = ..." in sources(mine) and "that you chose is gone: prime" in said
+
+
+def test_a_reworded_option_keeps_its_letter_and_a_dropped_answer_no_longer_runs(mine, fixed):
+    fixed(more=["answer"])
+    work(mine, right("c") | {"answer =": "answer = given_for_it"})
+    said = fixed(options={"even": "", "odd": "", "a prime": ""})
+    assert 'parity = "c"' in sources(mine) and "your letter c, in other words" in said
+    aside = notebooks.read(mine).cells[-1]
+    assert aside.cell_type == "raw" and aside.source.endswith("answer = given_for_it")
+    assert "`answer` is no longer asked" in said
 
 
 def test_an_edit_of_a_cell_that_the_sheet_changes_too_is_set_aside(mine, fixed):
