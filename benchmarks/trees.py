@@ -1,4 +1,4 @@
-"""Our trees and forests against scikit-learn's, on generated data."""
+"""Our trees and forests against scikit-learn's, on generated data and on a class's small tables."""
 
 import io
 import tracemalloc
@@ -8,7 +8,15 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from sklearn import ensemble, tree
-from sklearn.datasets import make_classification, make_regression
+from sklearn.datasets import (
+    load_breast_cancer,
+    load_diabetes,
+    load_digits,
+    load_iris,
+    load_wine,
+    make_classification,
+    make_regression,
+)
 
 from benchmarks.measure import compare, report
 from lecturekit import datasets, plots, trees, widgets
@@ -18,6 +26,7 @@ def main() -> None:
     large_fits()
     small_fit()
     forest()
+    small_tables()
     for n in 100_000, 1_000_000:
         memory(n)
     redraw()
@@ -50,6 +59,28 @@ def forest() -> None:
     ours = trees.RandomForestClassifier(random_state=0)
     peer = ensemble.RandomForestClassifier(random_state=0)
     fits("Forest of 100 on 10,000 × 20", ours, peer, classes(10_000), 1.5)
+
+
+def small_tables() -> None:
+    for name, load, target in [
+        ("iris", load_iris, 0.3),
+        ("wine", load_wine, 0.3),
+        ("breast cancer", load_breast_cancer, 0.7),
+        ("digits", load_digits, 2),
+    ]:
+        ours, peer = (kit.RandomForestClassifier(random_state=0) for kit in (trees, ensemble))
+        fits(f"Forest of 100 on {name}", ours, peer, load(return_X_y=True), target, runs=7)
+    ours, peer = (kit.RandomForestRegressor(random_state=0) for kit in (trees, ensemble))
+    fits(
+        "Regression forest of 100 on diabetes",
+        ours,
+        peer,
+        load_diabetes(return_X_y=True),
+        1,
+        runs=7,
+    )
+    ours, peer = trees.DecisionTreeClassifier(), tree.DecisionTreeClassifier(random_state=0)
+    fits("Tree on digits", ours, peer, load_digits(return_X_y=True), 2, runs=30)
 
 
 def fits(work: str, ours: Any, peer: Any, data: tuple, target: float, runs: int = 2) -> None:

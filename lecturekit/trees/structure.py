@@ -96,13 +96,13 @@ class Tree:
     def _router(self, X: np.ndarray) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
         """A function of some nodes and a value from `X` for each, which says who goes right."""
         has_gaps, is_set = np.isnan(X.min(initial=0)), np.isnan(self.threshold)
-        sets = {node: self.categories[node] for node in is_set.nonzero()[0].tolist()}
-        listed = [node + self.node_count * k for node, members in sets.items() for k in members]
+        sets = is_set.nonzero()[0].tolist()
+        listed = np.array([node + len(is_set) * k for node in sets for k in self.categories[node]])
 
         def goes_right(node: np.ndarray, x: np.ndarray) -> np.ndarray:
             right = x > self.threshold.take(node)
             if sets and len(at := np.flatnonzero(is_set.take(node) & ~np.isnan(x))):
-                right[at] = ~np.isin(node[at] + self.node_count * x[at].astype(np.intp), listed)
+                right[at] = ~np.isin(node[at] + len(is_set) * x[at].astype(np.intp), listed)
             if has_gaps:
                 right |= np.isnan(x) & ~self.missing_go_to_left.take(node)
             return right
