@@ -22,9 +22,10 @@ AUDITED = 30  # held-out rows of the first split
 
 
 def tables() -> Iterator[tuple[str, pd.DataFrame, pd.Series]]:
-    yield "Breast cancer", *load_breast_cancer(return_X_y=True, as_frame=True)
-    yield "Wine", *load_wine(return_X_y=True, as_frame=True)
-    yield "Diabetes", *load_diabetes(return_X_y=True, as_frame=True)
+    loaders = {"Breast cancer": load_breast_cancer, "Wine": load_wine, "Diabetes": load_diabetes}
+    for name, load in loaders.items():
+        table = load(as_frame=True)
+        yield name, table.data, table.target
     yield "Penguins", *datasets.penguins()
 
 

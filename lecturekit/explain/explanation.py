@@ -84,7 +84,7 @@ def shown(value: Any) -> str:
     if pd.isna(value):
         return "missing"
     if isinstance(value, float | np.floating):
-        return rounded(value, 12 if abs(value) >= 10_000 else 6)
+        return rounded(float(value), 12 if abs(float(value)) >= 10_000 else 6)
     text = str(value).removesuffix(" 00:00:00")
     text = text if text.isprintable() else repr(text)
     return text if len(text) <= WIDEST_VALUE else text[: WIDEST_VALUE - 1] + "…"

@@ -1,5 +1,7 @@
 """Why a row's values do not belong together."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
@@ -14,7 +16,8 @@ def plot_alike(X: ArrayLike, x: ArrayLike, *, ax: Axes | None = None) -> Axes:
     ax = plot_points(X, ax=ax)
     rows, x = np.asarray(X, dtype=float), np.asarray(x, dtype=float)
     likes = alike(rows, x)
-    for j, (band, color) in enumerate([(ax.axvspan, BLUE), (ax.axhspan, ORANGE)]):
+    bands: list[Any] = [(ax.axvspan, BLUE), (ax.axhspan, ORANGE)]
+    for j, (band, color) in enumerate(bands):
         values = np.r_[rows[likes[:, j], j], x[j]]
         label = (
             f"{likes[:, j].sum()} of {len(rows)} alike in {(ax.get_xlabel(), ax.get_ylabel())[j]}"

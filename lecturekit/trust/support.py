@@ -37,7 +37,7 @@ class Support:
     def __init__(self, X: Table, sample: np.ndarray, categorical: Iterable[Hashable]) -> None:
         self.columns = columns = Columns(X, categorical)
         data = columns.data
-        self.low, self.high = np.where(columns.categorical, [[0], [np.inf]], box(data))
+        self.low, self.high = np.where(columns.categorical, [[0.0], [np.inf]], box(data))
         self.never_missing, self.never_known = ~np.isnan(data).any(0), np.isnan(data).all(0)
         full = full_enough(data[sample])
         gaps = np.isnan(data[sample]).sum(axis=1)
