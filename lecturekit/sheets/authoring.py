@@ -50,6 +50,7 @@ class Declaration:
     alternative: Callable[..., Any] | None = None
     numbers: Callable[[np.random.Generator], dict[str, Any]] | None = None
     _times: list[float] = field(default_factory=list)  # of the solution's calls
+    _varied: Question | None = None  # variants do not depend on the seed
 
     def draw(self, seed: int) -> Question:
         """The question with fresh cases, on which each mistake shows and differs from the rest."""
@@ -60,7 +61,9 @@ class Declaration:
             if name not in self.namespace:
                 raise SheetError("no cell above defines a solution of that name")
             if self.numbers:
-                return with_variants(self.question, self.numbers, self.namespace[name], self.wrong)
+                rest = self.numbers, self.namespace[name], self.wrong
+                self._varied = self._varied or with_variants(self.question, *rest)
+                return self._varied
             if self.question.kind != "code":
                 return self._with_one_case()
             return self._with_cases(np.random.default_rng([seed, zlib.crc32(name.encode())]))

@@ -14,7 +14,6 @@ from IPython.display import display
 
 from lecturekit.errors import SheetError
 from lecturekit.sheets import choices
-from lecturekit.sheets.attempts import Outcome
 from lecturekit.sheets.authoring import Declaration, Generator, Mistake
 from lecturekit.sheets.dependencies import steps_of
 from lecturekit.sheets.feedback import explain, options_as_markdown, summarize
@@ -23,7 +22,7 @@ from lecturekit.sheets.judging import NO_LOGIN, Result, judge
 from lecturekit.sheets.portable import portable
 from lecturekit.sheets.questions import Question, read_practice
 from lecturekit.sheets.trying import builds_on, names_used, try_here, unless_waiting
-from lecturekit.sheets.values import NotData, plain
+from lecturekit.sheets.values import NotData
 from lecturekit.sheets.versions import outdated
 from lecturekit.sheets.worked import Worked, as_markdown, on_offer
 
@@ -252,11 +251,9 @@ class Sheet:
         self._declarations.append(declaration)
         if not self._silent:
             self._loaded[name] = declaration.verified()
-            if declaration.numbers:  # the author's answer is a function of them
-                answer = self._namespace[name](**self.numbers(name))
-                display(explain(judge(self._question(name), [Outcome("value", plain(answer))])))
-            else:
-                self.check(name)
+            if declaration.numbers:
+                self.numbers(name)
+            self.check(name)
 
     def _questions(self) -> dict[str, Question]:
         if not self._loaded:
@@ -284,7 +281,10 @@ class Sheet:
         yield from map(self._question, builds_on(question.name, [*self._loaded.values()], used))
 
     def _judge(self, question: Question) -> Result:
-        result = judge(question, try_here(question, self._namespace))
+        name, answers = question.name, self._namespace
+        if self._declarations and question.is_drawn:  # the author's is a function of the numbers
+            answers = {name: answers[name](**decode(question.numbers))}
+        result = judge(question, try_here(question, answers))
         return choices.or_clicked(result, question, self._clicks)
 
     @property

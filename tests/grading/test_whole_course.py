@@ -8,11 +8,12 @@ import pytest
 from benchmarks.classroom import FULL, ROOT, SHEET, canvas_class
 from lecturekit.sheets.questions import read_practice
 from tests.grading.tiny import grade, notebook, rows, write
+from tests.sheets.course import STEMS
 
 pytestmark = pytest.mark.usefixtures("confinable")
 
 
-@pytest.mark.parametrize("stem", sorted(path.stem for path in ROOT.glob("solutions/*.ipynb")))
+@pytest.mark.parametrize("stem", [stem for stem in STEMS if stem != "14_revision"])  # no code
 def test_full_marks_none_and_one_mistake_that_costs_once(stem, tmp_path):
     files = {k: (ROOT / k / f"{stem}.ipynb").read_bytes() for k in ("solutions", "exercises")}
     first = next(q for q in read_practice(ROOT / "exercises", stem) if q.kind == "code")

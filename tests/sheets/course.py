@@ -15,6 +15,7 @@ from lecturekit.sheets.solution import load
 
 ROOT = Path(__file__).parents[2]
 STEMS = sorted(path.stem for path in (ROOT / "solutions").glob("*.ipynb"))
+WEEKLY = [stem for stem in STEMS if (ROOT / "notebooks" / f"{stem}.ipynb").exists()]
 CPU_SECONDS = 0.2  # for one call. A busy machine does not use these up, as it would a clock's.
 
 
@@ -66,7 +67,7 @@ class CodingQuestion:
                     continue
                 if key not in right:
                     with cpu_limit():
-                        outcome = attempt(namespace, self.name, case.args)
+                        outcome = attempt(namespace, self.name, case.args, probe=draw.probe)
                     right[key] = is_right(draw, case, outcome)
                 if not right[key]:
                     failed.add(case.group)

@@ -9,27 +9,39 @@ import pytest
 from lecturekit.sheets import notebooks
 from lecturekit.sheets.attempts import attempt
 from lecturekit.sheets.authoring import PRACTICE_SEED
-from lecturekit.sheets.handout import student_copy
+from lecturekit.sheets.handout import for_practice, student_copy
 from lecturekit.sheets.judging import judge
 from lecturekit.sheets.questions import practice_path, practice_text
 from lecturekit.sheets.solution import run_cells
 from lecturekit.sheets.values import same
 from lecturekit.sheets.worked import as_pointer, worked_answers
-from tests.sheets.course import ROOT, STEMS, CodingQuestion, coding_questions, read_table, solution
+from tests.sheets.course import (
+    ROOT,
+    STEMS,
+    WEEKLY,
+    CodingQuestion,
+    coding_questions,
+    read_table,
+    solution,
+)
 
 SEEDS = range(1, 13)
 each_sheet = pytest.mark.parametrize("stem", STEMS)
 
 
 def result(question, namespace):
-    return judge(question, [attempt(namespace, question.name, c.args) for c in question.cases])
+    tried = (
+        attempt(namespace, question.name, c.args, probe=question.probe) for c in question.cases
+    )
+    return judge(question, [*tried])
 
 
 @each_sheet
 def test_solutions_pass_blanks_fail_and_each_mistake_is_named(stem):
     sheet = solution(stem)
     *_, (_, untouched) = run_cells(sheet.path, student_copy(sheet))
-    for declaration in (one for one in sheet.declarations if one.question.kind != "written"):
+    fixed = (one for one in sheet.declarations if not one.numbers)  # test_revision.py has the rest
+    for declaration in (one for one in fixed if one.question.kind != "written"):
         for seed in SEEDS:
             question = declaration.draw(seed)
             where = f"{question.name}, seed {seed}"
@@ -81,7 +93,8 @@ def test_the_students_copy_is_not_stale(stem):
     worked = worked_answers(sheet.notebook)
     for question in practice["questions"]:
         assert question.pop("worked") == as_pointer(worked[question["name"]]), advice
-    assert same(practice, json.loads(practice_text(sheet.questions(PRACTICE_SEED))), 1e-6), advice
+    fresh = practice_text([*for_practice(sheet.questions(PRACTICE_SEED), [])])
+    assert same(practice, json.loads(fresh), 1e-6), advice
 
 
 @each_sheet
@@ -101,12 +114,13 @@ def test_questions_are_complete_and_cover_the_lectures_objectives(stem):
     for question in questions:
         if question.kind == "code":
             assert len(question.mistakes) >= 2 and len(question.hints) >= 2, question.name
-    opening = notebooks.read(ROOT / "notebooks" / f"{stem}.ipynb").cells[0].source
+    folder = "notebooks" if stem in WEEKLY else "solutions"
+    opening = notebooks.read(ROOT / folder / f"{stem}.ipynb").cells[0].source
     objectives = {int(number) for number in re.findall(r"^(\d)\. ", opening, re.MULTILINE)}
     assert {question.objective for question in questions} == objectives
 
 
-@each_sheet
+@pytest.mark.parametrize("stem", WEEKLY)
 def test_a_sheet_ends_with_the_students_code_in_a_figure(stem):
     code = [cell for cell in solution(stem).notebook.cells if cell.cell_type == "code"]
     *_, figure, summary = (cell for cell in code if not cell.source.startswith("sheet.written("))
@@ -116,7 +130,7 @@ def test_a_sheet_ends_with_the_students_code_in_a_figure(stem):
 
 
 def test_the_course_has_a_sheet_for_each_lecture_and_enough_questions():
-    assert sorted(path.stem for path in (ROOT / "notebooks").glob("*.ipynb"))[1:] == STEMS
+    assert sorted(path.stem for path in (ROOT / "notebooks").glob("*.ipynb"))[1:] == WEEKLY
     assert sorted(path.stem for path in (ROOT / "exercises").glob("*.ipynb")) == STEMS
     kinds = [d.question.kind for stem in STEMS for d in solution(stem).declarations]
     assert kinds.count("code") >= 40 and kinds.count("quiz") >= 36

@@ -17,7 +17,7 @@ def wrong_answers(stem, question):
         yield line, question.answer(source)
     declared = question.declaration
     yield from zip(declared.question.mistakes, declared.mistaken_answers(), strict=True)
-    for slip, edits in WRONG_ANSWERS[stem].get(question.name, {}).items():
+    for slip, edits in WRONG_ANSWERS.get(stem, {}).get(question.name, {}).items():
         yield slip, question.edited(edits)
 
 
@@ -34,10 +34,12 @@ def test_a_wrong_answer_fails_the_same_groups_on_every_seed(stem):
                 unsteady.append((question.name, label, failures))
             elif not any(failures):
                 passing.append((question.name, label))
-    equivalent = [(name, line) for name, lines in EQUIVALENT[stem].items() for line in lines]
+    equivalent = [
+        (name, line) for name, lines in EQUIVALENT.get(stem, {}).items() for line in lines
+    ]
     assert unsteady == [], "give these groups a fixed case that catches the answer"
     assert sorted(passing) == sorted(equivalent), "add a case, or mend equivalent_mutants.toml"
-    assert WRONG_ANSWERS[stem].keys() <= {question.name for question in questions}
+    assert WRONG_ANSWERS.get(stem, {}).keys() <= {question.name for question in questions}
 
 
 @pytest.mark.parametrize(
