@@ -43,3 +43,10 @@ def test_loans_are_whole_numbers_that_make_sense():
 def test_nothing_depends_on_the_coin_tosses(column):
     X, y = datasets.loans(20_000)
     assert X.join(y).corr()[column].drop(column).abs().max() < 0.03
+
+
+def test_abalone_are_in_millimetres_and_grams_with_their_errors_left_in():
+    X, y = datasets.abalone()
+    assert X["sex"].value_counts().to_dict() == {"male": 1528, "infant": 1342, "female": 1307}
+    assert [*X.iloc[0], y[0]] == ["male", 91, 73, 19, 102.8, 44.9, 20.2, 30, 15]
+    assert (X["height"].min(), X["height"].max()) == (0, 226)
