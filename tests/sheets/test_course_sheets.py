@@ -64,7 +64,7 @@ def test_solutions_pass_blanks_fail_and_each_mistake_is_named(stem):
         ("02_impurity", "gini", "loops over set(counts)", 0),
         ("05_regression", "best_threshold", "starts its best cost at 1000", 0),
         ("09_dbscan", "gower", "takes 0 for missing", 0),
-        ("11_robustness", "omega_alike", "ends with b if b > 0 else nan", 0.75),
+        ("11_robustness", "omega_alike", "ends with b if b > 0 else nan", 1.5),
         ("12_audit", "unseen_features", "uses (high - low) // 4", 0),
     ],
 )
