@@ -1,6 +1,7 @@
 """Find the course's notebooks, copy them out of the package, and open them."""
 
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -8,6 +9,8 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import quote
+
+from nbformat import NotebookNode
 
 from lecturekit.errors import SheetError
 from lecturekit.sheets import notebooks
@@ -19,6 +22,7 @@ FIRST_PAGE = "notebooks/00_start_here.ipynb"
 RECORD = ".release.json"  # in a hand-out: the digest of each file that was released
 DEFAULT_COPY = Path("lecturekit-course")
 TEACHING_NOTE = "<details><summary>Teaching note"  # how a lecture's speaker notes begin
+ONLY_SHOWS = re.compile(r"[\w.]*(_explorer\(\)|show_source\([^()]*\))")
 
 
 def solution_path(sheet: str) -> Path:
@@ -32,13 +36,22 @@ def find_all(name: str) -> list[tuple[str, Path]]:
         notebook = notebooks.read(path)
         if sheet := stamp_of(notebook).get("sheet"):  # somebody may have typed into it
             return [("solutions", _find(sheet, "solutions"))]
-        is_sheet = any("Sheet(" in cell.source for cell in notebook.cells)
-        return [("solutions" if is_sheet else "notebooks", path.resolve())]
+        return [("solutions" if is_sheet(notebook) else "notebooks", path.resolve())]
     found = []
     for folder in "notebooks", "solutions":
         with suppress(SheetError):
             found.append((folder, _find(name, folder)))
     return found or [("solutions", _find(name, "solutions"))]  # which says what there is
+
+
+def is_sheet(notebook: NotebookNode) -> bool:
+    return any("Sheet(" in cell.source for cell in notebook.cells)
+
+
+def shows_code(cell: NotebookNode) -> bool:
+    """Whether a room should see a code cell: not the set-up, nor a call for a widget or source."""
+    is_skipped = cell.metadata.get("slideshow", {}).get("slide_type") == "skip"
+    return not (is_skipped or ONLY_SHOWS.fullmatch(cell.source.strip()))
 
 
 def sheet_files(folder: Path, sheet: str) -> dict[Path, bytes]:
@@ -97,12 +110,11 @@ def open_lab(folder: Path | None, options: Sequence[str]) -> int:
 
 
 def present(lecture: str, options: Sequence[str]) -> int:
-    """Serve one lecture through Voilà: live widgets, no code and no speaker notes."""
+    """Serve the lectures through Voilà, starting at this one."""
     notebook = _find(lecture, "notebooks")
     if not find_spec("voila"):
         raise SheetError("Presenting needs Voilà. Install it with: pip install voila")
-    no_notes = f"--RegexRemovePreprocessor.patterns={TEACHING_NOTE}"
-    return _serve("voila", [str(notebook), no_notes, *options])
+    return _serve("lecturekit.presenting", [str(notebook), *options])
 
 
 def _first_page(folder: Path) -> str:
@@ -124,7 +136,8 @@ def _find(name: str, folder: str) -> Path:
         *sorted((course_root() / folder).glob("*.ipynb")),
     ]
     for path in [*known, Path(f"{name}.ipynb")]:
-        if name in (path.stem, path.name, path.stem.partition("_")[0]) and path.is_file():
+        number = path.stem.partition("_")[0]
+        if name in (path.stem, path.name, number, number.removeprefix("0")) and path.is_file():
             return path.resolve()
     stems = ", ".join(sorted({path.stem for path in known}))
     raise SheetError(f"There is no notebook {name!r}. Give a path, or one of: {stems}.")
