@@ -8,16 +8,22 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.cmd.build import build_main
 
 from lecturekit.course import blank_sheets
 from lecturekit.sheets import notebooks
-from tools.slides import MATHJAX, ROOT
+from lecturekit.sheets.questions import read_practice
+from tools import frames
+from tools.frames import ROOT, TOOLS
+from tools.quizzes import with_forms
+from tools.slides import MATHJAX
 
 SOURCE, OUT = ROOT / "build" / "site-source", ROOT / "build" / "site"
 API = ["lecturekit", "lecturekit.trees", "lecturekit.trust", "lecturekit.datasets"]
 API += ["lecturekit.plots", "lecturekit.widgets", "lecturekit.sheets"]
+ASSETS = [TOOLS / "site.js", TOOLS / "site.css", *frames.ASSETS]
 SETTINGS = {
     "project": "lecturekit",
     "html_title": "Decision trees and trust in explanations",
@@ -29,6 +35,8 @@ SETTINGS = {
         "use_download_button": False,
     },
     "html_static_path": ["static"],
+    "html_css_files": [path.name for path in ASSETS if path.suffix == ".css"],
+    "html_js_files": [path.name for path in ASSETS if path.suffix == ".js"],
     "html_copy_source": False,
     "mathjax_path": MATHJAX.name,
     "myst_enable_extensions": ["dollarmath"],
@@ -45,16 +53,19 @@ SETTINGS = {
 
 
 def build(solutions: bool) -> int:
+    frames.build()
     for old in (SOURCE, OUT):
         shutil.rmtree(old, ignore_errors=True)
     shutil.copytree(ROOT / "docs", SOURCE / "docs", ignore=shutil.ignore_patterns(".*"))
     (SOURCE / "static").mkdir()
-    shutil.copy(MATHJAX, SOURCE / "static")
+    for asset in [MATHJAX, *ASSETS]:
+        shutil.copy(asset, SOURCE / "static")
     parts = {"notebooks": "Lectures", "exercises": "Sheets"}
     parts |= {"solutions": "Solutions"} if solutions else {}
     for name, content in blank_sheets().items():  # never what someone has typed into exercises/
         if name.suffix == ".ipynb":
-            _copy_notebook(nbformat.reads(content.decode(), as_version=4), name)
+            sheet = nbformat.reads(content.decode(), as_version=4)
+            _copy_notebook(with_forms(sheet, read_practice(ROOT / "exercises", name.stem)), name)
     for folder in parts.keys() - {"exercises"}:
         for path in (ROOT / folder).glob("*.ipynb"):
             _copy_notebook(notebooks.read(path), path.relative_to(ROOT))
@@ -68,14 +79,20 @@ def build(solutions: bool) -> int:
     _write_api()
     doctrees = ["-d", str(SOURCE / ".doctrees")]
     status = build_main(["-q", "-W", "--keep-going", *doctrees, str(SOURCE), str(OUT)])
+    frames.share(OUT)
     print(f"The site is in {OUT}")
     return status
 
 
 def _copy_notebook(notebook: nbformat.NotebookNode, name: Path) -> None:
-    """Without speaker notes, and with each figure's alt text where myst-nb looks for it."""
+    """Without speaker notes, with live widgets, and with alt texts where myst-nb looks."""
     notebook = notebooks.without_notes(notebook)
     notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
+    if name.parent.name == "notebooks":
+        for place, widget in frames.widgets_in(notebook.cells).items():
+            cell = notebook.cells[place]
+            live = widget.html(cell.metadata.get("alt", ""), up="../")
+            cell.outputs = [nbformat.v4.new_output("display_data", {"text/html": live})]
     for cell in notebook.cells:
         if "alt" in cell.metadata:
             cell.metadata.mystnb = {"image": {"alt": cell.metadata.alt}}
@@ -107,8 +124,20 @@ def setup(app: Sphinx) -> None:
         lines = arguments[-1]
         lines[:] = [line if ">>>" in line else line.replace("|", r"\|") for line in lines]
 
+    app.connect("doctree-read", _add_jupyter_anchors)
     app.connect("autodoc-skip-member", is_borrowed)
     app.connect("autodoc-process-docstring", escape_bars)
+
+
+def _add_jupyter_anchors(app: Sphinx, page: nodes.document) -> None:
+    """A notebook's heading also answers to its text with hyphens for spaces, as in JupyterLab."""
+    if Path(page["source"]).suffix == ".ipynb":
+        slugs = app.env.metadata[app.env.docname].setdefault("myst_slugs", {})
+        for section in page.findall(nodes.section):
+            title = section[0].astext()
+            if (anchor := title.replace(" ", "-")) not in slugs:
+                section["ids"].append(anchor)
+                slugs[anchor] = (section.line, section["ids"][0], title)
 
 
 def _write(name: str, text: str) -> None:

@@ -4,40 +4,46 @@ import re
 import shutil
 from dataclasses import dataclass, field
 from html import escape
-from pathlib import Path
 
 from jinja2 import Template
 from nbconvert.filters.markdown_mistune import markdown2html_mistune
 from nbformat import NotebookNode
 from pygments.formatters import HtmlFormatter
 
+from lecturekit.course import shows_code
 from lecturekit.sheets import notebooks
+from tools import frames
+from tools.frames import ROOT, TOOLS
 
-ROOT = Path(__file__).parents[1]
 OUT = ROOT / "build" / "slides"
 MODULES = ROOT / "build" / "node_modules"
 MATHJAX = MODULES / "mathjax/es5/tex-svg-full.js"  # one file, and no fonts to load
 ASSETS = [
     MATHJAX,
+    TOOLS / "deck.js",
+    *frames.ASSETS,
     *(MODULES / "reveal.js" / name for name in ("dist/reveal.js", "dist/reveal.css")),
     MODULES / "reveal.js/plugin/notes/notes.js",
 ]
+FIGURE = re.compile(r'<img|<div class="live"')
 FOLDED = re.compile(r"<details>\s*<summary>(.*?)</summary>(.*)</details>", re.DOTALL)
 
 
 @dataclass
 class Slide:
     section: str  # repeated above a slide that has no heading of its own
+    has_heading: bool
     parts: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
 
 def build() -> None:
+    frames.build()
     shutil.rmtree(OUT, ignore_errors=True)
     (OUT / "assets").mkdir(parents=True)
     for asset in ASSETS:
         shutil.copy(asset, OUT / "assets")
-    source = (ROOT / "tools" / "deck.html").read_text(encoding="utf-8")
+    frames.share(OUT)
+    source = (TOOLS / "deck.html").read_text(encoding="utf-8")
     template, colors = (
         Template(source, autoescape=True),
         HtmlFormatter().get_style_defs(".highlight"),
@@ -51,48 +57,63 @@ def build() -> None:
 
 
 def slides(cells: list[NotebookNode]) -> list[Slide]:
-    """Cut the cells at their slide marks. A folded answer gets a slide after its question's."""
-    deck, section = [Slide("")], ""
-    for cell in cells:
+    """Cut the cells at their slide marks; deck.js cuts again where a slide is too full.
+
+    A folded answer gets the next slide, with its question's figure. Notes stay with the question.
+    """
+    deck, section, widgets = [Slide("", True)], "", frames.widgets_in(cells)
+    asking = deck[0]
+    for place, cell in enumerate(cells):
         kind = cell.metadata.get("slideshow", {}).get("slide_type")
         folded = FOLDED.fullmatch(cell.source.strip())
         if kind == "notes":
-            deck[-1].notes.append(_markdown(folded[2] if folded else cell.source))
+            note = _markdown(folded[2] if folded else cell.source)
+            asking.parts.append(f'<aside class="notes">{note}</aside>')
+        elif kind != "skip" and folded:
+            figures = [part for part in asking.parts if FIGURE.match(part)]
+            answer = _markdown(f"### {folded[1]}\n{folded[2]}")
+            deck.append(
+                Slide(section, True, [f'<div class="answer">{answer}</div>', *figures[-1:]])
+            )
         elif kind != "skip":
             heading = re.match(r"#+ (.*)", cell.source) if cell.cell_type == "markdown" else None
             section = heading[1] if heading else section
-            if kind in ("slide", "subslide") or folded:
-                deck.append(Slide("" if heading else section))
-            parts = [_markdown(f"### {folded[1]}\n{folded[2]}")] if folded else _cell(cell)
-            deck[-1].parts += [
-                f'<div class="fragment">{p}</div>' if kind == "fragment" else p for p in parts
+            if kind in ("slide", "subslide") or asking is not deck[-1]:
+                deck.append(asking := Slide(section, bool(heading)))
+            asking.parts += [
+                f'<div class="fragment">{part}</div>' if kind == "fragment" else part
+                for part in _cell(cell, widgets.get(place))
             ]
     return [slide for slide in deck if slide.parts]
 
 
-def _cell(cell: NotebookNode) -> list[str]:
+def _cell(cell: NotebookNode, widget: frames.Widget | None) -> list[str]:
     if cell.cell_type == "markdown":
         return [_markdown(cell.source)]
-    return [part for output in cell.get("outputs", []) for part in _output(output, cell)]
+    alt = cell.metadata.get("alt", "")
+    parts = [widget.html(alt)] if widget else [_output(o, alt) for o in cell.get("outputs", [])]
+    if not shows_code(cell):
+        return parts
+    code = _markdown(f"````python\n{cell.source}\n````")
+    if parts and all(map(FIGURE.match, parts)):
+        return [f'<details class="code" open><summary>Code</summary>{code}</details>', *parts]
+    return [f'<div class="{"code" if parts else ""}">{code}</div>', *parts]
 
 
-def _output(output: NotebookNode, cell: NotebookNode) -> list[str]:
+def _output(output: NotebookNode, alt: str) -> str:
     data = output.get("data", {"text/plain": output.get("text", "")})
     if "image/png" in data:
-        alt, text = escape(cell.metadata.get("alt", "")), data.get("text/plain", "")
-        picture = f'<img alt="{alt}" src="data:image/png;base64,{data["image/png"]}">'
-        is_widget = "\n" not in text and not text.startswith(("<", "DecisionTree"))
-        return [picture, *([f'<p class="caption">{escape(text)}</p>'] if is_widget else [])]
+        return f'<img alt="{escape(alt)}" src="data:image/png;base64,{data["image/png"]}">'
     if "text/markdown" in data:
-        return [_markdown(data["text/markdown"])]
+        return _markdown(data["text/markdown"])
     if "text/html" in data:
-        return [f'<div class="table">{data["text/html"]}</div>']
-    return [f"<pre>{escape(data['text/plain'].rstrip())}</pre>"]
+        return f'<div class="table">{data["text/html"]}</div>'
+    return f'<pre class="printed">{escape(data["text/plain"].rstrip())}</pre>'
 
 
 def _markdown(text: str) -> str:
     """As HTML. A deck travels without the notebooks, so links to them become plain text."""
-    text = re.sub(r"\[([^\]]+)\]\([^):]+\.(?:ipynb|md)\)", r"\1", text)
+    text = re.sub(r"\[([^\]]+)\]\([^):]+\.(?:ipynb|md)(?:#[^)]*)?\)", r"\1", text)
     return f"<div>{markdown2html_mistune(text)}</div>"
 
 

@@ -1,0 +1,53 @@
+// Fits the slides to the screen once their formulas are set, and then starts the deck.
+"use strict";
+
+const isShown = part => !part.matches(".section, aside");
+const overflows = slide => slide.scrollHeight > slide.clientHeight;
+
+// A copy of `box` round each of its paragraphs and tables.
+function pieces(box) {
+  if (!box.matches("div:not(.live)") || !box.children.length) return [box];
+  return [...box.children].flatMap(pieces).map(piece => {
+    const copy = box.cloneNode();
+    copy.append(piece);
+    return copy;
+  });
+}
+
+// What does not fit goes on to a new slide. A figure's code is folded first, and other code stays
+// with its output unless the two fill more than a slide.
+function fit(slide) {
+  for (const part of [...slide.children])
+    if (part.offsetHeight > 0.85 * slide.clientHeight) part.replaceWith(...pieces(part));
+  const foldable = [...slide.querySelectorAll("details.code")];
+  if (overflows(slide)) foldable.forEach(code => (code.open = false));
+  const next = slide.cloneNode();
+  while (overflows(slide)) {
+    const parts = [...slide.children].filter(isShown);
+    const starts = parts.slice(1).filter(part => !part.previousElementSibling.matches(".code"));
+    const first = starts.at(-1) ?? parts.slice(1).findLast(part => !part.matches("details + *"));
+    if (!first) break;
+    next.prepend(...[...slide.children].slice([...slide.children].indexOf(first)));
+  }
+  if (!next.children.length) return;
+  next.prepend(element("p", {className: "section"}, slide.dataset.section));
+  foldable.forEach(code => (code.open ||= next.contains(code)));
+  slide.after(next);
+  fit(next);
+}
+
+// A clicker turns the page although a control has the focus.
+addEventListener("keydown", event => {
+  if (["PageUp", "PageDown", "Escape"].includes(event.key)) document.activeElement.blur();
+}, true);
+
+addEventListener("load", async () => {
+  await MathJax.startup.promise;
+  document.querySelectorAll(".slides > section").forEach(fit);
+  document.body.classList.remove("fitting");
+  Reveal.initialize({
+    width: 1280, height: 720, margin: 0.02, center: false, display: "flex", controls: false,
+    transition: "none", hash: true, slideNumber: "c/t", plugins: [RevealNotes],
+    scrollActivationWidth: null,
+  });
+});

@@ -1,0 +1,35 @@
+"use strict";
+
+// Links in stored outputs are written for JupyterLab.
+function linkToPages(part) {
+  for (const link of part.querySelectorAll('a[href*=".ipynb"]:not([href*="://"])'))
+    link.setAttribute("href", link.getAttribute("href").replace(".ipynb", ".html"));
+}
+
+function answerable(quiz) {
+  const verdict = quiz.querySelector(".verdict");
+  quiz.addEventListener("change", () => verdict.replaceChildren());
+  quiz.addEventListener("submit", event => {
+    event.preventDefault();
+    const answer = new FormData(quiz).getAll("option").join("");
+    verdict.innerHTML = JSON.parse(quiz.dataset.verdicts)[answer] ?? "Choose an option first.";
+    linkToPages(verdict);
+  });
+}
+
+function markWideFormulas() {
+  for (const formula of document.querySelectorAll("div.math"))
+    formula.classList.toggle("scrolls", formula.scrollWidth > formula.clientWidth + 1);
+}
+
+document.addEventListener("DOMContentLoaded", () => {
+  linkToPages(document);
+  document.querySelectorAll("form.quiz").forEach(answerable);
+  new ResizeObserver(markWideFormulas).observe(document.querySelector("main"));
+  if (typeof Search === "undefined") return;
+  const textOf = Search.htmlToText; // which would take the theme's menus for the page's text
+  Search.htmlToText = (html, anchor) => {
+    const article = new DOMParser().parseFromString(html, "text/html").querySelector("article");
+    return textOf(`<div role="main">${article.innerHTML}</div>`, anchor);
+  };
+});
