@@ -43,7 +43,7 @@ def _parser() -> argparse.ArgumentParser:
     add("folder", nargs="?", type=Path, metavar="DIR", help="default: the nearest copy")
 
     add = command(_present)
-    add("lecture", metavar="LECTURE", help="a number such as 01, a stem or a path")
+    add("lecture", metavar="LECTURE", help="a number such as 3, a stem or a path")
 
     add = command(_new)
     add("path", type=Path, metavar="NOTEBOOK", help="such as solutions/kmeans.ipynb")
@@ -122,7 +122,7 @@ def _lab(args: argparse.Namespace) -> int:
 
 
 def _present(args: argparse.Namespace) -> int:
-    """Show a lecture with live widgets and no code. Options after `--` go to Voilà."""
+    """Project the lectures, starting at this one. Options after `--` go to Voilà."""
     from lecturekit.course import present
 
     return present(args.lecture, args.server_options)

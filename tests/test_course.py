@@ -53,7 +53,7 @@ def test_lab_on_a_folder_with_no_course_says_what_to_do(tmp_path, capsys, served
     assert "lecturekit init" in capsys.readouterr().err and served == []
 
 
-@pytest.mark.parametrize("name", ["02", "02_impurity", "02_impurity.ipynb"])
+@pytest.mark.parametrize("name", ["2", "02", "02_impurity", "02_impurity.ipynb"])
 def test_a_sheet_is_found_by_number_or_stem(name):
     assert course.solution_path(name) == course.course_root() / "solutions/02_impurity.ipynb"
 

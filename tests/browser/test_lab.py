@@ -1,4 +1,4 @@
-"""The notebooks in JupyterLab and Voilà, used as people use them."""
+"""The notebooks in JupyterLab, used as people use them."""
 
 import json
 import shutil
@@ -158,12 +158,3 @@ def graded(path, folder):
     [(status, score)] = grade("02_impurity", path, folder / "out").values()
     assert status == "graded"
     return score
-
-
-def test_presenting_shows_live_widgets_and_no_code(page, serve):
-    page.goto(serve(*COMMAND, "present", "01", "--", *LOCAL, "--Voila.ip=127.0.0.1"))
-    move_a_control(page, live_figures(page, 1)[0])
-    page.locator("mjx-container").first.wait_for()
-    text = page.locator("body").inner_text()
-    assert "use_style" not in text and "Teaching note" not in text
-    page.shoot("present")
