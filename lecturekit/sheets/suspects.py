@@ -46,6 +46,8 @@ def _unread(function: ast.AST) -> Iterator[str]:
             case ast.FunctionDef(args=args) if node is function:
                 for name in (arg.arg for arg in args.args if arg.arg not in read):
                     yield f"Your function never reads its argument `{name}`."
+            case ast.Assign(targets=[ast.Name(name)]) if name not in read and name != "_":
+                yield f"Your function sets `{name}`, but never uses it."
             case ast.For(body=body) if not any(isinstance(n, ast.Break) for n in ast.walk(node)):
                 targets = (step.targets[0] for step in body if isinstance(step, ast.Assign))
                 for name in (one.id for one in targets if isinstance(one, ast.Name)):

@@ -38,7 +38,7 @@ CHANGES = (
     "Your function changes `{0}`, so a step that reads `{0}` afterwards no longer sees what came "
     "in. Work on a `.copy()`: a second name for it is no copy."
 )
-CANDIDATES = 4  # of the smallest examples, the first that can be drawn is shown
+CANDIDATES = 8  # of the smallest examples, the first that can be drawn is shown
 
 
 @dataclass(frozen=True)

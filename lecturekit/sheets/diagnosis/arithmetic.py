@@ -83,13 +83,14 @@ def calculation(pairs: Sequence[Pair], tolerance: float) -> str:
 
 
 def _guesses(n: Numbers, pairs: Sequence[Pair]) -> Iterator[tuple[str, Any]]:
-    want, got = n.want, n.got
+    want: Any = n.want
+    got: Any = n.got
     for words, change in CHANGES.items():
         yield words, change(want)
     for digits in range(6):
         to = f"{digits} decimal{'s' * (digits > 1)}" if digits else "a whole number"
         halfway = np.abs(got - want) <= 0.5001 * 10.0**-digits  # may go either way
-        rounded = np.where(halfway, got, want).round(digits)
+        rounded = np.round(np.where(halfway, got, want), digits)
         yield f"the expected one rounded to {to}. Does your code round it?", rounded
     for factor, words in FACTORS.items():
         yield words, want * factor
@@ -143,9 +144,10 @@ def _sizes(pairs: Sequence[Pair]) -> dict[str, Any]:
 
 def sizes_of(inputs: dict[str, Any]) -> Iterator[tuple[str, float]]:
     for name, value in inputs.items():
+        shape: Any = getattr(value, "shape", ())
         if is_number(value) and abs(value) < 1e300:
             yield f"`{name}`", value
-        elif len(shape := getattr(value, "shape", ())) == 2:
+        elif len(shape) == 2:
             yield f"the number of rows of `{name}`", shape[0]
             yield f"the number of columns of `{name}`", shape[1]
         elif len(shape) == 1 or isinstance(value, list | tuple | str):

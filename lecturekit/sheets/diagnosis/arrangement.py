@@ -133,9 +133,7 @@ def length(pairs: Sequence[Pair], tolerance: float) -> str:
     if ours and theirs:
         return f"has the wrong length: it is always {theirs}, and should be {ours}. Check `axis=`."
     if len({*want}) >= DISTINCT and ((got == 2 * want) | (got == 2 * want + 1)).all():
-        return (
-            "is always about twice as long as expected. Between lists, `+` joins and does not add."
-        )
+        return "is always about twice as long as expected. Are lists joined by `+`, and not added?"
     if len({*want}) >= DISTINCT and (2 * got == want).all():
-        return "is always half as long as expected. Between arrays, `+` adds and does not join."
+        return "is always half as long as expected. Are two arrays added, or stacked sideways?"
     return ""

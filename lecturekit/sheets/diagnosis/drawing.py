@@ -15,7 +15,7 @@ from lecturekit.sheets.inputs import show
 INK, FAINT, BLUE, MARK = "#222", "#777", "#0072B2", "#D55E00"
 SIGNS = [*zip("●▲■◆▼★", [BLUE, "#B87A00", "#009E73", "#CC79A7", "#56B4E9", INK], strict=True)]
 WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 340, 240, 56, 326, 32, 196  # of a plot
-BOX, LINE = 132, 14  # a node's width, and the height of a line in it
+LETTER, LINE = 5.6, 14  # the width and the height of text in a node
 MOST_LEAVES = 4
 Point = tuple[float, float]
 
@@ -38,13 +38,14 @@ def _svg(title: str, width: float, height: float, parts: Sequence[str]) -> str:
 def tree(title: str, root: dict[str, Any], marked: Path, entry: Any, whole: bool) -> str:
     """Unless it is drawn `whole`, the branches off the way to the marked node end in dots."""
     parts, columns, ends = list[str](), count(), list[float]()
+    box = _widest(root) * LETTER + 16
 
     def draw(node: dict[str, Any], at: Path, y: float) -> float:
-        own = [*(item for item in node.items() if item[0] not in children(node))][:5]
+        own = _lines(node)
         height, is_open = LINE * max(len(own), 1) + 8, whole or at == marked[: len(at)]
         below = [*children(node).items()][: MOST_LEAVES * is_open]
         xs = [draw(child, (*at, key), y + height + 28) for key, child in below]
-        x = sum(xs) / len(xs) if xs else (next(columns) + 0.5) * (BOX + 8) + 6
+        x = sum(xs) / len(xs) if xs else (next(columns) + 0.5) * (box + 8) + 6
         for (key, _), to in zip(below, xs, strict=True):
             parts.append(f'<path d="M{x} {y + height}L{to} {y + height + 28}" stroke="{FAINT}"/>')
             side = f'text-anchor="{"end" if to < x else "start"}" font-size="11" fill="#555"'
@@ -52,11 +53,10 @@ def tree(title: str, root: dict[str, Any], marked: Path, entry: Any, whole: bool
                 _text((x + to) / 2 + math.copysign(9, to - x), y + height + 13, _name(key), side)
             )
         frame = f'"{MARK}" stroke-width="3"' if at == marked else f'"{FAINT}"'
-        size = f'x="{x - BOX / 2}" y="{y}" width="{BOX}" height="{height}"'
+        size = f'x="{x - box / 2}" y="{y}" width="{box}" height="{height}"'
         parts.append(f'<rect {size} rx="5" fill="#f4f4f4" stroke={frame}/>')
-        for row, (key, value) in enumerate(own, 1):
+        for row, (key, words) in enumerate(own.items(), 1):
             bold = 'font-weight="bold"' * (at == marked and key == entry)
-            words = cut(f"{_name(key)}: {show(value, 4)}", 21)
             parts.append(_text(x, y + LINE * row, words, f'font-size="11" {bold}'))
         if children(node) and not below:
             parts.append(_text(x, y + height + 16, "⋮"))
@@ -64,7 +64,16 @@ def tree(title: str, root: dict[str, Any], marked: Path, entry: Any, whole: bool
         return x
 
     draw(root, (), 32)
-    return _svg(title, max(next(columns) * (BOX + 8) + 12, 8 * len(title) + 20), max(ends), parts)
+    return _svg(title, max(next(columns) * (box + 8) + 12, 8 * len(title) + 20), max(ends), parts)
+
+
+def _lines(node: dict[str, Any]) -> dict[str, str]:
+    own = [key for key in node if key not in children(node)][:5]
+    return {key: cut(f"{_name(key)}: {show(node[key], 4)}", 24) for key in own}
+
+
+def _widest(node: dict[str, Any]) -> int:
+    return max([8, *map(len, _lines(node).values()), *map(_widest, children(node).values())])
 
 
 def _name(key: str) -> str:
@@ -78,6 +87,7 @@ class Plot:
         self.labels = x_label, y_label
         sides = ([p[k] for p in points if _is_finite(p[k])] or [0] for k in (0, 1))
         self.ranges = [(min(side), max(side)) for side in sides]
+        self.ticks = [*self.ranges]  # two on each axis
 
     def line(self, title: str, points: Sequence[Point], marked: Point, dots: bool = True) -> str:
         placed = [self._at(point) for point in points if all(map(_is_finite, point))]
@@ -101,9 +111,9 @@ class Plot:
         for k in [*range(len(points)), first]:  # no other point may hide it
             (x, y), (sign, color) = self._at(points[k]), signs[labels[k]]
             halo = 'stroke="white" stroke-width="3" paint-order="stroke"'
-            parts.append(_text(x, y + 5, sign, f'font-size="14" fill="{color}" {halo}'))
+            parts.append(_text(x, y + 6, sign, f'font-size="18" fill="{color}" {halo}'))
         for row, (label, (sign, color)) in enumerate(signs.items(), 1):
-            parts.append(_text(WIDTH + 2, TOP + 18 * row, sign, f'font-size="14" fill="{color}"'))
+            parts.append(_text(WIDTH + 2, TOP + 18 * row, sign, f'font-size="18" fill="{color}"'))
             parts.append(
                 _text(WIDTH + 14, TOP + 18 * row, cut(show(label), 9), 'text-anchor="start"')
             )
@@ -127,7 +137,7 @@ class Plot:
 
     def _axes(self) -> Iterator[str]:
         yield f'<path d="M{LEFT} {TOP}V{BOTTOM}H{RIGHT}" fill="none" stroke="{FAINT}"/>'
-        for corner in dict.fromkeys(zip(*self.ranges, strict=True)):
+        for corner in dict.fromkeys(zip(*self.ticks, strict=True)):
             x, y = self._at(corner)
             yield f'<path d="M{x:.0f} {BOTTOM}v4" stroke="{FAINT}"/>'
             yield _text(x, BOTTOM + 16, f"{corner[0]:.4g}")

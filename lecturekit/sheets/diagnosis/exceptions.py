@@ -76,6 +76,9 @@ WORDS = {
         "A single number is used here as if it had entries. To count up to `n`, use `range(n)`; "
         "to keep several numbers from a sum or a mean, give `axis=`."
     ),
+    r"'(set|zip|map|generator|dict_\w+)' object is not subscriptable": (
+        "A value of type `{0}` has no positions. Make a list of it first, with `list` or `sorted`."
+    ),
     r"only integer scalar arrays can be converted|list indices must be .* not (?:tuple|list)": (
         "Several positions stand where one whole number is needed. A list takes only one at a "
         "time: make it an array first, with `np.array(...)`."
@@ -133,8 +136,8 @@ WORDS = {
     r"all the input array|must have the same number of columns": (
         "The arrays do not fit together. Print each `.shape`, and check rows against columns."
     ),
-    r"setting an array element with a sequence": (
-        "Several numbers stand where an array has room for one, or its rows differ in length."
+    r"setting an array element with a sequence|argument must be .* number, not '(?:list|tuple)'": (
+        "Several numbers stand where there is room for one, or an array's rows differ in length."
     ),
     r"boolean index did not match.* axis (\d+).*? is (\d+) .* is (\d+)": (
         "A mask of length {2} is used on an axis of length {1}. Was it made from another array, "
@@ -184,7 +187,7 @@ WORDS = {
         "A function calls itself without end. Each call must get a smaller problem, and the "
         "smallest must return before the next call."
     ),
-    r"^KeyError: (.{1,60})": (
+    r"^KeyError: ([^`\n]{1,60})(?:\n|$)": (
         "The key {0} is looked up in something that does not have it. Check its spelling, and "
         "whether you test with `in` on the very thing that you then read."
     ),

@@ -28,7 +28,7 @@ DEEPER, SHORTER = "goes on where a leaf is expected", "has a leaf where it shoul
 def pattern(pairs: Sequence[Pair], tolerance: float, subject: str = "Your result") -> str:
     """The most exact thing that can be said of all the pairs."""
     pairs = [pair for pair in pairs if pair.want is not None or pair.got is not None]
-    for rule in _an_input, _constant, rearrangement, calculation:
+    for rule in _an_input, _constant, rearrangement, calculation, _positions:
         if said := rule(pairs, tolerance):
             return f"{subject} {said}"
     if any(is_tree(pair.want) for pair in pairs):
@@ -50,6 +50,27 @@ def _an_input(pairs: Sequence[Pair], tolerance: float) -> str:
         with suppress(NotData, KeyError):
             if all(same(plain(pair.inputs[name]), pair.got, tolerance) for pair in pairs):
                 return f"is always just `{name}`, as it came in. Do you return what you worked out?"
+    return ""
+
+
+def _positions(pairs: Sequence[Pair], tolerance: float) -> str:
+    """Entries of an input stand for their positions, or the other way round."""
+
+    def picked(items: list[Any], at: Any) -> Any:
+        if isinstance(at, list):
+            return [picked(items, one) for one in at]
+        return at if at is None or at == -1 else items[at]
+
+    for name in pairs[0].inputs if len(_wrong(pairs, tolerance)) >= 2 * DISTINCT else ():
+        ways = {
+            f"holds entries of `{name}`, where their positions are expected.": 1,
+            f"holds positions in `{name}`, where the entries at those positions are expected.": -1,
+        }
+        for words, order in ways.items():
+            with suppress(NotData, LookupError, TypeError):
+                sides = ((plain(p.inputs[name]), *(p.want, p.got)[::order]) for p in pairs)
+                if all(same(picked(items, at), found, tolerance) for items, at, found in sides):
+                    return words
     return ""
 
 

@@ -90,8 +90,10 @@ def _leaves(node: dict[str, Any]) -> int:
 def _groups(shown: Pair, name: str, first: int) -> dict[str, str]:
     """The rows of the table `name`, with a sign for each label. −1 is the usual one for none."""
     table = shown.inputs[name]
-    points = [(row[0], row[1] if len(row) > 1 else 0) for row in table.tolist()]
-    plot = Plot(points, f"{name}[:, 0]", f"{name}[:, 1]" * (table.shape[1] > 1))
+    rows, is_line = table.tolist(), table.shape[1] == 1  # on a line, equal rows pile up
+    points = [(row[0], rows[:k].count(row) if is_line else row[1]) for k, row in enumerate(rows)]
+    room = [(rows[0][0], -2), (rows[0][0], 5)] * is_line
+    plot = Plot(points + room, f"{name}[:, 0]", "" if is_line else f"{name}[:, 1]")
     labels = sorted({*shown.want, *shown.got}, key=str)
     signs = dict(zip((label for label in labels if label != -1), cycle(SIGNS), strict=False))
     signs |= {-1: ("✕", FAINT)} if -1 in labels else {}
@@ -132,6 +134,7 @@ def _staircases(shown: Pair, path: Path) -> dict[str, str]:
     margin = (max(edges) - min(edges)) / 4 or 1
     ends = min(edges) - margin, max(edges) + margin
     plot = Plot([(x, y) for x in ends for y in shown.want[1] + shown.got[1]], "edges", "heights")
+    plot.ticks[0] = min(edges), max(edges)
     step, drawn = int(path[1]) if len(path) > 1 else 0, {}
     for title, (edges, heights) in zip(TITLES, (shown.want, shown.got), strict=True):
         spans = [*pairwise([ends[0], *edges, ends[1]])]
