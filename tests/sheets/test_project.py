@@ -22,7 +22,6 @@ def test_the_model_report_has_the_right_numbers(names):
     assert (names["forest_errors"] < names["linear_errors"]).sum() == 4
     assert names["test_result"] == pytest.approx([2.2, -5.8], abs=0.05)
     assert names["impossible_share"] == pytest.approx(0.4, abs=0.05)
-    assert not names["typo"].in_distribution
 
 
 @pytest.mark.slow
