@@ -72,7 +72,7 @@ class _DecisionTree(TreeSettings):
         return self
 
     def _root(self, D: int, n: int, weights: np.ndarray | None) -> Root:
-        n, weight = (n, n) if weights is None else (np.count_nonzero(weights), weights.sum())
+        n, weight = (n, n) if weights is None else (int(np.count_nonzero(weights)), weights.sum())
         limits, features, rng = self._limits(n, D, weight), np.arange(D), None
         if self.random_state is not None or limits.max_features < D:
             rng = generator(self.random_state)

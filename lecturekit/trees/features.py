@@ -2,6 +2,7 @@
 
 import warnings
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -28,8 +29,12 @@ def features_of(model: Any) -> Features:
     """How a fitted model, ours or scikit-learn's, reads its rows."""
     if known := getattr(model, "_features", None):
         return known
-    zeros, names = np.zeros((1, model.n_features_in_)), getattr(model, "feature_names_in_", None)
-    return Features(zeros if names is None else pd.DataFrame(zeros, columns=names))
+    return _numbers(model.n_features_in_, tuple(getattr(model, "feature_names_in_", ())))
+
+
+@lru_cache(maxsize=16)  # a slider asks at every move
+def _numbers(D: int, names: tuple[str, ...]) -> Features:
+    return Features(pd.DataFrame(np.zeros((1, D)), columns=names) if names else np.zeros((1, D)))
 
 
 def categorical(model: Any) -> np.ndarray:

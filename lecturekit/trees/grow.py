@@ -42,7 +42,7 @@ def prepare(columns: np.ndarray, model: Any, trees: int = 1) -> Table:
 def _few_values(columns: np.ndarray) -> bool:
     """Whether, in some of the rows, a feature has at most 20 values on average."""
     some = np.sort(columns[:, :: 1 + columns.shape[1] // 1000], axis=1)
-    return some.size > 10_000 and np.sum(some[:, 1:] > some[:, :-1]) < 20 * len(some)
+    return some.size > 10_000 and int(np.sum(some[:, 1:] > some[:, :-1])) < 20 * len(some)
 
 
 def grow(

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_matrix
 from sklearn.utils.validation import check_is_fitted
 
@@ -97,12 +98,13 @@ class Tree:
         """A function of some nodes and a value from `X` for each, which says who goes right."""
         has_gaps, is_set = np.isnan(X.min(initial=0)), np.isnan(self.threshold)
         sets = is_set.nonzero()[0].tolist()
-        listed = np.array([node + len(is_set) * k for node in sets for k in self.categories[node]])
+        pairs = [i + len(is_set) * k for i in sets for k in self.categories[i]]  # node and category
+        listed = pd.Index(pairs, dtype=np.intp) if sets else None
 
         def goes_right(node: np.ndarray, x: np.ndarray) -> np.ndarray:
             right = x > self.threshold.take(node)
-            if sets and len(at := np.flatnonzero(is_set.take(node) & ~np.isnan(x))):
-                right[at] = ~np.isin(node[at] + len(is_set) * x[at].astype(np.intp), listed)
+            if listed is not None and len(at := np.flatnonzero(is_set.take(node) & ~np.isnan(x))):
+                right[at] = listed.get_indexer(node[at] + len(is_set) * x[at].astype(np.intp)) < 0
             if has_gaps:
                 right |= np.isnan(x) & ~self.missing_go_to_left.take(node)
             return right

@@ -42,7 +42,7 @@ def explain_places(table: Any, features: Features | None, ax: Axes) -> Axes:
         axis = ax.yaxis if j else ax.xaxis
         axis.set_ticks(range(0, len(names), step), names[::step], parse_math=False, **look)
         (ax.set_ylim if j else ax.set_xlim)(-0.5, len(names) - 0.5)
-    for j in np.flatnonzero(features.dates) if features else []:
+    for j in np.flatnonzero(features.dates).tolist() if features else []:
         show_dates(ax.yaxis if j else ax.xaxis, 4)
     if lost := np.isnan(np.asarray(table, dtype=float)).any(axis=1).sum():
         note = f"not drawn: {lost} of {len(table)} rows, for a gap or an unseen category"

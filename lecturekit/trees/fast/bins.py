@@ -5,6 +5,7 @@ first, into a bin. Gaps have a bin of their own. `offers.py` lists the ways to p
 """
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -113,7 +114,9 @@ class _Tally:
         for offer in offers(self.group, self.sums, self.is_set, self.code == self.gap):
             node, sums = offer.group % len(totals), offer.left_total(self.sums)
             left, right = sums[0].astype(float), (totals.take(node) - sums[0]).astype(float)
-            gains = self.nodes.gains(sums[1:], left, right, lambda each, at=node: each.take(at, -1))
+            gains = self.nodes.gains(
+                sums[1:], left, right, partial(np.ndarray.take, indices=node, axis=-1)
+            )
             if limits.min_leaf_weight[0]:
                 gains[np.minimum(left, right) < level.least_units(limits)[node]] = -np.inf
             if rows is not None:
