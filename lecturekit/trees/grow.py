@@ -15,7 +15,7 @@ from lecturekit.trees.fast.bins import Bins
 from lecturekit.trees.fast.criteria import Criterion
 from lecturekit.trees.fast.level import Level, Limits
 from lecturekit.trees.fast.lines import Lines
-from lecturekit.trees.fast.nodes import Facts, assemble
+from lecturekit.trees.fast.nodes import Facts, Questions, assemble
 from lecturekit.trees.features import categorical
 from lecturekit.trees.structure import Tree
 
@@ -52,7 +52,7 @@ def grow(
     limits: Limits,
     rng: np.random.Generator | None,
 ) -> Tree:
-    """One tree, for a table whose feature j is `columns[j]`. `rng` draws each node's features."""
+    """One tree, for numbers whose feature j is `columns[j]`. `rng` draws each node's features."""
     root = Root(weights, limits, np.arange(len(columns)), rng)
     return grow_together(Lines(columns), [root], criterion)[0]
 
@@ -61,37 +61,50 @@ def grow_together(
     table: Table, roots: Sequence[Root], criterion: Callable[[Level], Criterion]
 ) -> list[Tree]:
     """A tree from each root. They share their `max_depth` and `max_features`."""
-    level, shared = _first_level(table, roots), roots[0].limits
+    level = _first_level(table, roots)
     limits_by_tree = np.array([root.limits for root in roots], dtype=float).T
-    rank = np.array([root.features for root in roots]).argsort(axis=1).T
+    ranks = np.array([root.features for root in roots]).argsort(axis=1).T
     levels, questions = [], []
     for depth in count():
         nodes, limits = criterion(level), Limits(*limits_by_tree.take(level.tree, axis=1))
-        splits = (
-            nodes.mixed & (level.sizes >= limits.min_samples_split) & (depth < shared.max_depth)
-        )
-        if np.count_nonzero(splits):
-            ranks, drawn = rank.take(level.tree, axis=1), None
-            if shared.max_features < len(rank):
-                drawn = _draw_features(level, roots, ranks, table.constant(level), splits)
-                ranks = np.take_along_axis(ranks, drawn, axis=0)
-            gains, settle = table.search(level, nodes, drawn, limits)
-            best = np.maximum.reduce(gains)
-            enough = best - nodes.margin
-            asked, rows, go_right = settle(
-                np.where(gains >= enough, ranks, len(rank)).argmin(axis=0), enough
-            )
+        splits = nodes.mixed & (level.sizes >= limits.min_samples_split)
+        if depth < roots[0].limits.max_depth and np.count_nonzero(splits):
+            worthwhile, asked, answers = _best_splits(table, roots, ranks, level, nodes, limits)
+            splits &= worthwhile
             questions.append(asked)
-            splits &= best > -np.inf
-            if shared.min_weighted_gain:
-                gain = np.where(splits, best + nodes.margin, 0) * nodes.unit
-                splits &= level.node_weights * gain >= limits.min_weighted_gain
+        else:
+            splits[:] = False
         facts = nodes.impurity, level.sizes, level.node_weights, nodes.value[:, None], nodes.counts
         levels.append(Facts(splits, *facts))
         if not np.count_nonzero(splits):
             break
-        level = level.below(splits, rows, go_right)
+        level = level.below(splits, answers)
     return assemble(levels, questions)
+
+
+def _best_splits(
+    table: Table,
+    roots: Sequence[Root],
+    ranks: np.ndarray,
+    level: Level,
+    nodes: Criterion,
+    limits: Limits,
+) -> tuple[np.ndarray, Questions, np.ndarray]:
+    """Whether each node has a split worth making, its question, and whether each row goes right.
+
+    A tie goes to the feature of lowest rank in the node's tree.
+    """
+    shared, D, ranks, drawn = roots[0].limits, len(ranks), ranks.take(level.tree, axis=1), None
+    if shared.max_features < D:
+        drawn = _draw_features(level, roots, ranks, table.constant(level))
+        ranks = np.take_along_axis(ranks, drawn, axis=0)
+    gains, settle = table.search(level, nodes, drawn, limits)
+    best = np.maximum.reduce(gains)
+    enough, worthwhile = best - nodes.margin, best > -np.inf
+    if shared.min_weighted_gain:
+        gain = np.where(worthwhile, best + nodes.margin, 0) * nodes.unit
+        worthwhile &= level.node_weights * gain >= limits.min_weighted_gain
+    return worthwhile, *settle(np.where(gains >= enough, ranks, D).argmin(axis=0), enough)
 
 
 def _first_level(table: Table, roots: Sequence[Root]) -> Level:
@@ -107,7 +120,7 @@ def _first_level(table: Table, roots: Sequence[Root]) -> Level:
 
 
 def _draw_features(
-    level: Level, roots: Sequence[Root], ranks: np.ndarray, constant: np.ndarray, wanted: np.ndarray
+    level: Level, roots: Sequence[Root], ranks: np.ndarray, constant: np.ndarray
 ) -> np.ndarray:
     """A column of random features for each node. Those that are constant in it come last.
 

@@ -64,13 +64,11 @@ class Bins:
             for offer, gains in _Tally(self, level, nodes, features[block], codes).scored(limits):
                 np.maximum.at(best[block].ravel(), offer.group, gains)
 
-        def settle(
-            line: np.ndarray, enough: np.ndarray
-        ) -> tuple[Questions, np.ndarray, np.ndarray]:
+        def settle(line: np.ndarray, enough: np.ndarray) -> tuple[Questions, np.ndarray]:
             feature = features[line, np.arange(count)]
             tally = _Tally(self, level, nodes, feature[None], codes_of(feature[None]))
             left = tally.first_to_reach(enough, limits)
-            return self._questions(feature, tally, left), level.rows, ~left.take(tally.bin[0])
+            return self._questions(feature, tally, left), level.by_row(~left.take(tally.bin[0]))
 
         return best, settle
 

@@ -48,10 +48,11 @@ class _Classes(Criterion):
 
     def __init__(self, level: Level, y: np.ndarray, K: int) -> None:
         self.level, self.y, self.K = level, y, K
-        self.labels = y.take(level.rows).astype(np.intp)
-        cells, size = level.node * K + self.labels, len(level.sizes) * K
+        self.labels = y.take(level.rows)
+        size = len(level.sizes) * K
+        cells = level.spread(np.arange(0, size, K)) + self.labels
         self.counts = np.bincount(cells, level.row_weights, size).reshape(-1, K) * 1.0
-        self.totals = _sums(cells[None], level.units, size).reshape(-1, K).T
+        self.totals = _sums(cells, level.units, size).reshape(-1, K).T
         self.value = self.counts / np.add.reduce(self.counts, axis=1, keepdims=True)
         self.impurity = self._impurity()
         self.mixed = np.add.reduce(self.counts > 0, axis=1) > 1
@@ -66,7 +67,7 @@ class _Classes(Criterion):
             yield self.level.running_sum(weights * (labels == k), totals)
 
     def tally(self, bins: np.ndarray, count: int) -> np.ndarray:
-        cells = bins + (1 + self.labels) * count
+        cells = bins + (1 + self.labels.astype(np.intp)) * count
         sums = _sums(cells, self.level.units, (1 + self.K) * count).reshape(-1, count)
         sums[1:].sum(axis=0, out=sums[0])
         return sums
@@ -88,15 +89,12 @@ class Gini(_Classes):
             surpluses = spread(self.value.T) * left
             surpluses -= sums
             return np.einsum("kc,kc->c", surpluses, surpluses) / (left * right)
-        total = np.zeros(1)
-        for count, p in zip(sums, self.value.T, strict=True):
-            squares = count.astype(float)
-            squares -= spread(p) * left
-            squares *= squares
-            if self.K == 2:  # one class's surplus is the other's shortfall
-                return squares * (2 / (left * right))
-            total = np.add(squares, total, out=squares)
-        return total / (left * right)
+        squares = (
+            (count - spread(p) * left) ** 2 for count, p in zip(sums, self.value.T, strict=True)
+        )
+        if self.K == 2:  # one class's surplus is the other's shortfall
+            return next(squares) * (2 / (left * right))
+        return sum(squares) / (left * right)
 
 
 class Entropy(_Classes):
@@ -112,7 +110,8 @@ class Entropy(_Classes):
         for on_left, in_node in zip(sums, self.totals, strict=True):
             on_right = spread(in_node) - on_left
             for count, size in (on_left.astype(float), left), (on_right.astype(float), right):
-                total += count * np.log2((count + 1e-9) / size)  # 1e-9 makes 0 log 0 come to 0
+                shares = (count + 1e-9) / size  # 1e-9 makes 0 log 0 come to 0
+                total += np.log2(shares, out=shares) * count
         return spread(self.impurity) + total / (left + right)
 
 
@@ -159,7 +158,9 @@ class SquaredError(Criterion):
 
 
 def _sums(bins: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
-    """`np.bincount` for several lines, in whole numbers."""
+    """`np.bincount` for one line or several, in whole numbers."""
     sums = np.zeros(count, dtype=np.int64)
-    np.add.at(sums, bins.ravel(), np.concatenate([values] * len(bins)))
+    np.add.at(
+        sums, bins.ravel(), values if bins.ndim == 1 else np.concatenate([values] * len(bins))
+    )
     return sums

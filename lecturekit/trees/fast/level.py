@@ -51,11 +51,10 @@ class Level:
     ) -> None:
         self.order, self.sizes, self.weights, self.tree = order, sizes, weights, tree
         self.rows = order[0]
-        self._row_count = self.rows.max() + 1
+        self._row_count = np.maximum.reduce(self.rows) + 1
         self.ends = sizes.cumsum()
         self.starts = self.ends - sizes
         self.places = np.arange(len(self.rows))
-        self.node = self.spread(np.arange(len(sizes)))
         self.row_weights = None if weights is None else weights.take(self.rows)
         if self.row_weights is None:
             self.node_weights = sizes.astype(float)
@@ -84,10 +83,10 @@ class Level:
         values -= self.spread(totals.cumsum() - totals)
         return values
 
-    def by_row(self, values: np.ndarray) -> np.ndarray:
-        """Move values from the places of line 0 to a table that is indexed by row."""
+    def by_row(self, values: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+        """Move values from the places of line 0, or of `rows`, to a table indexed by row."""
         table = np.empty(self._row_count, dtype=values.dtype)
-        table[self.rows] = values
+        table[self.rows if rows is None else rows] = values
         return table
 
     def weigh(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -113,15 +112,14 @@ class Level:
         """The weight that each node's children need."""
         return (1 - TIE) * WHOLE * (limits.min_leaf_weight / self.node_weights)
 
-    def below(self, splits: np.ndarray, rows: np.ndarray, go_right: np.ndarray) -> "Level":
+    def below(self, splits: np.ndarray, go_right: np.ndarray) -> "Level":
         """The next level: the left children of the nodes marked in `splits`, then the right ones.
 
-        `rows` is a line, and `go_right` has the answer for each of its places.
-        Picking rows out of a sorted line leaves them sorted, so nothing is sorted again.
+        `go_right` is indexed by row. Picking rows out of a sorted line leaves them sorted, so
+        nothing is sorted again.
         """
-        side = np.empty(self._row_count, dtype=np.int8)
-        side[rows] = answers = np.where(self.spread(splits), go_right, FINISHED)
-        right_sizes = self.total(go_right)[splits]
+        answers = np.where(self.spread(splits), go_right.take(self.rows), FINISHED)
+        side, right_sizes = self.by_row(answers), self.total(answers == RIGHT)[splits]
         left_sizes = self.sizes[splits] - right_sizes
         middle, end = np.count_nonzero(answers == LEFT), np.count_nonzero(answers != FINISHED)
         order = np.empty((len(self.order), end), dtype=np.intp)

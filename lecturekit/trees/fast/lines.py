@@ -8,8 +8,8 @@ from lecturekit.trees.fast.criteria import Criterion
 from lecturekit.trees.fast.level import Level, Limits
 from lecturekit.trees.fast.nodes import Questions
 
-# Given each node's line and the gain to reach: its question, a line of rows, and who goes right.
-Settle = Callable[[np.ndarray, np.ndarray], tuple[Questions, np.ndarray, np.ndarray]]
+# Given each node's line and the gain to reach: its question, and whether each row goes right.
+Settle = Callable[[np.ndarray, np.ndarray], tuple[Questions, np.ndarray]]
 
 
 class Lines:
@@ -36,9 +36,7 @@ class Lines:
         """The largest gain for each line and node, and a way to make the chosen cuts."""
         gains = self._gains(level, nodes, drawn, limits)
 
-        def settle(
-            line: np.ndarray, enough: np.ndarray
-        ) -> tuple[Questions, np.ndarray, np.ndarray]:
+        def settle(line: np.ndarray, enough: np.ndarray) -> tuple[Questions, np.ndarray]:
             width, count = len(level.places), len(line)
             chosen = gains.take(level.spread(line * width) + level.places)
             tied = (chosen >= level.spread(enough)).nonzero()[0]
@@ -49,7 +47,7 @@ class Lines:
             high = self.columns[feature, rows.take(cut + 1, mode="clip")]
             no_gaps, no_sets = np.zeros(count, np.int8), np.empty(count, object)
             asked = Questions(feature, low, high, no_gaps, no_sets)
-            return asked, rows, level.places > level.spread(cut)
+            return asked, level.by_row(level.places > level.spread(cut), rows)
 
         return level.largest(gains), settle
 
