@@ -3,7 +3,9 @@
 import subprocess
 import sys
 
+PARTS = ["start_up", "trees", "dbscan", "explainers", "tables", "grading", "audits"]
+
 if __name__ == "__main__":
     print("| Work | Ratio | Target | Measured |\n|---|---|---|---|", flush=True)
-    for name in sys.argv[1:] or ["start_up", "trees", "dbscan", "explainers", "grading", "audits"]:
+    for name in sys.argv[1:] or PARTS:
         subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

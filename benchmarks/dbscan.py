@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from sklearn import cluster
-from sklearn.datasets import make_blobs, make_moons
+from sklearn.datasets import load_digits, make_blobs, make_moons
 
 from benchmarks.measure import compare, report
 from lecturekit.trust import DBSCAN
@@ -20,13 +20,14 @@ RADII = (0.001, 0.05, 10)  # from mostly noise to every point in every neighbour
 def main() -> None:
     moons = _moons(100_000)
     blobs = make_blobs(30_000, 8, centers=5, random_state=0)[0]
-    for name, X, eps, m in [
-        ("100,000 moons", moons, 0.02, 5),
-        ("100,000 moons", moons, 0.05, 5),
-        ("30,000 × 8 blobs", blobs, 2, 16),
+    for name, X, eps, m, target in [
+        ("100,000 moons", moons, 0.02, 5, 0.5),
+        ("100,000 moons", moons, 0.05, 5, 0.5),
+        ("30,000 × 8 blobs", blobs, 2, 16, 0.5),
+        ("digits", load_digits().data, 22, 5, 1),
     ]:
         ours, peer = DBSCAN(eps, m), cluster.DBSCAN(eps, min_samples=m)
-        compare(f"DBSCAN, {name}, ε {eps}", partial(ours.fit, X), partial(peer.fit, X), 0.5)
+        compare(f"DBSCAN, {name}, ε {eps}", partial(ours.fit, X), partial(peer.fit, X), target)
         if not np.array_equal(ours.core_sample_indices_, peer.core_sample_indices_):
             raise AssertionError("The two disagree about the core points.")
     small, large = (max(_in_a_new_process(n, eps) for eps in RADII) for n in (250_000, 1_000_000))

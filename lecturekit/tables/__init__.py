@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from lecturekit.tables.bulk import in_bulk
+from lecturekit.tables.files import WORKBOOK, read_file
 from lecturekit.tables.layout import find_table
-from lecturekit.tables.lines import read_lines
+from lecturekit.tables.lines import as_text, sheet_lines, split_lines
 from lecturekit.tables.values import typed_table
 
 __all__ = ["read_table"]
@@ -31,8 +33,13 @@ def read_table(
     if decimal not in (None, ".", ","):
         raise ValueError(f'decimal must be "." or ",", not {decimal!r}.')
     try:
-        lines, separator = read_lines(path, sheet, separator, encoding)
-        names, body = find_table(lines, header)
-        return typed_table(names, body, decimal, separator)
+        if (data := read_file(path)).startswith(WORKBOOK):
+            lines, separator = sheet_lines(data, sheet), None
+        else:
+            text, separator = as_text(data, path.name, separator, encoding)
+            if (table := in_bulk(text, separator, header, decimal)) is not None:
+                return table
+            lines = split_lines(text, separator)
+        return typed_table(*find_table(lines, header), decimal, separator)
     except ValueError as error:
         raise ValueError(f"{path.name}: {error}") from None

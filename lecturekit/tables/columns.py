@@ -64,7 +64,7 @@ class Columns:
             j: _distinct(series[j] if gap_is_category else series[j].dropna())
             for j in np.flatnonzero(self.categorical).tolist()
         }
-        self.data = self.encode(table)
+        self.data = self.encode(X if type(X) is np.ndarray and X.dtype == float else table)
         spans = np.fmax.reduce(self.data) - np.fmin.reduce(self.data)
         self.ranges = np.where(self.categorical, 0, spans)
 
@@ -177,10 +177,10 @@ def _frame(X: Table) -> pd.DataFrame:
 
 
 def _kind(column: pd.Series, name: str) -> str:
-    kind = infer_dtype(column.dropna())
+    kind = infer_dtype(column if column.dtype.kind in "fiu" else column.dropna())
     if kind == "complex":
         raise ValueError(f"Complex data not supported, as in column {name!r}.")
-    if kind == "integer" and not column.dropna().between(-(2**53), 2**53).all():
+    if kind == "integer" and (np.abs(column.to_numpy(float, na_value=0)) >= 2**53).any():
         return "long integer"
     if column.dtype == object and not column.map(is_hashable).all():
         need = "each cell of the argument must be a string or a number"

@@ -10,25 +10,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, time
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
-from lecturekit.tables.files import WORKBOOK, decode, doubt_about, read_file, read_sheets
+from lecturekit.tables.files import decode, doubt_about, read_sheets
 
 Cell = str | int | float  # a workbook knows which of its cells are numbers
 Lines = dict[int, list[Cell]]  # by line number, without the empty lines
 
 SEPARATORS = "\t;|,"  # the comma comes last, since it also occurs inside numbers
+R_NAMES = r'(?:"[^"\n]*"{0})*"[^"\n]*"\r?\n"[^"\n]*"{0}\S'  # quoted names, then a quoted row name
+R_TABLE = re.compile(R_NAMES.format(" "))
 COMMA_NUMBER = re.compile(r"-?\d+(,\d+)?")
 
 
-def read_lines(
-    path: Path, sheet: str | None, separator: str | None, encoding: str | None
-) -> tuple[Lines, str | None]:
-    """The lines that hold anything, and the separator between their cells."""
-    data = read_file(path)
-    if data.startswith(WORKBOOK):
-        return _sheet_lines(data, sheet), None
+def as_text(data: bytes, name: str, separator: str | None, encoding: str | None) -> tuple[str, str]:
+    """A file's text, and the separator between its cells."""
     try:
         text, taken, _ = (data.decode(encoding), encoding, b"") if encoding else decode(data)
     except (UnicodeError, LookupError):
@@ -36,26 +32,49 @@ def read_lines(
     if text.count("\0") > len(text) / 4 or re.search(r"[\x01-\x08]", text[:1000]):
         raise ValueError('This is neither text nor an .xlsx workbook. Save it as "CSV UTF-8".')
     if taken != encoding and (doubt := doubt_about(taken, 'encoding="cp1250"')):
-        warnings.warn(f"{path.name}: {doubt}", stacklevel=3)
+        warnings.warn(f"{name}: {doubt}", stacklevel=3)
     text = text.removeprefix("\ufeff")
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
         separator, text = separator or declared[1], text[declared.end() :]
-    separator = separator or _separator(text)
+    separator = separator or _separator(text[:500_000])
     if len(separator) != 1:
         raise ValueError(f"separator must be one character, not {separator!r}.")
-    return _tidy(_split(text, separator)), separator
+    return text, separator
+
+
+def split_lines(text: str, separator: str, first: int = 1) -> Lines:
+    """The lines that hold anything. `first` is the number of the text's first line."""
+    lines = _tidy(((n + first - 1, row) for n, row in _split(text, separator)), is_text=True)
+    if first == 1 and _has_row_names(text, lines, separator):
+        lines[min(lines)].insert(0, "")
+    return lines
+
+
+def _has_row_names(text: str, lines: Lines, separator: str) -> bool:
+    """As R writes them: each row starts with a name, quoted or counted, that has no column name."""
+    names, *rows = [*islice(lines.values(), 200)] or [[]]
+    if not rows or max(map(len, rows)) != len(names) + 1:
+        return False
+    is_counted = separator in " \t" and all(row[0] == str(k) for k, row in enumerate(rows, 1))
+    is_quoted = re.match(R_NAMES.format(re.escape(separator)), text)
+    is_whole = all(len(row) > len(names) for row in rows) and len({r[0] for r in rows}) == len(rows)
+    return is_counted or bool(is_quoted and is_whole)
 
 
 def _separator(text: str) -> str:
     """The likeliest separator. A table of one column gets the tab, which then cuts nothing."""
     start = [line.strip() for line in text[:5000].splitlines()[:20] if line.strip()]
+    if R_TABLE.match(text):
+        return " "
     one_name = bool(start) and set(start[0]).isdisjoint(SEPARATORS)
     if one_name and all(map(COMMA_NUMBER.fullmatch, start[1:])):
         return "\t"
     best = max(SEPARATORS, key=lambda separator: _score(text, separator))
     if _score(text, best) > (0, 0):
         return best
-    aligned = len({len(line.split()) for line in start}) == 1
+    widths = [len(line.split()) for line in start]
+    is_counted = all(line.startswith(f"{k} ") for k, line in enumerate(start[1:], 1))  # by R
+    aligned = len({*widths[is_counted:]}) == 1 and widths[-1] - widths[0] in (0, 1)
     return " " if aligned and re.search(r"\d +[-+]?\d", " \n".join(start)) else "\t"
 
 
@@ -89,7 +108,7 @@ def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     raise ValueError(f'Line {number} opens a quote (") that is never closed, or is far too long.')
 
 
-def _sheet_lines(data: bytes, sheet: str | None) -> Lines:
+def sheet_lines(data: bytes, sheet: str | None) -> Lines:
     sheets = {name: _tidy(enumerate(rows, 1)) for name, rows in read_sheets(data, sheet).items()}
     if sheet is not None:
         if sheet not in sheets:
@@ -102,10 +121,11 @@ def _sheet_lines(data: bytes, sheet: str | None) -> Lines:
     return sheets[tables[0]] if tables else {}
 
 
-def _tidy(rows: Iterator[tuple[int, Any]]) -> Lines:
+def _tidy(rows: Iterator[tuple[int, Any]], is_text: bool = False) -> Lines:
     lines = {}
     for number, values in rows:
-        cells = [_cell(value) for value in values]
+        is_plain = is_text and (whole := "".join(values)).isascii() and "\0" not in whole
+        cells: list[Cell] = [*map(str.strip if is_plain else tidy_cell, values)]
         while cells and cells[-1] == "":
             cells.pop()
         if cells:
@@ -113,7 +133,7 @@ def _tidy(rows: Iterator[tuple[int, Any]]) -> Lines:
     return lines
 
 
-def _cell(value: Any) -> Cell:
+def tidy_cell(value: Any) -> Cell:
     if type(value) in (int, float):
         return value
     if isinstance(value, datetime) and value.time() == time():

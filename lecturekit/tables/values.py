@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from lecturekit.tables.lines import Cell, Lines
+from lecturekit.tables.lines import Cell
 
 MISSING = {"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A"}
 NO_NUMBER = re.compile(r"[-–—.?]|na|n\.a\.|none|#[A-Z/0]+[!?]", re.IGNORECASE)  # #DIV/0! too
@@ -21,25 +21,30 @@ NUMBER = {
     for mark, groups in [(".", ","), (",", ".")]
 }
 AS_PYTHON = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+EXACT = 2**53  # from here on floats skip whole numbers, so that two ids could merge
 
 
 def typed_table(
-    names: list[str], body: Lines, decimal: str | None, separator: str | None
+    columns: Mapping[str, Sequence[Cell]],
+    lines: Sequence[int],
+    decimal: str | None,
+    separator: str | None,
 ) -> pd.DataFrame:
     """Each column as numbers if all its cells are, as truth values likewise, and else as text."""
-    columns = {name: {n: cells[j] for n, cells in body.items()} for j, name in enumerate(names)}
-    marks = {name: decimal_marks(column.values()) for name, column in columns.items()}
+    marks = {name: decimal_marks(cells) for name, cells in columns.items()}
     proven = {possible for possible in marks.values() if len(possible) == 1}
     usual = proven.pop() if len(proven) == 1 else None
     table = {}
-    for name, column in columns.items():
+    for name, cells in columns.items():
         if not marks[name]:
-            table[name] = _text(name, column)
+            table[name] = text_column(name, dict(zip(lines, cells, strict=True)))
         elif decimal and decimal not in marks[name]:
             raise ValueError(f"Column {name!r} has the decimal mark {marks[name]!r}.")
         else:
             mark = marks[name] if len(marks[name]) == 1 else decimal or usual
-            table[name] = _numbers(list(column.values()), mark or _guess(name, column, separator))
+            if not mark and separator != ",":
+                _refuse_to_guess(name, zip(lines, cells, strict=True))
+            table[name] = _numbers(cells, mark or ".")  # between commas, it is the point
     return pd.DataFrame(table)
 
 
@@ -57,14 +62,14 @@ def _plain(text: str) -> str:
     return re.sub(r"^\(([\d.,' ]+)\)$|^([\d.,' ]+)-$", r"-\1\2", text)
 
 
-def _is_gap(cell: Cell) -> bool:
+def is_gap(cell: Cell) -> bool:
     return isinstance(cell, str) and (cell in MISSING or bool(NO_NUMBER.fullmatch(cell)))
 
 
 def decimal_marks(column: Iterable[Cell]) -> str:
     """The decimal marks with which every cell is a number or a gap."""
     cells = set(column)
-    known = [cell for cell in cells if not _is_gap(cell)]
+    known = [cell for cell in cells if not is_gap(cell)]
     if not known and not cells <= MISSING:
         return ""
     texts = [_plain(cell) for cell in known if isinstance(cell, str)]
@@ -73,20 +78,24 @@ def decimal_marks(column: Iterable[Cell]) -> str:
     return "".join(mark for mark in NUMBER if all(map(NUMBER[mark].fullmatch, texts)))
 
 
-def _guess(name: str, column: Mapping[int, Cell], separator: str | None) -> str:
-    """The mark, when no cell of the file proves it. Between commas, it is the point."""
-    for number, cell in column.items():
-        if separator != "," and is_number(cell) and isinstance(cell, str) and set(cell) & set(".,"):
+def _refuse_to_guess(name: str, column: Iterable[tuple[int, Cell]]) -> None:
+    """No cell of the file proves the mark, so no number may have one."""
+    for number, cell in column:
+        if is_number(cell) and isinstance(cell, str) and set(cell) & set(".,"):
             raise ValueError(
                 f"{cell!r} on line {number}, column {name!r}, may have a decimal mark or a "
                 'thousands mark. Give decimal="." or decimal=",".'
             )
-    return "."
 
 
 def _numbers(cells: Sequence[Cell], mark: str) -> pd.Series:
-    read = {cell: np.nan if _is_gap(cell) else to_number(cell, mark) for cell in set(cells)}
-    return pd.Series([read[cell] for cell in cells])
+    read = {cell: np.nan if is_gap(cell) else to_number(cell, mark) for cell in set(cells)}
+    values = [read[cell] for cell in cells]
+    whole = [one for one in read.values() if isinstance(one, int)]
+    if max(map(abs, whole), default=0) < EXACT or len(whole) == len(read):
+        return pd.Series(values)
+    are_ids = all(isinstance(one, int) and abs(one) < 2**63 or one is np.nan for one in values)
+    return pd.Series(values, dtype=object).astype("Int64" if are_ids else object)
 
 
 def to_number(cell: Cell, mark: str) -> float:
@@ -98,7 +107,7 @@ def to_number(cell: Cell, mark: str) -> float:
     return int(text) if text.lstrip("+-").isdigit() else float(text)
 
 
-def _text(name: str, column: Mapping[int, Cell]) -> pd.Series:
+def text_column(name: str, column: Mapping[int, Cell]) -> pd.Series:
     known = {number: str(cell) for number, cell in column.items() if cell not in MISSING}
     if {text.lower() for text in set(known.values())} <= {"true", "false"}:
         return pd.Series([known[n].lower() == "true" if n in known else np.nan for n in column])
@@ -107,7 +116,7 @@ def _text(name: str, column: Mapping[int, Cell]) -> pd.Series:
 
 
 def _warn_if_nearly_numbers(name: str, known: Mapping[int, str]) -> None:
-    words = {text for text in set(known.values()) if not (is_number(text) or _is_gap(text))}
+    words = {text for text in set(known.values()) if not (is_number(text) or is_gap(text))}
     odd = [number for number, text in known.items() if text in words]
     if not words and any(map(is_number, known.values())):
         cause = "it mixes decimal marks or currencies"

@@ -13,6 +13,7 @@ from lecturekit.progress import blocks
 from lecturekit.trees.checks import check_weights
 from lecturekit.trust.checks import check_count, check_positive, check_rows
 from lecturekit.trust.searches.kd_trees import KDSearch
+from lecturekit.trust.searches.products import Products, beats_a_tree
 from lecturekit.trust.searches.scan import Scan
 
 
@@ -47,7 +48,7 @@ class DBSCAN(ClusterMixin, BaseEstimator):
             _check_symmetric(ruler.points)
             ruler.points = ruler.points.copy()  # the other metrics have made their own
         weight = check_weights(1 if sample_weight is None else sample_weight, len(ruler.points))
-        search = (KDSearch if self.metric in ("euclidean", "manhattan") else Scan)(ruler, self.eps)
+        search = _search_for(ruler, self.eps)
 
         labels = search.connect(weight, self.min_samples)
         core = labels >= 0
@@ -85,6 +86,12 @@ class DBSCAN(ClusterMixin, BaseEstimator):
         tags.input_tags.pairwise = self.metric == "precomputed"
         tags.input_tags.allow_nan = tags.input_tags.string = self.metric == "gower"
         return tags
+
+
+def _search_for(ruler: Ruler, eps: float) -> Scan | KDSearch:
+    if ruler.metric == "euclidean" and beats_a_tree(ruler.points, eps):
+        return Products(ruler, eps)
+    return (KDSearch if ruler.metric in ("euclidean", "manhattan") else Scan)(ruler, eps)
 
 
 def _check_symmetric(distances: np.ndarray) -> None:

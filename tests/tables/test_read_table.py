@@ -1,5 +1,6 @@
 import datetime
 import os
+import warnings
 import zipfile
 from contextlib import suppress
 
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from lecturekit.datasets import read_table
+from lecturekit.tables import bulk
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -102,6 +104,27 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, content):
         ("a;b\n1.234;0,5\n2.000;12%\n", {"a": [1234, 2000], "b": [0.5, 0.12]}),
         ("id,n\n9007199254740993,1\n", {"id": [9007199254740993], "n": [1]}),
         ("x\n€5\n", {"x": [5]}),
+        ("a,b,a,a.1\n1,2,3,4\n", {"a": [1], "b": [2], "a.2": [3], "a.1": [4]}),
+        (
+            "who,n,m\nLi,31,4\nNg,45,2\nSum,29,7\n",
+            {"who": ["Li", "Ng", "Sum"], "n": [31, 45, 29], "m": [4, 2, 7]},
+        ),
+        (
+            "id,n\n9007199254740993,1\n,2\n9007199254740992,3\n",
+            {"id": [2**53 + 1, None, 2**53], "n": [1, 2, 3]},
+        ),
+        (
+            '"a" "b c"\n"1" 5.1 "u v"\n"2" 4 "w"\n',
+            {"column 1": [1, 2], "a": [5.1, 4], "b c": ["u v", "w"]},
+        ),
+        (
+            '"a"\t"b"\n"Fiat"\t5\t1\n"Saab"\t4\t2\n',
+            {"column 1": ["Fiat", "Saab"], "a": [5, 4], "b": [1, 2]},
+        ),
+        ("a b\n1 5.5 u\n2 4 w\n", {"column 1": [1, 2], "a": [5.5, 4], "b": ["u", "w"]}),
+        ('"a"\n"1" 5\n"2" 4\n', {"column 1": [1, 2], "a": [5, 4]}),
+        ("id,2019,2020\n1,5,6\n2,7,8\n", {"id": [1, 2], "2019": [5, 7], "2020": [6, 8]}),
+        ("a,b\n1_0,0x1\n2_0,1d5\n", {"a": ["1_0", "2_0"], "b": ["0x1", "1d5"]}),
     ],
 )
 def test_values(read, content, expected):
@@ -122,7 +145,10 @@ def test_a_first_row_of_gaps_and_a_short_last_row_are_kept(read):
         ("1,2,u\n3,4,v\n5,6,w\n", "Line 1 holds numbers.*header=0"),
         ("a,b\n1,2\n3,4,5\n6,7\n", "Line 3 has 3 values"),
         ("a,b\n1,2,5\n3,4,5\n6,7,1\n", "Line 2 has 3 values"),
-        ("a,a\n1,2\n", "2 columns 'a'"),
+        ("1,?,red\n2,5,blue\n3,6,red\n", "Line 1 holds.*header=0"),
+        ("1,n.d.,red\n2,5,blue\n3,6,red\n", "Line 1 holds.*header=0"),
+        ("red,big\nblue,big\nred,small\n", "Line 1 holds.*header=0"),
+        ("a\tb\n7\t2\t5\n3\t4\t5\n", "Line 2 has 3 values"),
         ('a,b\n1,"u\n2,v\n3,w', "Line 2 opens a quote"),
         (b"\xd0\xcf\x11\xe0rest", r"\.xls"),
         (b"PK\x03\x04cut short", "not an intact"),
@@ -206,6 +232,27 @@ def test_a_row_that_is_left_out_is_reported(read, content, message):
         pd.testing.assert_frame_equal(read(content), TABLE)
 
 
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN + "Total,12,9.5\n", "Line 6 does not total"),
+        (CLEAN + "Sum,156,9.5\n", "Line 6 does not total"),
+        (CLEAN + "\nOslo,,\n", "Line 7 may be a note"),
+    ],
+)
+def test_a_last_row_that_could_be_data_is_kept_and_reported(read, content, message):
+    with pytest.warns(UserWarning, match=message):
+        assert len(read(content)) == len(TABLE) + 1
+
+
+def test_rows_that_only_resemble_units_notes_or_names_are_kept(read):
+    assert len(read("a,b\n?,-\n1,2\n3,4\n")) == 3
+    assert len(read("tag,n\n#1,5\n#2,6\n#3,\n")) == 3
+    assert len(read("x\ny\nx\nz\n")) == 3
+    with pytest.warns(UserWarning, match="give header=1"):
+        read("name,,city\nAnn,x,Rome\nBo,y,Oslo\n")
+
+
 def test_a_stray_word_among_numbers_is_reported_and_kept(read):
     with pytest.warns(UserWarning, match="'age'.*'about 45' on line 3"):
         assert read(CLEAN.replace("45", "about 45"))["age"][1] == "about 45"
@@ -236,3 +283,44 @@ def test_numbers_come_back_exactly(tmp_path_factory, numbers, marks):
     path = tmp_path_factory.getbasetemp() / "numbers.csv"
     table.to_csv(path, sep=marks[0], decimal=marks[1], index=False)
     pd.testing.assert_frame_equal(read_table(path), table, check_exact=True)
+
+
+def long_file(separator=",", odd=None):
+    rows = [["city", "n", "x"], *([f" town {k % 7}", str(k), f"{k}.25"] for k in range(1200))]
+    rows[600] = rows[600] if odd is None else odd
+    return (
+        "Survey\n\n" + "".join(separator.join(row) + "\n" for row in rows) + "\nSource: made up\n"
+    )
+
+
+PLAIN = [None, ["Köln", "NA", "1e-05"], ["NA", "?", "-3"], ['"a, b"', '"4"', " 5 "], ["u", "7"]]
+ODD = [[], ["", "", ""], ["u", "NA", "NA"], ["city", "n", "x"], ["u", "007", "1"], ["u", "1", "9%"]]
+ODD += [["u", "1", "2", "3"], ['"u', "1", "2"], ['"u\nv"', "1", "2"], ["u", "9" * 18, "inf"]]
+ODD += [["u", "True", "1"], ["u", "1 000", "$4"], ["u", "1.500", "2"], ["u", "-01", "2"]]
+
+
+@pytest.mark.parametrize("separator", ",;")
+@pytest.mark.parametrize("odd", PLAIN + ODD, ids=str)
+def test_pandas_reads_a_long_file_as_it_would_be_read_cell_by_cell(
+    read, monkeypatch, separator, odd
+):
+    text = long_file(separator, odd)
+    text = text.replace(".25", ",25").replace("\n", "\r\n") if separator == ";" else text
+
+    def outcome():
+        with warnings.catch_warnings(record=True, action="always") as said:
+            try:
+                table = read(text)
+            except ValueError as error:
+                return str(error)
+        return repr(table.to_dict("list")), [*table.dtypes], [str(one.message) for one in said]
+
+    assert odd not in PLAIN or bulk.in_bulk(text, separator, None, None) is not None
+    quickly = outcome()
+    monkeypatch.setattr(bulk, "END", 10**6)
+    assert quickly == outcome()
+
+
+def test_a_long_files_totals_are_those_of_all_its_rows(read):
+    with pytest.warns(UserWarning, match="holds totals"):
+        assert len(read("a,n\n" + "u,2\n" * 1200 + "Total,2400\n")) == 1200

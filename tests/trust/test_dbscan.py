@@ -14,6 +14,8 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from lecturekit import DBSCAN, datasets, gower_distances, progress
 from lecturekit.distances import METRICS, Ruler
+from lecturekit.trust.searches import scan
+from lecturekit.trust.searches.products import Products
 from lecturekit.trust.textbook import textbook_dbscan
 
 grids = st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=1, max_size=60)
@@ -55,6 +57,21 @@ def test_equals_the_textbook_on_many_tight_groups(metric, seed, monkeypatch):
     expected = textbook_dbscan(Ruler(X, metric)(X), eps, m)
     assert 1 < expected.max() < 60
     assert_array_equal(DBSCAN(eps, m, metric).fit_predict(X), expected)
+
+
+@pytest.mark.parametrize("few", [0, scan.FEW])
+@pytest.mark.parametrize(("unit", "offset"), [(1, 0), (0.1, 1000), (1e-150, 0), (1e150, 0)])
+def test_matrix_products_decide_pairs_at_and_beside_eps_exactly(monkeypatch, few, unit, offset):
+    monkeypatch.setattr(scan, "FEW", few)
+    rng = np.random.default_rng(0)
+    X = rng.integers(0, 2, (400, 16)) + 6 * rng.integers(0, 2, (400, 1))
+    X = X + rng.choice([0, 0, 1e-8], X.shape)  # many pairs lie at ε, and a hair to each side
+    table = Ruler(X)(X)
+    model = DBSCAN(np.sqrt(3) * unit, 4).fit(X * unit + offset)
+    assert isinstance(model._search, Products) and len({*model.kinds_}) == 3
+    assert_array_equal(model.labels_, textbook_dbscan(table, np.sqrt(3), 4))
+    assert_array_equal(model.predict(X * unit + offset), model.labels_)
+    assert model.predict(np.full((1, 16), 1e155)).tolist() == [-1]
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan"])

@@ -1,1 +1,1 @@
-"""DBSCAN's two ways to find neighbours. Neither stores a neighbourhood."""
+"""DBSCAN's three ways to find neighbours. Their memory is linear in the rows."""

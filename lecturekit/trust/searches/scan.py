@@ -1,10 +1,14 @@
 """DBSCAN's searches over every pair. Optional reading: the idea is in `trust/textbook.py`."""
 
+from typing import Any
+
 import numpy as np
 
 from lecturekit.distances import Ruler
 from lecturekit.progress import blocks
 from lecturekit.trust.textbook import within
+
+FEW = 4096  # up to so many points, each pair's verdict is kept as one bit: 2 MB
 
 
 class Scan:
@@ -13,40 +17,53 @@ class Scan:
     def __init__(self, ruler: Ruler, eps: float) -> None:
         self.ruler, self.eps = ruler, eps
 
+    def near(self, rows: np.ndarray, among: Any = slice(None)) -> np.ndarray:
+        """Whether each row lies within ε of each point at the positions `among`."""
+        return within(self.ruler.measure(rows, among), self.eps)
+
     def connect(self, weight: np.ndarray, m: float) -> np.ndarray:
         """A number for each core point that its whole cluster shares, and −1 for other points."""
         points, n = self.ruler.points, len(weight)
-        core = weight > 0
+        core, bits = weight > 0, []
         for block in blocks(n, n, "Finding core points"):
-            near = within(self.ruler.measure(points[block]), self.eps)
+            near = self.near(points[block])
             np.fill_diagonal(near[:, block], True)
-            core[block] &= within(m, near @ weight)
-        self.cores = np.flatnonzero(core)
+            core[block] &= within(m, np.einsum("ij,j", near, weight))
+            if n <= FEW:
+                bits.append(np.packbits(near, axis=1))
+        self.cores, known = np.flatnonzero(core), np.concatenate(bits) if bits else None
         groups, waiting = np.full(n, -1), self.cores
         while len(waiting):
             frontier, waiting, seed = waiting[:1], waiting[1:], waiting[0]
             while len(frontier):
                 groups[frontier] = seed
-                reached = self._reached(frontier, waiting)
+                reached = self._reached(frontier, waiting, known)
                 frontier, waiting = waiting[reached], waiting[~reached]
         return groups
 
-    def _reached(self, frontier: np.ndarray, waiting: np.ndarray) -> np.ndarray:
+    def _reached(
+        self, frontier: np.ndarray, waiting: np.ndarray, known: np.ndarray | None
+    ) -> np.ndarray:
+        if known is not None:
+            return np.unpackbits(np.bitwise_or.reduce(known[frontier])).view(bool)[waiting]
         reached = np.zeros(len(waiting), dtype=bool)
         for block in blocks(len(frontier), len(self.ruler.points)):
-            distances = self.ruler.measure(self.ruler.points[frontier[block]], waiting[~reached])
-            reached[~reached] = within(distances, self.eps).any(axis=0)
+            near = self.near(self.ruler.points[frontier[block]], waiting[~reached])
+            reached[~reached] = near.any(axis=0)
         return reached
 
     def nearest_core(self, rows: np.ndarray) -> np.ndarray:
         """The position of each row's nearest core point within ε (the first, in a tie), or −1."""
         found = np.full(len(rows), -1)
         for block in blocks(len(rows) if len(self.cores) else 0, len(self.cores)):
-            distances = self.ruler.measure(rows[block], self.cores)
-            least = np.fmin.reduce(distances, axis=1)
-            first = within(distances, least[:, None]).argmax(axis=1)
-            found[block] = np.where(within(least, self.eps), self.cores[first], -1)
+            found[block] = self._nearest(rows[block])
         return found
+
+    def _nearest(self, rows: np.ndarray) -> np.ndarray:
+        distances = self.ruler.measure(rows, self.cores)
+        least = np.fmin.reduce(distances, axis=1)
+        first = within(distances, least[:, None]).argmax(axis=1)
+        return np.where(within(least, self.eps), self.cores[first], -1)
 
     def core_radius(self, weight: np.ndarray, m: float) -> np.ndarray:
         """The least ε at which the neighbourhood of each point weighs m; inf if it never does."""
