@@ -8,13 +8,13 @@ import pytest
 from benchmarks.classroom import FULL, ROOT, SHEET, canvas_class
 from lecturekit.sheets.questions import read_practice
 from tests.grading.tiny import grade, notebook, rows, write
-from tests.sheets.course import STEMS
+from tests.sheets.course import WEEKLY
 
 pytestmark = pytest.mark.usefixtures("confinable")
 
 
-@pytest.mark.parametrize("stem", [stem for stem in STEMS if stem != "14_revision"])  # no code
-def test_full_marks_none_and_one_mistake_that_costs_once(stem, tmp_path):
+def three_students(stem, folder):
+    """The solution, the blank and one with a wrong first function; and that function's question."""
     files = {k: (ROOT / k / f"{stem}.ipynb").read_bytes() for k in ("solutions", "exercises")}
     first = next(q for q in read_practice(ROOT / "exercises", stem) if q.kind == "code")
     cells = [
@@ -24,7 +24,12 @@ def test_full_marks_none_and_one_mistake_that_costs_once(stem, tmp_path):
     ]
     body = rf"(?s)(def {first.name}\(.*?)### BEGIN SOLUTION.*?### END SOLUTION"
     files["one wrong"] = notebook([re.sub(body, r"\1return None", cell) for cell in cells])
-    submissions = write(tmp_path / "in", {f"{k}.ipynb": data for k, data in files.items()})
+    return write(folder, {f"{k}.ipynb": data for k, data in files.items()}), first
+
+
+@pytest.mark.parametrize("stem", ["00_warm_up", *WEEKLY])
+def test_full_marks_none_and_one_mistake_that_costs_once(stem, tmp_path):
+    submissions, first = three_students(stem, tmp_path / "in")
     grades = grade(stem, submissions, tmp_path / "out")
     most = float(rows(tmp_path / "out/grades.csv")["solutions"]["max_score"])
     expected = {"solutions": most, "exercises": 0, "one wrong": most - first.points}
@@ -34,6 +39,16 @@ def test_full_marks_none_and_one_mistake_that_costs_once(stem, tmp_path):
     reasons = {student: row["reason"] for student, row in rows(tmp_path / "out/review.csv").items()}
     copied = "It has solution markers or declarations, as the solution notebook has."
     assert reasons == {"solutions": copied, "one wrong": copied}
+
+
+@pytest.mark.slow
+def test_the_projects_checks_are_graded_and_its_words_wait_for_a_person(tmp_path):
+    submissions, first = three_students("13_project", tmp_path / "in")
+    assert {*grade("13_project", submissions, tmp_path / "out").values()} == {("review", "")}
+    names = [q.name for q in read_practice(ROOT / "exercises", "13_project") if q.kind != "written"]
+    marks = rows(tmp_path / "out/grades.csv")
+    earned = {student: sum(float(row[name]) for name in names) for student, row in marks.items()}
+    assert earned == {"solutions": 20, "exercises": 0, "one wrong": 20 - first.points}
 
 
 def test_a_class_of_300_from_canvas(tmp_path):
