@@ -68,7 +68,7 @@ def sheet_files(folder: Path, sheet: str) -> dict[Path, bytes]:
 
 def blank_sheets() -> dict[Path, bytes]:
     """What exercises/ holds before anyone has worked in it."""
-    folder, files = course_root() / "exercises", {}
+    folder, files = course_root() / "exercises", dict[Path, bytes]()
     for practice in sorted(practice_path(folder, "").parent.glob("*.json")):
         files |= sheet_files(folder, practice.stem)
     return {"exercises" / name: content for name, content in files.items()}

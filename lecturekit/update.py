@@ -108,7 +108,7 @@ def _replace(file: Path, content: bytes, folder: Path) -> Path | None:
 
 def _add_missing(newer: Path, folder: Path, had: set[str]) -> Iterator[str]:
     """The sheets, lectures and pages of a hand-out that the student does not have yet."""
-    files = {}
+    files: dict[Path, bytes] = {}
     for practice in sorted(practice_path(newer, "").parent.glob("*.json")):
         if practice.stem not in had:
             files |= {folder / k: one for k, one in sheet_files(newer, practice.stem).items()}

@@ -78,3 +78,18 @@ def test_grading_works_and_hides_the_installed_solutions(command, venv, tmp_path
 
     assert scores("confined") == {"copied": 0, "solved": 15}
     assert scores("open", "--unconfined") == {"copied": 3, "solved": 15}
+
+
+def test_a_hand_out_installs_its_own_lecturekit_with_no_solutions(command, venv, tmp_path):
+    """It comes last for each install, which it replaces."""
+    stuck = "from lecturekit.sheets import Sheet; Sheet('02_impurity').stuck('gini')"
+    run(command, "init", "own", cwd=tmp_path)
+    assert "def gini" in run(venv / "bin/python", "-c", stuck, cwd=tmp_path / "own/exercises")
+    run(command, "release", "../class", "02", cwd=tmp_path / "own")
+    assert [*tmp_path.glob("own/solutions/versions/02_impurity/*/02_impurity.ipynb")]
+    run(venv / "bin/python", "-m", "pip", "install", "./install", cwd=tmp_path / "class")
+    assert not [*venv.glob("lib/*/site-packages/lecturekit/**/*.ipynb")]
+    assert "02_impurity: not begun" in run(command, "check", ".", cwd=tmp_path / "class", status=1)
+    for copy in "own", "class":
+        said = run(venv / "bin/python", "-c", stuck, cwd=tmp_path / copy / "exercises")
+        assert "no worked answer" in said

@@ -104,8 +104,9 @@ def grade_class(job: Job) -> Summary:
             owner = by_label[one.student]
             if one.choice:
                 one.choice.concerns += owner.concerns
-            own, typed_for = versions.of(one.choice and one.choice.document), overrides[one.student]
-            grade, letter = desk.grade(one.student, one.choice, one.marks, typed_for, own.exam)
+            answered = versions.of(one.choice.document if one.choice else None).exam
+            own = overrides[one.student]
+            grade, letter = desk.grade(one.student, one.choice, one.marks, own, answered)
             grade = replace(grade, late=owner.late, last_upload=owner.last_upload)
             if grade.status == "missing" and owner.concerns:
                 grade = replace(grade, reasons=owner.concerns)

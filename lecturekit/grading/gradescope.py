@@ -78,7 +78,7 @@ def run(root: Path) -> None:
         entries = [e for e in list_entries(root / "submission", [], stack) if e.parts[-1]]
         choice = choose(entries, exam) if entries else None
         workers = stack.enter_context(workers_for(exam, not confining.obstacle(), [root]))
-        document, versions = choice and choice.document, Versions(exam, [])
+        document, versions = choice.document if choice else None, Versions(exam, [])
         marks = versions.mark(document, workers) if document else Marks()
     exam = versions.of(document).exam
     told = diagnoses(marks, exam)

@@ -30,8 +30,8 @@ OPTION = re.compile(r"\(([a-z])\) (.*)")  # as one of `lines`
 def stamp_of(notebook: Mapping[str, Any]) -> dict[str, Any]:
     """What `build` has noted in a student's copy. In format 1, its cells were its version."""
     match notebook:
-        case {"metadata": {"lecturekit": {"built": str(built), **rest}}}:
-            return {"version": built, "built": built, **rest}
+        case {"metadata": {"lecturekit": {"built": str(built)} as noted}}:
+            return {"version": built, **noted}
     return {}
 
 
@@ -54,8 +54,8 @@ def version_of(built: str, questions: Sequence[Question], files: Mapping[str, by
 def outdated(notebook: Path, folder: Path, sheet: str) -> str:
     """A warning, if a saved notebook is not the version that the checks in `folder` are for."""
     with suppress(OSError, ValueError, KeyError, SheetError):
-        own, blank = stamp_of(json.loads(notebook.read_bytes())), read_blank(folder, sheet) or {}
-        if own["sheet"] == sheet and own["version"] != stamp_of(blank)["version"]:
+        own, blank = stamp_of(json.loads(notebook.read_bytes())), read_blank(folder, sheet)
+        if blank and own["sheet"] == sheet and own["version"] != stamp_of(blank)["version"]:
             return (
                 "This notebook and its checks are different versions of the sheet, so a check can "
                 "be wrong. Save it, and run `lecturekit update` in a terminal. Your answers stay."
@@ -127,7 +127,7 @@ def kept_versions(solution: Path) -> dict[Path, str]:
 
 def _drawn(question: Question) -> list[str]:
     """Numbers of one's own stand in no cell."""
-    shown = [[one.get(key) for key in ("text", "options")] for one in question.variants]
+    shown = [[one.get(key) for key in ("text", "options", "numbers")] for one in question.variants]
     return [_digest(json.dumps(shown).encode())] if shown else []
 
 

@@ -45,6 +45,7 @@ def test_a_hand_out_grows_by_the_week_and_holds_nothing_of_the_teachers(course, 
     assert b"exercises/week2.ipynb" in after["README.md"]
 
 
+@pytest.mark.slow
 def test_a_week_of_the_course_has_no_dead_link_and_no_worked_answer(course, tmp_path):
     shutil.copy(course_root() / "solutions/02_impurity.ipynb", course / "solutions")
     run("release", tmp_path / "class", "02")
@@ -103,6 +104,7 @@ def test_init_and_the_site_get_sheets_as_they_were_built(course, tmp_path, monke
     assert files.keys() == {"week1.ipynb", "practice/week1.json"} and files["week1.ipynb"] == built
 
 
+@pytest.mark.slow
 def test_nbgitpuller_brings_a_fix_and_leaves_the_answers_to_update(course, tmp_path, capsys):
     """Merged line by line, the student's "a" would stand below the new options."""
     out, home = tmp_path / "class", tmp_path / "home"

@@ -74,6 +74,7 @@ def test_an_edit_of_a_cell_that_the_sheet_changes_too_is_set_aside(mine, fixed):
     assert aside.cell_type == "raw" and aside.source.endswith("# mine")
 
 
+@pytest.mark.slow
 def test_a_renamed_copy_with_no_metadata_is_updated_too(mine, fixed):
     notebook = notebooks.read(work(mine, right("a")))
     notebook.metadata.clear()
@@ -84,6 +85,7 @@ def test_a_renamed_copy_with_no_metadata_is_updated_too(mine, fixed):
     assert len(sources(mine.with_name("my sheet.ipynb"))) == len(notebook.cells)
 
 
+@pytest.mark.slow
 def test_a_mended_key_renews_the_checks_and_leaves_the_notebook(mine, fixed):
     before = work(mine, right("b")).read_bytes()
     assert "up to date" in fixed(options=EVEN_FIRST, key="odd") and mine.read_bytes() == before
