@@ -107,7 +107,7 @@ def render(widget: Widget) -> str:
         picture = Image.open(io.BytesIO(live.image.value))
         file = f"{hashlib.sha256(live.image.value).hexdigest()[:12]}.webp"
         if not (widget.folder / file).exists():  # many states look alike
-            picture.save(widget.folder / f"{file}.part", "webp", quality=72, method=2)
+            picture.save(widget.folder / f"{file}.part", "webp", quality=62, method=2)
             (widget.folder / f"{file}.part").replace(widget.folder / file)
         frames.append({"state": state, "file": file, "numbers": live.summary})
     shown = [

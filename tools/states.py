@@ -13,23 +13,26 @@ State = tuple[int, ...]
 WHOLE, COARSE = 120, 48  # states: a widget with at most WHOLE gets all; the size of others' grid
 FOR_THE_POINTER = "tool"  # a control of this name only says what a click in the picture does
 ALL = None
-CHILD = ["no split", "x₁ ≤ 5.5", "x₂ ≤ 4.5"]
-# Further grids, where a lecture's question moves several controls to exact values. The controls
-# that a grid does not name stay at their start.
+CHILD = ["x₁ ≤ 5.5", "x₂ ≤ 4.5"]
+# Further grids, where a lecture's question moves several controls to exact values. Each control
+# also keeps its start, so that a reader can get there one control at a time.
 ASKED: dict[str, list[dict[str, Sequence[Any] | None]]] = {
     "impurity_explorer": [
-        {"setosa": [0, 10, 20], "versicolor": [0, 5, 10, 20], "virginica": [0, 5, 10, 20]}
+        {"setosa": [3, 6], "versicolor": [19, 25, 38, 50], "virginica": [3, 6, 25, 50]},
+        {"setosa": [10, 20], "versicolor": [10, 20], "virginica": [10, 20]},
     ],
     "build_explorer": [
         {"root": ALL, "left": CHILD, "right": CHILD},
-        {"root": ["x₁ ≤ 5.5"], "left": ALL, "right": ALL},
+        {"root": ["x₁ ≤ 5.5"], "left": ALL, "right": CHILD},
+        {"root": ["x₁ ≤ 5.5"], "left": CHILD, "right": ALL},
         {"root": CHILD, "left": CHILD, "right": CHILD, "cart": ALL},
     ],
     "steps_explorer": [{"depth": [20], "leaf": range(1, 21)}],
     "queries_explorer": [{"method": ALL, "x1": [-1.5], "x2": [1.5]}],
-    "dbscan_explorer": [{"eps": [0.12, 0.15, 0.18], "m": ALL}],
+    "new_flower_explorer": [{"length": [2.5], "width": [0.8], "eps": ALL}],
+    "dbscan_explorer": [{"eps": [0.15], "m": ALL}],
     "fooling_explorer": [{"explainer": ALL, "defense": ALL, "row": range(1, 6)}],
-    "audit_explorer": [{"length": [3, 5.5], "neighborhood": ALL}],
+    "audit_explorer": [{"length": [5.5], "neighborhood": ALL}],
 }
 
 
@@ -76,10 +79,10 @@ def choose(controls: Sequence[Control], asked: Iterable[dict[str, Any]] = ()) ->
 
 
 def _grid(controls: Sequence[Control], named: dict[str, Any]) -> list[Sequence[int]]:
-    grid: dict[str, Sequence[int]] = {c.name: [c.start] for c in controls}
+    grid = {c.name: [c.start] for c in controls}
     for name, values in named.items():
         control = {c.name: c for c in controls}[name]
-        grid[name] = range(len(control.stops)) if values is ALL else [*map(control.stop_of, values)]
+        grid[name] += range(len(control.stops)) if values is ALL else map(control.stop_of, values)
     return list(grid.values())
 
 

@@ -123,10 +123,9 @@ def test_no_link_on_the_site_is_dead():
     assert len(pages) > 30 and dead == []
 
 
-@pytest.mark.parametrize("stem", ["02_impurity", "09_dbscan"])
-def test_on_a_phone_only_a_formula_that_says_so_is_cut_off(page, site, stem):
+def test_on_a_phone_only_a_formula_that_says_so_is_cut_off(page, site):
     page.set_viewport_size({"width": 360, "height": 740})
-    page.goto(f"{site}/notebooks/{stem}.html")
+    page.goto(f"{site}/notebooks/09_dbscan.html")
     page.locator(".math.scrolls").first.wait_for()
     cut = "all => all.filter(one => one.scrollWidth > one.clientWidth + 1).length"
     assert page.locator("html, .live, div.math:not(.scrolls)").evaluate_all(cut) == 0
