@@ -22,7 +22,7 @@ FIRST_PAGE = "notebooks/00_start_here.ipynb"
 RECORD = ".release.json"  # in a hand-out: the digest of each file that was released
 DEFAULT_COPY = Path("lecturekit-course")
 TEACHING_NOTE = "<details><summary>Teaching note"  # how a lecture's speaker notes begin
-ONLY_SHOWS = re.compile(r"[\w.]*(_explorer\(\)|show_source\([^()]*\))")
+ONLY_SHOWS = re.compile(r"[\w.]*(_explorer|show_source)\([^()]*\)")
 
 
 def solution_path(sheet: str) -> Path:

@@ -1,6 +1,7 @@
 """Build the lectures, sheets, manual and API reference as a static site, into build/site."""
 
 import argparse
+import re
 import shutil
 import sys
 from importlib import import_module
@@ -115,7 +116,7 @@ def _write_api() -> None:
 
 
 def setup(app: Sphinx) -> None:
-    """As a Sphinx extension: leave out scikit-learn's methods, and read |x| as plain text."""
+    """As a Sphinx extension: leave out scikit-learn's methods, read |x| as text, mend links."""
 
     def is_borrowed(_app: Any, _what: str, _name: str, member: Any, skip: bool, _: Any) -> bool:
         return skip or str(getattr(member, "__module__", "")).startswith("sklearn")
@@ -124,6 +125,7 @@ def setup(app: Sphinx) -> None:
         lines = arguments[-1]
         lines[:] = [line if ">>>" in line else line.replace("|", r"\|") for line in lines]
 
+    app.connect("html-page-context", _mend_links_to_the_api)
     app.connect("doctree-read", _add_jupyter_anchors)
     app.connect("autodoc-skip-member", is_borrowed)
     app.connect("autodoc-process-docstring", escape_bars)
@@ -138,6 +140,14 @@ def _add_jupyter_anchors(app: Sphinx, page: nodes.document) -> None:
             if (anchor := title.replace(" ", "-")) not in slugs:
                 section["ids"].append(anchor)
                 slugs[anchor] = (section.line, section["ids"][0], title)
+
+
+def _mend_links_to_the_api(_app: Sphinx, page: str, _: str, context: Any, _tree: Any) -> None:
+    """viewcode takes all of a file's names to be exported by one module, which ours are not."""
+    if page.startswith("_modules/"):
+        modules = "|".join(map(re.escape, sorted(API, reverse=True)))
+        link = rf"api/({modules})\.html#(?:{modules})\."
+        context["body"] = re.sub(link, r"api/\1.html#\1.", context["body"])
 
 
 def _write(name: str, text: str) -> None:
