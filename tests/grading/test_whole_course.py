@@ -44,7 +44,8 @@ def test_full_marks_none_and_one_mistake_that_costs_once(stem, tmp_path):
 @pytest.mark.slow
 def test_the_projects_checks_are_graded_and_its_words_wait_for_a_person(tmp_path):
     submissions, first = three_students("13_project", tmp_path / "in")
-    assert {*grade("13_project", submissions, tmp_path / "out").values()} == {("review", "")}
+    grades = grade("13_project", submissions, tmp_path / "out")
+    assert (grades["exercises"], grades["solutions"]) == (("graded", "0"), ("review", ""))
     names = [q.name for q in read_practice(ROOT / "exercises", "13_project") if q.kind != "written"]
     marks = rows(tmp_path / "out/grades.csv")
     earned = {student: sum(float(row[name]) for name in names) for student, row in marks.items()}

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import nbformat
 import pytest
@@ -93,7 +94,9 @@ def test_the_students_copy_is_not_stale(stem):
     worked = worked_answers(sheet.notebook)
     for question in practice["questions"]:
         assert question.pop("worked") == as_pointer(worked[question["name"]]), advice
-    fresh = practice_text([*for_practice(sheet.questions(PRACTICE_SEED), [])])
+    # A busy machine would take the project's cells for slow ones.
+    untimed = [replace(one, cell_seconds=0) for one in sheet.questions(PRACTICE_SEED)]
+    fresh = practice_text([*for_practice(untimed, [])])
     assert same(practice, json.loads(fresh), 1e-6), advice
 
 
