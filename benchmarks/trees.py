@@ -29,7 +29,8 @@ def main() -> None:
     small_tables()
     for n in 100_000, 1_000_000:
         memory(n)
-    redraw()
+    redraw(1)
+    redraw(2)
 
 
 def classes(n: int, K: int = 2) -> tuple[np.ndarray, np.ndarray]:
@@ -98,11 +99,12 @@ def memory(n: int) -> None:
     report(f"Peak memory of a fit, {n:,} × 20", peak / X.nbytes, 6, detail)
 
 
-def redraw() -> None:
+def redraw(density: int) -> None:
     """Move the depth slider through its five positions, refitting and encoding a PNG at each."""
     plt.switch_backend("Agg")
     plots.use_style()
-    slider = widgets.depth_explorer().controls["depth"]
+    widget = widgets.depth_explorer()
+    widget._pointer.density, slider = density, widget.controls["depth"]
     X, y = datasets.iris_petals()
     table, codes = X.to_numpy(), np.unique(y, return_inverse=True)[1]
 
@@ -112,12 +114,13 @@ def redraw() -> None:
 
     def peer() -> None:
         for depth in range(1, 6):
-            new_figure(table, codes, depth)
+            new_figure(table, codes, depth, density)
 
-    compare("A tree widget's redraw, five depths", ours, peer, 0.12, runs=5)
+    screen = ", on a screen of twice the density" if density == 2 else ""
+    compare(f"A tree widget's redraw, five depths{screen}", ours, peer, 0.12, runs=5)
 
 
-def new_figure(X: np.ndarray, y: np.ndarray, depth: int) -> None:
+def new_figure(X: np.ndarray, y: np.ndarray, depth: int, density: int) -> None:
     """The usual way to draw the same two panels."""
     model = tree.DecisionTreeClassifier(max_depth=depth, random_state=0).fit(X, y)
     figure, (plane, diagram) = plt.subplots(1, 2, figsize=(11, 4.6))
@@ -126,7 +129,7 @@ def new_figure(X: np.ndarray, y: np.ndarray, depth: int) -> None:
     plane.contourf(across, up, regions.reshape(across.shape), alpha=0.3)
     plots.plot_points(X, y, ax=plane)
     tree.plot_tree(model, ax=diagram, filled=True, class_names=True)
-    figure.savefig(io.BytesIO(), format="png")
+    figure.savefig(io.BytesIO(), format="png", dpi=density * figure.dpi)
     plt.close(figure)
 
 

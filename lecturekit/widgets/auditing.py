@@ -1,56 +1,80 @@
 """Lecture 12: pick a flower, and see its audit."""
 
+from collections.abc import Callable
+from typing import Any
+
 import ipywidgets as w
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
 from lecturekit import datasets
+from lecturekit.explain.asking import Predict
+from lecturekit.plots.detectors import plot_scores
 from lecturekit.plots.points import mark_point
-from lecturekit.plots.regions import plot_regions
+from lecturekit.plots.regions import shade_regions
 from lecturekit.plots.style import GREY, INK, RED
 from lecturekit.trees import DecisionTreeClassifier
-from lecturekit.trust.auditing import Auditor
+from lecturekit.trust.auditing import MIN_ROWS, Auditor
 from lecturekit.trust.findings import FINE, UNKNOWN, WARNING
 from lecturekit.trust.report import Report
-from lecturekit.widgets.base import LiveFigure, panels, slider
+from lecturekit.widgets.black_boxes import as_shown, last_class
+from lecturekit.widgets.data import Data
+from lecturekit.widgets.own_tables import takes_table
+from lecturekit.widgets.scene import Scene, panels
 
 
-def audit_explorer() -> LiveFigure:
-    """The iris tree's probability of virginica, audited for any flower."""
-    X, y = datasets.iris_petals()
-    tree = DecisionTreeClassifier(max_depth=2).fit(X, y)
+@takes_table(datasets.iris_petals, "optional", rows=(MIN_ROWS, 1000))
+def audit_explorer(data: Data, model: Any = None) -> Scene:
+    """A model's prediction, audited for any row. By default the iris tree's, for any flower."""
     plane, card = panels(2)
-    plane.set(xlim=(0.7, 7.3), ylim=(-0.1, 2.8))
-    plot_regions(tree, X, y, ax=plane)
+    f, title = _tree(data, plane) if model is None else _given(data, model, plane)
+    X = pd.DataFrame(data.X, columns=data.names)
     card.set(xlim=(0, 1), ylim=(6.6, -0.7))
     card.set_axis_off()
     card.text(0.02, 0.2, "The prediction", size=14, weight="bold")
     card.text(0.02, 2.2, "The explanation", size=14, weight="bold")
-    auditors = {
-        kind: Auditor(lambda Z: tree.predict_proba(Z)[:, 2], X, neighborhood=kind)
-        for kind in ("gaussian", "real")
-    }
+    auditors = {kind: Auditor(f, X, neighborhood=kind) for kind in ("gaussian", "real")}
 
     def draw(length: float, width: float, neighborhood: str) -> str:
         report = auditors[neighborhood]([length, width])
         queries = np.asarray(report.explanation.queries)[:300]
         plane.scatter(queries[:, 0], queries[:, 1], 5, INK, linewidths=0)
         mark_point([length, width], ax=plane)
+        card.set_title(title(report.prediction), parse_math=False)
         _write(report, card)
         return f"{report.on_prediction} {report.on_explanation}"
 
     kinds = [("Gaussian", "gaussian"), ("real rows", "real")]
-    return LiveFigure(
+    return Scene(
         [plane, card],
         draw,
-        length=slider("petal length (cm)", 1, 7, 3, 0.1),
-        width=slider("petal width (cm)", 0.1, 2.6, 2, 0.1),
+        drag={plane: ("length", "width")},
+        **data.point_sliders(
+            length=("petal length (cm)", 1, 7, 3, 0.1), width=("petal width (cm)", 0.1, 2.6, 2, 0.1)
+        ),
         neighborhood=w.Dropdown(options=kinds, description="LIME's samples"),
     )
 
 
+def _tree(data: Data, plane: Axes) -> tuple[Predict, Callable[[float], str]]:
+    """Draw a small tree. Return its probability of the last class, and how to word that."""
+    last = last_class(data)
+    tree = DecisionTreeClassifier(max_depth=2).fit(data.X, data.y)
+    shade_regions(tree, ax=data.frame(data.plot(plane), (0.7, 7.3), (-0.1, 2.8)))
+    return lambda Z: tree.predict_proba(np.asarray(Z))[
+        :, -1
+    ], lambda p: f"probability of {last}: {p:.0%}"
+
+
+def _given(data: Data, model: Any, plane: Axes) -> tuple[Predict, Callable[[float], str]]:
+    f = as_shown(data, model)
+    limits = f(data.X).min(), f(data.X).max()
+    data.label(plot_scores(f, data.X, threshold=sum(limits) / 2, limits=limits, ax=plane))
+    return f, "prediction: {:.3g}".format
+
+
 def _write(report: Report, ax: Axes) -> None:
-    ax.set_title(f"probability of virginica: {report.prediction:.0%}")
     for line, (question, figure, status, _) in zip([1, 3, 4, 5, 6], report.findings, strict=True):
         sign, color = {FINE: ("✓", INK), WARNING: ("⚠", RED)}.get(status, ("–", GREY))
         figure = figure.replace("ω̂", r"$\hat\omega$") if status != UNKNOWN else status

@@ -9,11 +9,8 @@ from typing import Any
 import ipywidgets as w
 from matplotlib.axes import Axes
 
-from lecturekit.widgets.controls import slider
 from lecturekit.widgets.pointer import Pointer, Step, follow
-from lecturekit.widgets.scene import Scene, panels
-
-__all__ = ["LiveFigure", "panels", "slider"]
+from lecturekit.widgets.scene import Scene
 
 
 class LiveFigure(w.VBox):

@@ -20,7 +20,7 @@ MODELS = ["logistic", "network", "forest"]
 def black_box(data: Data, model: Any, name: str = "network") -> Predict:
     """A function from rows like `data.X` to answers from 0 to 1: `model`'s, or else `name`'s."""
     if model is None:
-        return _fitted(name, data.X.tobytes(), _last_class(data).tobytes())
+        return _fitted(name, data.X.tobytes(), (data.y == last_class(data)).tobytes())
     f = as_shown(data, model)
     answers = f(data.X)
     low, high = answers.min(), answers.max()
@@ -65,15 +65,15 @@ def _predict(data: Data, model: Any) -> Predict:
     return lambda Z: model.predict_proba(Z[its])[:, -1]
 
 
-def _last_class(data: Data) -> np.ndarray:
+def last_class(data: Data) -> Any:
+    """The class whose probability a model that is fitted here gives."""
     if data.y is None:
         raise ValueError("Give a model to explain, or the classes y to fit one to.")
-    y = pd.Series(data.y)
-    require_classes(y)
-    last = y.dropna().max()
+    require_classes(pd.Series(data.y))
+    last = np.unique(data.y)[-1]
     if data.source.own:
         data.note(f"Explained: the probability of {last}, fitted to these two features.")
-    return y.isin([last]).to_numpy()
+    return last
 
 
 @lru_cache(maxsize=12)

@@ -1,12 +1,12 @@
 """Lecture 07: how local LIME is, and where each method asks the model."""
 
-from functools import partial
 from typing import Any
 
 import ipywidgets as w
 import numpy as np
 from matplotlib.axes import Axes
 from scipy.spatial import KDTree
+from sklearn.preprocessing import scale
 
 from lecturekit.datasets import moons
 from lecturekit.explain import Lime, Shapley, counterfactual, ice
@@ -20,7 +20,13 @@ from lecturekit.widgets.data import Data
 from lecturekit.widgets.own_tables import takes_table
 from lecturekit.widgets.scene import Scene, panels
 
-takes_model = takes_table(partial(moons, 300), "optional", rows=(10, 500))
+
+def _standard_moons() -> tuple[np.ndarray, np.ndarray]:
+    X, y = moons(300)
+    return scale(X), y
+
+
+takes_model = takes_table(_standard_moons, "optional", rows=(10, 500))
 
 
 def show_model(data: Data, model: Any, reach: float, ax: Axes) -> Predict:

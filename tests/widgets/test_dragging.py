@@ -26,6 +26,7 @@ def drag(widget, *points, area=0, **settings):
         ("flower", 0, (5.02, 1.48), {"length": 5, "width": 1.5}),
         ("flower", 0, (7.69, -0.09), {"length": 7.5, "width": 0.1}),
         ("new_flower", 0, (5.5, 2.1), {"length": 5.5, "width": 2.1}),
+        ("audit", 0, (5.5, 2), {"length": 5.5, "width": 2}),
         ("impurity", 0, (0.1, 20.2), {"setosa": 20, "versicolor": 49}),
         ("threshold", 0, (2.47, 1), {"t": 2.45}),
         ("threshold", 1, (4.72, 0.1), {"t": 4.75}),

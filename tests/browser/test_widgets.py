@@ -1,0 +1,165 @@
+"""The widgets under a mouse and a finger, and after their kernel has ended."""
+
+import json
+import shutil
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook
+from playwright.sync_api import expect
+
+from lecturekit import widgets
+from lecturekit.sheets.notebooks import KERNEL, WIDGET_VIEW
+from tests.browser import test_lab
+from tests.browser.test_lab import COMMAND, LOCAL, PANEL, live_figures, move_a_control, run_notebook
+
+course, lab = test_lab.course, test_lab.lab
+pytestmark = pytest.mark.browser
+FLOWER = "from lecturekit import widgets\n(flower := widgets.flower_explorer())"
+HOLD_UP = """
+import os, time
+pictures = []
+def wait_for_the_file(change):
+    pictures.append(change)
+    while not os.path.exists({name!r}):
+        time.sleep(0.05)
+flower.image.observe(wait_for_the_file, "value")
+"""
+
+
+def write(folder, name, *cells):
+    name, cells = f"{name}_notebook.ipynb", [new_code_cell(cell) for cell in cells]
+    nbformat.write(new_notebook(cells=cells, metadata={"kernelspec": KERNEL}), folder / name)
+    return name
+
+
+def spots(widget, twin, *points):
+    """Where points of the first draggable Axes are on the screen. `twin` is the same widget."""
+    image = widget.locator("img")
+    image.scroll_into_view_if_needed()
+    box, ax = image.bounding_box(), next(iter(twin._scene.drag))
+    shares = (ax.transData - ax.figure.transFigure).transform(points)
+    return [(box["x"] + x * box["width"], box["y"] + (1 - y) * box["height"]) for x, y in shares]
+
+
+def by_mouse(page, path):
+    page.mouse.move(*path[0])
+    page.mouse.down()
+    for spot in path[1:]:
+        page.mouse.move(*spot)
+    page.mouse.up()
+
+
+def by_finger(page, path):
+    screen = page.context.new_cdp_session(page)
+    screen.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    for number, (x, y) in enumerate(path):
+        kind = "touchMove" if number else "touchStart"
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def drag_the_flower(page, widget):
+    twin = widgets.flower_explorer()
+    for drag, end in [(by_mouse, (5.0, 1.2)), (by_finger, (1.5, 2.7))]:
+        drag(page, spots(widget, twin, (3, 2), (4, 0.5), (4, 1.5), end))
+        widget.get_by_text(f"{end[0]} × {end[1]} cm").wait_for(timeout=30_000)
+        assert widget.locator(".widget-readout").all_inner_texts() == [str(x) for x in end]
+
+
+def printed(page, cell):
+    """Run one cell, and return what it prints."""
+    page.evaluate(f"jupyterapp.shell.currentWidget.content.activeCellIndex = {cell}")
+    page.evaluate("jupyterapp.commands.execute('notebook:run-cell').then(() => null)")
+    return page.locator(".jp-CodeCell").nth(cell).locator(".jp-OutputArea-output").inner_text()
+
+
+def test_a_point_is_dragged_in_the_lab(page, lab):
+    run_notebook(page, lab, "notebooks/01_reading_a_tree.ipynb")
+    drag_the_flower(page, live_figures(page, 2)[1])
+    assert page.outside == []
+    page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+
+
+def test_a_point_is_dragged_when_presenting(page, serve):
+    page.goto(serve(*COMMAND, "present", "01", "--", *LOCAL, "--Voila.ip=127.0.0.1"))
+    drag_the_flower(page, live_figures(page, 2)[1])
+
+
+@pytest.mark.parametrize("grip", ["picture", "slider"])
+def test_a_fast_drag_ends_on_its_last_position_with_no_backlog(page, lab, course, grip):
+    """The first redraw lasts until the drag is over. Only one more may follow it."""
+    cells = FLOWER, HOLD_UP.format(name=grip), "print(len(pictures))"
+    run_notebook(page, lab, write(course, grip, *cells))
+    [widget] = live_figures(page, 1)
+    path = spots(widget, widgets.flower_explorer(), *((3 + k / 10, 2) for k in range(47)))
+    if grip == "slider":
+        box = widget.locator(".noUi-handle").first.bounding_box()
+        path = [(box["x"] + 8 + 5 * k, box["y"] + 8) for k in range(47)]
+    by_mouse(page, path)
+    (course / grip).touch()
+    widget.get_by_text("7.5 × 2.0 cm").wait_for()
+    page.wait_for_timeout(1500)
+    assert int(printed(page, 2)) == 2
+    assert "7.5 × 2.0 cm" in widget.inner_text()
+    page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+
+
+def test_a_sketch_is_the_next_cells_table(page, lab, course):
+    cells = "from lecturekit import widgets\n(sketch := widgets.sketch_explorer())"
+    show = "print(sketch.table.round().to_numpy().tolist())"
+    run_notebook(page, lab, write(course, "sketch", cells, show))
+    [widget], twin = live_figures(page, 1), widgets.sketch_explorer()
+    widget.locator("select").first.select_option("blank")
+    widget.get_by_text("0 points").wait_for()
+    for tool, drag, path in [
+        ("draw A", by_mouse, [(1, 1), (2, 1), (3, 1)]),
+        ("draw B", by_finger, [(8, 8)]),
+        ("move", by_finger, [(8, 8), (7, 7), (6, 9)]),
+        ("erase", by_mouse, [(2, 1)]),
+    ]:
+        picture = widget.locator("img").get_attribute("src")
+        widget.get_by_role("button", name=tool).click()
+        if tool != "draw A":
+            expect(widget.locator("img")).not_to_have_attribute("src", picture, timeout=30_000)
+        drag(page, spots(widget, twin, *path))
+        page.wait_for_timeout(2000)
+    widget.get_by_text("3 points. Tree of depth at most 3: leaves 2").wait_for()
+    assert printed(page, 1).strip() == "[[1.0, 1.0, 'A'], [3.0, 1.0, 'A'], [6.0, 9.0, 'B']]"
+    page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+
+
+def test_a_dense_screen_gets_more_pixels_and_the_file_does_not(browser, lab, course):
+    page = browser.new_page(viewport={"width": 1600, "height": 900}, device_scale_factor=2)
+    run_notebook(page, lab, write(course, "dense", FLOWER))
+    image = live_figures(page, 1)[0].locator("img").element_handle()
+    page.wait_for_function("i => i.naturalWidth === 1980 && i.clientWidth === 990", arg=image)
+    page.evaluate(f"{PANEL}.context.save()")
+    assert (course / "dense_notebook.ipynb").stat().st_size < 150_000
+    page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+    page.close()
+
+
+def test_a_saved_lecture_reopens_live_with_its_kernel_and_as_pictures_without(page, lab, course):
+    path = "saved_lecture.ipynb"
+    shutil.copy(course / "notebooks/01_reading_a_tree.ipynb", course / path)
+    run_notebook(page, lab, path)
+    live_figures(page, 2)
+    page.evaluate(f"{PANEL}.context.save()")
+    cells = json.loads((course / path).read_bytes())["cells"]
+    outputs = [output for cell in cells for output in cell.get("outputs", [])]
+    pictures = sum("image/png" in output.get("data", {}) for output in outputs)
+    assert sum(WIDGET_VIEW in output.get("metadata", {}) for output in outputs) == 2
+
+    page.reload()
+    move_a_control(page, live_figures(page, 2)[0])
+    page.evaluate(f"{PANEL}.context.save()")
+    page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+
+    page.reload()
+    page.wait_for_function(f"{PANEL}?.sessionContext?.session?.kernel?.status === 'idle'")
+    assert page.evaluate(f"[...{PANEL}.model.cells].every(c => c.type != 'code' || c.trusted)")
+    assert page.locator(".jp-OutputArea .jp-RenderedImage img").count() == pictures
+    assert page.get_by_text("model not found").count() == 0
+    page.shoot("reopened")
+    page.evaluate(f"{PANEL}.sessionContext.shutdown()")
