@@ -54,12 +54,10 @@ def _checked(folder: Path, sheet: str, copies: list[Path], exercises: Path) -> C
 
 
 def _lines(sheet: str, checked: Checked, copies: list[Path]) -> Iterator[str]:
-    if not copies:
-        yield f"○ {sheet}: not begun"
-        return
     whose = f", in {checked.path.name}" * (checked.path.stem != sheet or len(copies) > 1)
     score, points = sum(r.score for r in checked.results), sum(r.points for r in checked.results)
-    yield f"{'✓' if checked.is_done else '…'} {sheet}: {score:.3g} of {points:g} points{whose}"
+    head = f"{'✓' if checked.is_done else '…'} {sheet}: {score:.3g} of {points:g} points{whose}"
+    yield head if copies else f"○ {sheet}: not begun"
     aims = defaultdict[tuple[int, str], list[Result]](list)
     for question, result in zip(checked.questions, checked.results, strict=True):
         number = question.objective or 0
@@ -68,9 +66,11 @@ def _lines(sheet: str, checked: Checked, copies: list[Path]) -> Iterator[str]:
         done = sum(result.is_done for result in results)
         bar = "█" * (BAR * done // len(results))
         yield f"    {bar:·<{BAR}} {done} of {len(results)}  {aim}"
-        if left := [f"{LOOKS[r.status][0]} {r.name}" for r in results if not r.is_done]:
+        left = [f"{LOOKS[r.status][0]} {r.name}" for r in results if not r.is_done]
+        if left and copies:
             yield f"    {'':{BAR}} {'   '.join(left)}"
-    yield from (f"    {warning}" for warning in filter(None, [checked.outdated]))
+    if checked.outdated:
+        yield f"    {checked.outdated}"
 
 
 def _next_step(sheets: list[Checked]) -> str:

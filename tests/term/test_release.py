@@ -130,4 +130,5 @@ def test_nbgitpuller_brings_a_fix_and_leaves_the_answers_to_update(course, tmp_p
     run("check", home, status=1)
     said = capsys.readouterr().out
     assert "✓ week1: 4 of 4 points" in said and "○ week2: not begun" in said
+    assert "2 of 2  double numbers\n" in said and "0 of 1  tell parity\n" in said
     assert f"Next: open {home}/exercises/week2.ipynb, and answer `double`." in said
