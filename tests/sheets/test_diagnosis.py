@@ -9,6 +9,7 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from lecturekit.sheets.attempts import Outcome, attempt
@@ -27,7 +28,7 @@ TABLES = [(RNG.normal(size=(size + 2, 2)).round(2),) for size in range(8)]
 
 
 def defined(code, names=None):
-    label, names = f"<cell {hash(code)}>", {"np": np, **(names or {})}
+    label, names = f"<cell {hash(code)}>", {"np": np, "pd": pd, **(names or {})}
     linecache.cache[label] = len(code), None, code.splitlines(keepends=True), label
     exec(compile(code, label, "exec"), names)
     return names
@@ -131,6 +132,17 @@ def test_plus_between_lists_is_remarked_on_unless_they_are_meant_to_join():
     right = "np.add(a, b).std()"
     assert "joins them end to end" in result(right, "np.std(a + b)", inputs, "a, b").message
     assert "joins" not in result(right, "sum(a + b)", inputs, "a, b").message
+
+
+def test_series_are_compared_by_their_labels():
+    right = "pd.Series(x[:3], ['a', 'b', 'c'])"
+    assert "opposite sign" in result(right, f"-{right}[::-1]").message
+    assert result(right, right.replace("'c'", "'d'")).message.startswith("The labels of")
+
+
+def test_an_input_that_is_no_plain_value_is_passed_over():
+    inputs = [({None, *range(size)},) for size in range(8)]
+    assert result("len(x)", "len(x) ** 3 % 5", inputs).message == GENERAL
 
 
 def test_a_skipped_case_is_never_blamed_for_a_hang():

@@ -56,7 +56,9 @@ class Try:
 
     @cached_property
     def is_comparable(self) -> bool:
-        return self.got.kind == "value" and is_small([self.case.expected, self.got.value])
+        if self.got.kind != "value" or not is_small([self.case.expected, self.got.value]):
+            return False
+        return not (is_labelled(self.pair.want) or is_labelled(self.pair.got))  # no labels match
 
 
 def example(

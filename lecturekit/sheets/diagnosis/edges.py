@@ -55,7 +55,7 @@ def shared_group(failing: Sequence[str], passing: Sequence[str]) -> str:
 def _as_data(inputs: dict[str, Any]) -> dict[str, Any]:
     found = {}
     for name, value in inputs.items():
-        with suppress(NotData):
+        with suppress(NotData, TypeError):
             if is_small(data := unlabelled(plain(value))):
                 found[f"`{name}`"] = data
     return found

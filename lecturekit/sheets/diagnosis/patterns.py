@@ -47,7 +47,7 @@ def _wrong(pairs: Sequence[Pair], tolerance: float) -> list[Pair]:
 
 def _an_input(pairs: Sequence[Pair], tolerance: float) -> str:
     for name in pairs[0].inputs if len(_wrong(pairs, tolerance)) >= DISTINCT else ():
-        with suppress(NotData, KeyError):
+        with suppress(NotData, KeyError, TypeError):
             if all(same(plain(pair.inputs[name]), pair.got, tolerance) for pair in pairs):
                 return f"is always just `{name}`, as it came in. Do you return what you worked out?"
     return ""
@@ -216,7 +216,7 @@ def _mirrored(node: dict[str, Any]) -> dict[str, Any]:
 
 def _kept_branches(pairs: Sequence[Pair], tolerance: float) -> str:
     for name in (name for name, value in pairs[0].inputs.items() if isinstance(value, dict)):
-        with suppress(NotData, KeyError):
+        with suppress(NotData, KeyError, TypeError):
             kept = [(children(p.got), children(plain(p.inputs[name]))) for p in pairs]
             if all(same(got, given, tolerance) for got, given in kept if got):
                 return (
