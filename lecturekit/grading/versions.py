@@ -120,9 +120,10 @@ class Versions:
         return Version(exam, changed, doubts | dict.fromkeys(points.keys() - then, NOT_ASKED))
 
     def _differing(self, document: Document) -> Iterator[str]:
-        """Of a version that is not kept: the questions whose text it lacks, if it has any text."""
+        """For a version that is not kept: the questions whose text it lacks, if it has text."""
         had = {*lines(text for cell in document.seen for text in (cell.text, cell.printed))}
-        if not document.version and had.isdisjoint(lines([self.today.text])):
+        text = {*lines([self.today.text])}
+        if not document.version and len(had & text) <= len(text) / 3:
             return
         shows_options = any(map(OPTION.fullmatch, had))  # in format 1, only outputs do
         other_files = document.given not in (None, digests(self.today.files))
