@@ -66,7 +66,8 @@ class Widget:
 
 def widgets_in(cells: list[NotebookNode]) -> dict[int, Widget]:
     """By their cells' places. One with no arguments needs only the first cell, which imports."""
-    found, above = {}, []
+    found: dict[int, Widget] = {}
+    above: list[str] = []
     for place, cell in enumerate(cells):
         if cell.cell_type == "code":
             if call := WIDGET.search(cell.source):

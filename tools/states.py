@@ -60,14 +60,12 @@ def describe(name: str, control: w.ValueWidget) -> Control:
         pairs = [o if isinstance(o, tuple) else (o, o) for o in control.options]
     elif kind == "slider":
         count = int((control.max - control.min) / control.step + 1e-6) + 1
-        values = (round(control.min + k * control.step, 10) for k in range(count))
-        pairs = [(format(value, control.readout_format), value) for value in values]
+        steps = (round(control.min + k * control.step, 10) for k in range(count))
+        pairs = [(format(value, control.readout_format), value) for value in steps]
     else:
         kind, pairs = "box", [("off", False), ("on", True)]
     stops, values = [str(label) for label, _ in pairs], [value for _, value in pairs]
-    start = values.index(
-        round(v, 10) if isinstance(v := control.value, float) and v not in values else v
-    )
+    start = values.index(control.value if control.value in values else round(control.value, 10))
     return Control(name, control.description or name, kind, values, stops, start)
 
 
