@@ -5,3 +5,5 @@ import os
 import tqdm  # noqa: F401  # it reads its settings now, so only the notebooks' kernels are changed
 
 os.environ["TQDM_DISABLE"] = "1"
+
+collect_ignore = ["lecturekit/presenting.py"]  # it imports Voilà, which `make test` does without
