@@ -149,7 +149,8 @@ def _grabbed(
 
 def _costs(nodes: Tree) -> dict[int, float]:
     left, right = nodes.class_counts[nodes.children_left], nodes.class_counts[nodes.children_right]
-    return {node: split_cost(left[node], right[node]) for node in np.flatnonzero(~nodes.is_leaf)}
+    inner = np.flatnonzero(~nodes.is_leaf).tolist()
+    return {node: split_cost(left[node], right[node]) for node in inner}
 
 
 def _write_costs(nodes: Tree, view: np.ndarray, ax: Axes) -> None:
@@ -159,8 +160,8 @@ def _write_costs(nodes: Tree, view: np.ndarray, ax: Axes) -> None:
         if node in costs:
             j, place = nodes.feature[node], box[:, 1] - 0.015 * np.ptp(view, axis=1)
             place[j] = nodes.threshold[node]
-            side = {"ha": "right", "va": "center"} if j else {"ha": "center", "va": "top"}
-            ax.text(*place, f"J = {costs[node]:.3f}", size=12, bbox=plate, **side)  # type: ignore[arg-type,misc]
+            side: Any = {"ha": "right", "va": "center"} if j else {"ha": "center", "va": "top"}
+            ax.text(place[0], place[1], f"J = {costs[node]:.3f}", size=12, bbox=plate, **side)
 
 
 def _score(tree: Any, X: np.ndarray, y: np.ndarray) -> str:

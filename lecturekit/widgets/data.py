@@ -132,9 +132,11 @@ class Data:
         offsets = (self.X - np.median(self.X, axis=0)) / self.X.std(axis=0)
         start = self.X[np.linalg.norm(offsets, axis=1).argmin()]
         each = zip(lectures, self.names, self.limits(), start, strict=True)
-        return {name: slider_over(label, *ends, x) for name, label, ends, x in each}
+        return {name: slider_over(label, low, high, x) for name, label, (low, high), x in each}
 
-    def slider(self, label: str, lectures: tuple[float, ...], own: tuple[float, ...]) -> Any:
+    def slider(
+        self, label: str, lectures: tuple[float, ...], own: tuple[float, float, float]
+    ) -> Any:
         """From the lecture's low, high, value and step, or from an own low, high and value."""
         return slider_over(label, *own) if self.source.own else slider(label, *lectures)
 

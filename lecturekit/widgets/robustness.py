@@ -11,6 +11,7 @@ from matplotlib.patches import Circle
 
 from lecturekit.explain import Lime, Shapley
 from lecturekit.explain.asking import Predict
+from lecturekit.plots.clusters import xy
 from lecturekit.plots.explanations import plot_explanations
 from lecturekit.plots.points import mark_point
 from lecturekit.plots.robustness import OMEGA_LIMIT, omega_scale, plot_omegas
@@ -68,7 +69,7 @@ def neighbor_explorer(data: Data, model: Any = None) -> Scene:
 
 def _enlarge(offsets: np.ndarray, ax: Axes) -> None:
     """The star, and the rows within ε of it, in units of ε."""
-    ax.scatter(*offsets[np.linalg.norm(offsets, axis=1) <= 1].T, s=45, color=GREY)
+    ax.scatter(*xy(offsets[np.linalg.norm(offsets, axis=1) <= 1]), s=45, color=GREY)
     mark_point([0, 0], ax=ax)
 
 
@@ -81,7 +82,7 @@ def omega_map_explorer(data: Data, model: Any = None) -> Scene:
     plane, counts = panels(2, width_ratios=[3, 2], gridspec_kw={"wspace": 0.08})
     data.frame(plane, (-2.4, 2.4), (-2.6, 2.6))
     plane.figure.colorbar(omega_scale(), ax=plane, label=r"$\hat\omega$", extend="max")
-    across, up = np.meshgrid(*np.linspace(*np.c_[plane.get_xlim(), plane.get_ylim()], 90).T)
+    across, up = np.meshgrid(np.linspace(*plane.get_xlim(), 90), np.linspace(*plane.get_ylim(), 90))
     grid = np.c_[across.ravel(), up.ravel()]
     answers = {name: f(grid).reshape(across.shape) for name, f in models.items()}
     explainers = {name: _explained(f, X.tobytes()) for name, f in models.items()}

@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from lecturekit.datasets import moons
-from lecturekit.plots.clusters import plot_clusters
+from lecturekit.plots.clusters import plot_clusters, xy
 from lecturekit.plots.regions import shade_regions, shade_shares
 from lecturekit.plots.style import class_style
 from lecturekit.plots.trees.diagram import plot_tree
@@ -70,7 +70,7 @@ def sketch_explorer(data: Data) -> Scene:
     def draw(drawing: str, model: str, detail: int, tool: str) -> str:
         data.X, data.y = X, y = drawings[drawing]
         for k, name in enumerate(classes):
-            plane.scatter(*X[y == name].T, s=45, edgecolors="white", lw=0.5, **class_style(k))
+            plane.scatter(*xy(X[y == name]), s=45, edgecolors="white", lw=0.5, **class_style(k))
         plane.set_title(f"Click or drag to {tool}", parse_math=False)
         side.set_title(" ")
         if not len(X):

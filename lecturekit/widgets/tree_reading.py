@@ -22,7 +22,7 @@ def depth_explorer(data: Data) -> Scene:
     """A tree and its regions, at each depth. By default on the irises."""
     X, y = data.X, data.y
     plane, diagram = panels(2, (11, 4.6), width_ratios=[5, 6])
-    data.plot(plane).legend_.set_loc(data.either("lower right", "best"))
+    data.plot(plane).legend_.set_loc(data.either("lower right", "best"))  # type: ignore[union-attr]
     deepest = data.either(5, max(2, DecisionTreeClassifier(max_depth=10).fit(X, y).get_depth()))
 
     def draw(depth: int) -> str:

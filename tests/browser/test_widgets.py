@@ -163,3 +163,18 @@ def test_a_saved_lecture_reopens_live_with_its_kernel_and_as_pictures_without(pa
     assert page.get_by_text("model not found").count() == 0
     page.shoot("reopened")
     page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+
+
+def test_every_widget_fits_a_small_projector(page, lab, course):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    names = [name for name in widgets.__all__ if name.endswith("_explorer")]
+    cells = ["from lecturekit import widgets", *(f"widgets.{name}()" for name in names)]
+    run_notebook(page, lab, write(course, "projector", *cells))
+    page.evaluate("jupyterapp.shell.collapseLeft()")
+    heights = {}
+    for name, widget in zip(names, live_figures(page, len(names)), strict=True):
+        widget.evaluate("element => element.scrollIntoView({block: 'center'})")
+        heights[name] = widget.bounding_box()["height"]
+        page.shoot(f"projector-{name}")
+    assert {name: height for name, height in heights.items() if height > 600} == {}
+    page.evaluate(f"{PANEL}.sessionContext.shutdown()")

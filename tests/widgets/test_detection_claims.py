@@ -28,6 +28,7 @@ def test_the_flower_is_accepted_only_at_a_large_radius():
     assert "virginica, 98%. DBSCAN: out of" in says(widget, eps=0.85)
     assert "virginica, 98%. DBSCAN: in " in says(widget, eps=0.9)
     assert says(widget, eps=0.15).endswith("noise: 28.")
+    assert "DBSCAN: in " in says(widget, eps=0.75, length=2.5, width=0.8)
 
 
 def test_radius_and_count_on_the_moons():

@@ -97,6 +97,7 @@ def test_a_bridge_joins_the_ring_to_its_centre():
     assert "clusters 1" in drag(sketch, *((x, 5) for x in np.arange(6, 8.5, 0.1)), tool="draw B")
     sketch.controls["drawing"].value = "ring with a bridge"
     assert "clusters 1" in sketch.summary
+    assert "clusters 2" in drag(sketch, (6.95, 5), (7.3, 5), tool="erase")
 
 
 def test_a_person_beats_greed():
