@@ -2,6 +2,7 @@
 
 import io
 import linecache
+import re
 import pkgutil
 import signal
 import sqlite3
@@ -214,7 +215,8 @@ def _line(error: BaseException, namespace: Namespace) -> str:
         return ""
     frame, number = own[-1]
     text = linecache.getline(frame.f_code.co_filename, number or 0).strip()[:200]
-    return f"in {frame.f_code.co_name}, line {number} of its cell: {text}"
+    name = re.sub(r"\.<locals>(\.<\w+>)+$", "", frame.f_code.co_qualname).rpartition(".")[2]
+    return f"in {name}, line {number} of its cell: {text}"
 
 
 class _FirstWords(io.StringIO):

@@ -33,6 +33,17 @@ class Feedback:
         return self.html
 
 
+@dataclass(frozen=True, repr=False)
+class Prose:
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_markdown_(self) -> str:
+        return self.text
+
+
 def explain(
     result: Result,
     hints: Sequence[str] = (),

@@ -16,7 +16,7 @@ from lecturekit.errors import SheetError
 from lecturekit.sheets import choices
 from lecturekit.sheets.authoring import Declaration, Generator, Mistake
 from lecturekit.sheets.dependencies import steps_of
-from lecturekit.sheets.feedback import explain, options_as_markdown, summarize
+from lecturekit.sheets.feedback import Prose, explain, options_as_markdown, summarize
 from lecturekit.sheets.inputs import Function, decode
 from lecturekit.sheets.judging import NO_LOGIN, Result, judge
 from lecturekit.sheets.portable import portable
@@ -70,7 +70,7 @@ class Sheet:
             feedback = replace(feedback, text=f"{feedback.text}\n{record}")
         display(feedback)
         if result.status == "passed" and "why" in worked:
-            _show(worked["why"])
+            display(Prose(worked["why"]))
 
     def stuck(self, name: str) -> None:
         """Show an outline of the answer and, folded below it, a worked answer."""
@@ -78,7 +78,7 @@ class Sheet:
             return
         question = self._question(name)
         worked = on_offer(self.name, question)
-        _show(as_markdown(question, worked) if worked else "This question has no worked answer.")
+        display(Prose(as_markdown(question, worked) if worked else "There is no worked answer."))
 
     def summary(self) -> None:
         """Show the progress on the whole sheet."""
@@ -116,7 +116,7 @@ class Sheet:
         if question.numbers is None:
             print(NO_LOGIN)
             return {}
-        _show(question.text + options_as_markdown(question))
+        display(Prose(question.text + options_as_markdown(question)))
         if question.figure:
             question.figure(**decode(question.numbers))
         return decode(question.numbers)
@@ -295,7 +295,3 @@ class Sheet:
     def _history(self) -> list[str]:
         """IPython's record of the cells that have run."""
         return self._namespace.get("_ih", [])
-
-
-def _show(markdown: str) -> None:
-    display({"text/markdown": markdown, "text/plain": markdown}, raw=True)

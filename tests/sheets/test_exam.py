@@ -68,10 +68,10 @@ def seen(blank, answers):
     cells, shown = json.loads(answered(blank, answers))["cells"], []
     with (
         chdir(blank.parent),
-        patch("lecturekit.sheets.sheet.display", lambda x, **_: shown.append(x)),
+        patch("lecturekit.sheets.sheet.display", shown.append),
     ):
         exec("\n".join(cell["source"] for cell in cells if cell["cell_type"] == "code"), {})
-    return [one["text/plain"] if isinstance(one, dict) else one.text for one in shown]
+    return [one.text for one in shown]
 
 
 @pytest.mark.parametrize("mode", ["practice", "exam"])

@@ -25,7 +25,9 @@ def student(tmp_path, monkeypatch):
     shutil.copytree(Path(__file__).parents[2] / "exercises/practice", tmp_path / "practice")
     monkeypatch.chdir(tmp_path)
     shown = []
-    monkeypatch.setattr(sheet_module, "display", lambda one, raw=False: raw or shown.append(one))
+    monkeypatch.setattr(
+        sheet_module, "display", lambda one: hasattr(one, "html") and shown.append(one)
+    )
 
     def run(code):
         shown.clear()

@@ -4,7 +4,7 @@ import ast
 
 import pytest
 
-from lecturekit.sheets.attempts import Outcome
+from lecturekit.sheets.attempts import Outcome, attempt
 from lecturekit.sheets.dependencies import steps_of
 from lecturekit.sheets.questions import Case, Question
 from lecturekit.sheets.trying import names_used, try_cases
@@ -56,3 +56,9 @@ def test_what_an_answer_builds_on(code, uses_gini):
     exec(code, namespace)
     used = names_used(namespace, "answer", steps_of(ast.parse(code).body))
     assert ("gini" in used) == uses_gini
+
+
+def test_an_error_in_a_comprehension_is_placed_in_the_function():
+    namespace = {}
+    exec("def shares(counts):\n    return [1 / c for c in counts]", namespace)
+    assert "in shares, line 2" in attempt(namespace, "shares", [[0]]).detail

@@ -53,10 +53,10 @@ def student(tmp_path, monkeypatch):
     def run(solution, code, *options):
         assert main(["build", str(solution), "--out", str(tmp_path / "exercises"), *options]) == 0
         shown = []
-        monkeypatch.setattr(sheet, "display", lambda one, raw=False: shown.append(one))
+        monkeypatch.setattr(sheet, "display", shown.append)
         monkeypatch.chdir(tmp_path / "exercises")
         exec(f'mine = Sheet("twice")\n{code}', {"Sheet": sheet.Sheet, "__name__": "__main__"})
-        return [one["text/markdown"] if isinstance(one, dict) else one.html for one in shown]
+        return [getattr(one, "html", one.text) for one in shown]
 
     yield run
     worked._installed.cache_clear()
@@ -88,7 +88,7 @@ def test_self_study_offers_an_outline_an_answer_and_the_why(student, tmp_path):
 def test_other_sheets_offer_none(student, tmp_path, changes, options):
     write_solution(tmp_path / "installed", self_study=True)
     failed, stuck, _ = student(write_solution(tmp_path, **changes), ASKS + PASSES, *options)
-    assert "stuck" not in failed and stuck == "This question has no worked answer."
+    assert "stuck" not in failed and stuck == "There is no worked answer."
 
 
 def test_an_instructor_can_hand_them_out_but_not_with_an_exam(student, tmp_path, capsys):
