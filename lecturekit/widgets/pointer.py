@@ -1,11 +1,11 @@
 """The link to the browser: where a mouse or finger goes, and how dense the screen is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-import numpy as np
+import ipywidgets as w
 from anywidget import AnyWidget
-from matplotlib.axes import Axes
 from traitlets import Float, Int, List
 
 from lecturekit.widgets.controls import move
@@ -29,16 +29,34 @@ class Pointer(AnyWidget):
 
 def follow(scene: Scene, steps: Sequence[Step]) -> None:
     """Do what the scene's `drag` says, for each step."""
-    for area, across, up, pressed in steps:
-        ax, action = list(scene.drag.items())[area]
-        point = _point(ax, across, up)
-        if callable(action):
-            action(point, pressed)
-        else:
-            for name, value in zip(action, point.tolist(), strict=True):
-                if name:
-                    move(scene.controls[name], value)
+    with ExitStack() as stack:
+        for control in scene.controls.values():
+            if getattr(control, "continuous_update", False):
+                stack.enter_context(_quiet(control))
+        for step in steps:
+            _take(scene, *step)
 
 
-def _point(ax: Axes, across: float, up: float) -> np.ndarray:
-    return (ax.transAxes - ax.transData).transform((across, up))
+@contextmanager
+def _quiet(slider: w.ValueWidget) -> Iterator[None]:
+    """Tell the browser only the last value, and keep it from sending that back.
+
+    A slider reports a value that it is given with a rounding error, late enough to undo the next.
+    """
+    slider.continuous_update = False
+    try:
+        with slider.hold_sync():
+            yield
+    finally:
+        slider.continuous_update = True
+
+
+def _take(scene: Scene, area: int, across: float, up: float, pressed: bool) -> None:
+    ax, action = list(scene.drag.items())[area]
+    point = (ax.transAxes - ax.transData).transform((across, up))
+    if callable(action):
+        action(point, pressed)
+    else:
+        for name, value in zip(action, point.tolist(), strict=True):
+            if name:
+                move(scene.controls[name], value)
