@@ -12,6 +12,7 @@ import nbformat
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.cmd.build import build_main
+from sphinx.transforms import SphinxTransform
 
 from lecturekit.course import blank_sheets
 from lecturekit.sheets import notebooks
@@ -126,20 +127,24 @@ def setup(app: Sphinx) -> None:
         lines[:] = [line if ">>>" in line else line.replace("|", r"\|") for line in lines]
 
     app.connect("html-page-context", _mend_links_to_the_api)
-    app.connect("doctree-read", _add_jupyter_anchors)
+    app.add_transform(JupyterAnchors)
     app.connect("autodoc-skip-member", is_borrowed)
     app.connect("autodoc-process-docstring", escape_bars)
 
 
-def _add_jupyter_anchors(app: Sphinx, page: nodes.document) -> None:
+class JupyterAnchors(SphinxTransform):
     """A notebook's heading also answers to its text with hyphens for spaces, as in JupyterLab."""
-    if Path(page["source"]).suffix == ".ipynb":
-        slugs = app.env.metadata[app.env.docname].setdefault("myst_slugs", {})
-        for section in page.findall(nodes.section):
-            title = section[0].astext()
-            if (anchor := title.replace(" ", "-")) not in slugs:
-                section["ids"].append(anchor)
-                slugs[anchor] = (section.line, section["ids"][0], title)
+
+    default_priority = 870  # before MyST resolves the links within a page
+
+    def apply(self, **_options: Any) -> None:
+        if Path(self.document["source"]).suffix == ".ipynb":
+            slugs = self.env.metadata[self.env.docname].setdefault("myst_slugs", {})
+            for section in self.document.findall(nodes.section):
+                title = section[0].astext()
+                if (anchor := title.replace(" ", "-")) not in slugs:
+                    section["ids"].append(anchor)
+                    slugs[anchor] = (section.line, section["ids"][0], title)
 
 
 def _mend_links_to_the_api(_app: Sphinx, page: str, _: str, context: Any, _tree: Any) -> None:

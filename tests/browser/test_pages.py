@@ -110,6 +110,13 @@ def test_a_quiz_explains_each_option(page, site):
     assert page.locator("section:has(> :target) > h2").inner_text().startswith("How impure can")
 
 
+def test_every_quiz_that_is_not_sealed_has_a_form():
+    for path in (BUILD / "site/exercises").glob("*.html"):
+        questions = read_practice(course_root() / "exercises", path.stem)
+        quizzes = [one for one in questions if one.kind == "quiz" and not (one.sealed or one.exam)]
+        assert path.read_bytes().count(b'<form class="quiz"') == len(quizzes), path.name
+
+
 def test_no_link_on_the_site_is_dead():
     paths = [path for path in (BUILD / "site").rglob("*.html") if "_static" not in path.parts]
     pages = {path: BeautifulSoup(path.read_bytes(), "html.parser") for path in paths}
