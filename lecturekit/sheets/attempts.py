@@ -2,8 +2,8 @@
 
 import io
 import linecache
-import re
 import pkgutil
+import re
 import signal
 import sqlite3
 import sys
