@@ -20,6 +20,7 @@ def drag(widget, *points, area=0, **settings):
     return widget.summary
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name, area, point, expected",
     [
@@ -82,6 +83,7 @@ def test_points_are_drawn_moved_and_erased():
         assert len(sketch.table) == rows
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["tree", "forest", "DBSCAN"])
 def test_each_model_copes_with_one_point_and_with_none(model):
     sketch = widgets.sketch_explorer()

@@ -61,6 +61,7 @@ def test_ranges_steps_and_labels_follow_the_data():
     assert (mass.description, mass.min, mass.max, mass.step) == ("body_mass_g", 2350, 6650, 50)
 
 
+@pytest.mark.slow
 def test_the_lectures_own_table_gives_the_lectures_widget():
     given, usual = widgets.pruning_explorer(*datasets.moons()), widgets.pruning_explorer()
     assert (given.summary, given.image.value) == (usual.summary, usual.image.value)
@@ -124,6 +125,7 @@ def test_a_model_gets_whole_rows_in_their_own_units():
     assert "other features are held" in summary
 
 
+@pytest.mark.slow
 def test_a_fitted_model_is_asked_about_its_own_columns():
     classifier = LogisticRegression(max_iter=999).fit(WHOLE[BILLS], y[WHOLE.index])
     assert "probability of Gentoo" in widgets.neighbor_explorer(X, model=classifier).summary
