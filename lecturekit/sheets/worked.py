@@ -16,12 +16,13 @@ from nbformat import NotebookNode
 from lecturekit.errors import SheetError
 from lecturekit.sheets import notebooks
 from lecturekit.sheets.files import course_root
-from lecturekit.sheets.inputs import decode, show
+from lecturekit.sheets.inputs import show
 from lecturekit.sheets.markers import solutions_in, without_solutions
 from lecturekit.sheets.questions import Question
 
 DECLARATION = re.compile(r"""^\w+\.(code|value|quiz|written)\(\s*["'](\w+)["']""", re.MULTILINE)
 PART = re.compile(r"^(?=\*\*(?:Outline|Why)\.\*\*)", re.MULTILINE)
+FENCE = "\n```"
 Worked = dict[str, str]  # Markdown, under "outline", "answer" and "why"
 
 
@@ -64,8 +65,8 @@ def as_markdown(question: Question, worked: Worked) -> str:
     if question.kind == "quiz":
         answer = "\n\n".join(f"**({one})** {question.options[one]}" for one in str(expected))
     elif question.numbers:
-        given = show(decode(question.numbers))
-        answer += f"\n\nWith your numbers, `{given}`, that gives `{show(expected)}`."
+        call = f"\n\n\n{question.name} = {question.name}(**given){FENCE}"
+        answer = f"{answer.removesuffix(FENCE)}{call}\n\nYour numbers give `{show(expected)}`."
     body = "\n\n".join(filter(None, [answer, question.praise, worked.get("why")]))
     folded = f"<details><summary>Show the worked answer</summary>\n\n{body}\n\n</details>"
     return f"{worked.get('outline', '')}\n\n{folded}".lstrip()

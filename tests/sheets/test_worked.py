@@ -114,3 +114,19 @@ def test_an_open_question_has_no_part_in_the_marks(student, tmp_path):
     exam = prepare(load(solution), 1, Limits())
     assert exam.points == {"double": 2, "parity": 1} and not exam.models
     assert [one.aim for one in exam.questions] == ["double a number", "tell odd from even"]
+
+
+def test_the_worked_answer_to_drawn_numbers_can_be_pasted(student, tmp_path):
+    solution = notebooks.read(path := write_solution(tmp_path))
+    solution.cells += [
+        new_code_cell("### BEGIN SOLUTION\ndef half(n):\n    return n / 2\n### END SOLUTION"),
+        new_code_cell(
+            'sheet.value("half", points=1, text="Halve {{n}}.", '
+            'numbers=lambda rng: {"n": rng.integers(1000)})'
+        ),
+    ]
+    notebooks.write(solution, path)
+    given = "given = mine.numbers('half', draw=3)\n"
+    code = student(path, given + "mine.stuck('half')", "--worked")[1].split("```")[1]
+    pasted = f"{given}{code.removeprefix('python')}mine.check('half')"
+    assert "half: correct" in student(path, pasted, "--worked")[1]
