@@ -178,3 +178,18 @@ def test_every_widget_fits_a_small_projector(page, lab, course):
         page.shoot(f"projector-{name}")
     assert {name: height for name, height in heights.items() if height > 600} == {}
     page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+
+
+def test_a_progress_bar_leaves_nothing_behind(page, lab, course):
+    code = """
+import os, time
+os.environ.pop("TQDM_DISABLE", None)
+from lecturekit import progress
+progress.PATIENCE = 0
+for _ in progress.progress(range(3), "Counting"):
+    time.sleep(0.2)
+"""
+    run_notebook(page, lab, write(course, "progress", code))
+    assert page.evaluate(f"{PANEL}.model.cells.get(0).outputs.length") == 1
+    assert page.locator(".jp-OutputArea").first.inner_text().strip() == ""
+    page.evaluate(f"{PANEL}.sessionContext.shutdown()")
