@@ -10,7 +10,7 @@ from lecturekit.sheets.questions import read_practice
 from tests.grading.tiny import grade, notebook, rows, write
 from tests.sheets.course import WEEKLY
 
-pytestmark = pytest.mark.usefixtures("confinable")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("confinable")]
 
 
 def three_students(stem, folder):
@@ -41,7 +41,6 @@ def test_full_marks_none_and_one_mistake_that_costs_once(stem, tmp_path):
     assert reasons == {"solutions": copied, "one wrong": copied}
 
 
-@pytest.mark.slow
 def test_the_projects_checks_are_graded_and_its_words_wait_for_a_person(tmp_path):
     submissions, first = three_students("13_project", tmp_path / "in")
     grades = grade("13_project", submissions, tmp_path / "out")

@@ -44,7 +44,8 @@ def test_advice_has_no_unknown_name_replaces_no_answer_and_is_not_forbidden(stem
         assert not [q.name for q in questions if q.name in imported], question.name
         known = vars(builtins) | blank | imported
         # The text may name a variable for the student to make, as in "a fitted `model`".
-        named = {span.partition(" = ")[0] for span in spans}
+        targets = re.findall(r"(?m)^(\w+$|[\w, ()]+(?= = ))", "\n".join(spans))
+        named = {*re.findall(r"\w+", " ".join(targets))}
         forbidden = tuple(home for name in question.forbid for home in defining_names(name))
         code = " ".join(span for span in spans if not span.startswith(("from ", "import ")))
         for name in USED_NAME.findall(code):

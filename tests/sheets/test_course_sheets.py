@@ -38,12 +38,13 @@ def result(question, namespace):
 
 
 @each_sheet
-def test_solutions_pass_blanks_fail_and_each_mistake_is_named(stem):
+@pytest.mark.parametrize("seeds", [SEEDS[:1], pytest.param(SEEDS[1:], marks=pytest.mark.slow)])
+def test_solutions_pass_blanks_fail_and_each_mistake_is_named(stem, seeds):
     sheet = solution(stem)
     *_, (_, untouched) = run_cells(sheet.path, student_copy(sheet))
     fixed = (one for one in sheet.declarations if not one.numbers)  # test_revision.py has the rest
     for declaration in (one for one in fixed if one.question.kind != "written"):
-        for seed in SEEDS:
+        for seed in seeds:
             question = declaration.draw(seed)
             where = f"{question.name}, seed {seed}"
             assert result(question, declaration.namespace).score == question.points, where
@@ -124,10 +125,11 @@ def test_questions_are_complete_and_cover_the_lectures_objectives(stem):
 
 
 @pytest.mark.parametrize("stem", WEEKLY)
-def test_a_sheet_ends_with_the_students_code_in_a_figure(stem):
+def test_a_sheet_ends_with_an_open_question_and_its_figure(stem):
     code = [cell for cell in solution(stem).notebook.cells if cell.cell_type == "code"]
     *_, figure, summary = (cell for cell in code if not cell.source.startswith("sheet.written("))
-    assert figure.source.startswith(("if sheet.ready(", "### BEGIN SOLUTION"))
+    assert figure.source.startswith("### BEGIN SOLUTION")
+    assert solution(stem).declarations[-1].question.points == 0
     assert summary.source == "sheet.summary()"
     assert any("image/png" in output.get("data", {}) for output in figure.outputs)
 
