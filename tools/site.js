@@ -17,15 +17,15 @@ function answerable(quiz) {
   });
 }
 
-function markWideFormulas() {
-  for (const formula of document.querySelectorAll("div.math"))
-    formula.classList.toggle("scrolls", formula.scrollWidth > formula.clientWidth + 1);
+function markWhatScrolls() {
+  for (const part of document.querySelectorAll("div.math, .text_html, .pst-scrollable-table-container"))
+    part.classList.toggle("scrolls", part.scrollWidth > part.clientWidth + 1);
 }
 
 document.addEventListener("DOMContentLoaded", () => {
   linkToPages(document);
   document.querySelectorAll("form.quiz").forEach(answerable);
-  new ResizeObserver(markWideFormulas).observe(document.querySelector("main"));
+  new ResizeObserver(markWhatScrolls).observe(document.querySelector("main"));
   if (typeof Search === "undefined") return;
   const textOf = Search.htmlToText; // which would take the theme's menus for the page's text
   Search.htmlToText = (html, anchor) => {

@@ -130,12 +130,14 @@ def test_no_link_on_the_site_is_dead():
     assert len(pages) > 30 and dead == []
 
 
-def test_on_a_phone_only_a_formula_that_says_so_is_cut_off(page, site):
+@pytest.mark.parametrize(("lecture", "wide"), [("09_dbscan", "math"), ("12_audit", "text_html")])
+def test_on_a_phone_only_what_says_so_is_cut_off(page, site, lecture, wide):
     page.set_viewport_size({"width": 360, "height": 740})
-    page.goto(f"{site}/notebooks/09_dbscan.html")
-    page.locator(".math.scrolls").first.wait_for()
+    page.goto(f"{site}/notebooks/{lecture}.html")
+    page.locator(f".{wide}.scrolls").first.wait_for()
     cut = "all => all.filter(one => one.scrollWidth > one.clientWidth + 1).length"
-    assert page.locator("html, .live, div.math:not(.scrolls)").evaluate_all(cut) == 0
+    silent = "html, .live, :is(div.math, .text_html):not(.scrolls)"
+    assert page.locator(silent).evaluate_all(cut) == 0
 
 
 def test_the_site_shows_maths_and_widgets_offline(page, site):
