@@ -38,7 +38,10 @@ def check(path: Path, say: Callable[[str], None], exercises: Path) -> bool:
     checked = tried(path, exercises)
     for question, result in zip(checked.questions, checked.results, strict=True):
         options = {} if result.is_done else question.options
-        say(explain(result, (), question.objective, options, question.see_from(path.parent)).text)
+        see = question.see_from(path.parent)
+        has_hints = question.hints and result.status == "failed"
+        last = "Its check in the notebook has hints." if has_hints else ""
+        say(explain(result, (), question.objective, options, see, last).text)
     for fault in checked.faults:
         say(fault)
     say("\n" + summarize(checked.results, [*filter(None, [checked.outdated])]).text)

@@ -33,7 +33,7 @@ from lecturekit.sheets.questions import Case, Question
 from lecturekit.sheets.values import is_labelled, lined_up
 
 GENERAL = "Work through the input below by hand, and compare each step with your code."
-NOT_THE_VALUE = "That is not the value. Go through the steps again, or open a hint."
+NOT_THE_VALUE = "That is not the value. Go through the steps again, and write each one down."
 CHANGES = (
     "Your function changes `{0}`, so a step that reads `{0}` afterwards no longer sees what came "
     "in. Work on a `.copy()`: a second name for it is no copy."
