@@ -94,8 +94,7 @@ def attempt(
         outcome = Outcome("error", type(error).__name__, detail, foreign=is_foreign(error))
     if borrowed:
         return Outcome("borrowed", borrowed[0])
-    lists = frozenset(key for key, value in named.items() if isinstance(value, list))
-    remark = suspect(code, lists) if code else ""
+    remark = suspect(answer, named) if code else ""
     return replace(outcome, printed=printed.getvalue().strip(), names=names, suspect=remark)
 
 

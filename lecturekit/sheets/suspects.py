@@ -5,13 +5,17 @@ import inspect
 import linecache
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from functools import lru_cache
 from itertools import chain
+from numbers import Number
 from tokenize import TokenError
-from types import CodeType
+from types import CodeType, FunctionType
+from typing import Any
 
 SQUARE = "In Python `^` is not a power: a square is `x**2`."
+OUTER = "Your function reads `{}` from the notebook, and not from its arguments. Is that meant?"
+CONSTANT = re.compile(r"[A-Z][A-Z_\d]{2,}|e|pi|inf|nan")
 NAN = re.compile(r"(np|numpy|math)\.nan|float\('nan'\)")
 PURE = re.compile(  # these return their result, and change nothing
     r"sorted|abs|round|np\.(append|delete|insert|sort|unique|clip|round|abs|concatenate|[vh]stack)"
@@ -20,14 +24,24 @@ PURE = re.compile(  # these return their result, and change nothing
 WHOLE = re.compile(r"sum|len|set|min|max|sorted|np\.(sum|min|max|unique)")  # of a joined list
 
 
+def suspect(function: FunctionType, inputs: dict[str, Any]) -> str:
+    """A sentence on the first such line."""
+    code, home = function.__code__, function.__globals__
+    lists = (name for name, value in inputs.items() if isinstance(value, list))
+    data = (name for name in code.co_names if issubclass(type(home.get(name)), Sized | Number))
+    return _suspect(code, frozenset(lists), frozenset(data))
+
+
 @lru_cache(maxsize=100)
-def suspect(code: CodeType, lists: frozenset[str]) -> str:
-    """A sentence on the first such line. `lists` names the arguments that are lists."""
+def _suspect(code: CodeType, lists: frozenset[str], data: frozenset[str]) -> str:
+    """`lists` names the arguments that are lists, and `data` the notebook's own variables."""
     try:
         lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 :]
         [function] = ast.parse(textwrap.dedent("".join(inspect.getblock(lines)))).body
         rebound = _names(function, ast.Store)
-        return next(chain(_remarks(function, lists - rebound), _unread(function)), "")
+        outer = data & _names(function, ast.Load) - rebound - {*code.co_varnames}
+        stray = (OUTER.format(name) for name in sorted(outer) if not CONSTANT.fullmatch(name))
+        return next(chain(_remarks(function, lists - rebound), stray, _unread(function)), "")
     except (SyntaxError, ValueError, TokenError, RecursionError):  # its source is not to be had
         return ""
 

@@ -185,6 +185,22 @@ def test_one_value_is_diagnosed_only_beyond_coincidence(want, got, words):
     assert judge(sealed, [Outcome("value", got)]) == judge(sealed, [Outcome("value", want)])
 
 
+@pytest.mark.parametrize(
+    ("body", "is_named"),
+    [
+        ("x.sum() / len(heights)", True),
+        ("x.sum() / LIMIT", False),  # a constant
+        ("x.size + x.sum()", False),  # an attribute, though the notebook has a `size` too
+        ("sum(heights for heights in x)", False),
+    ],
+)
+def test_a_variable_of_the_notebook_is_named_where_a_function_reads_it(body, is_named):
+    notebook = {"heights": [1, 2, 3], "LIMIT": 3, "size": 3}
+    asked, names = question("x.mean()"), defined(f"def f(x):\n    return {body}\n", notebook)
+    told = judge(asked, try_here(asked, names))
+    assert told.status == "failed" and ("from the notebook" in told.message) == is_named
+
+
 def test_an_exam_names_no_slip_and_draws_nothing():
     asked, answer = question("np.sort(x)"), function("np.sort(x) // len(x)")
     practice, exam = (judge(one, try_here(one, answer)) for one in (asked, for_exam(asked)))
