@@ -3,7 +3,8 @@ BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 LECTURE ?= 01
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
-PYTEST := $(ONE_THREAD) "$(BIN)/python" -m pytest -q --tb=short -n auto --maxprocesses 4 --dist loadfile
+# The tests start hundreds of interpreters, which should not each compile the package.
+PYTEST := $(ONE_THREAD) PYTHONDONTWRITEBYTECODE= "$(BIN)/python" -m pytest -q --tb=short -n auto --maxprocesses 4 --dist loadfile
 
 .PHONY: lab present slides site install setup test test-browser test-wheel test-kernels test-mutants test-slow
 .PHONY: lint refresh bench pins

@@ -89,9 +89,6 @@ def test_batch_size_and_a_model_that_overwrites_its_input_change_nothing(method,
 
 def test_only_a_slow_run_shows_a_progress_bar(monkeypatch, capsys):
     monkeypatch.setattr(progress, "BLOCK", 90)
-    monkeypatch.setattr(
-        progress, "tqdm", lambda *a, _bar=progress.tqdm, **k: _bar(*a, **k, disable=False)
-    )
     shapley = Shapley(lambda Z: Z[:, 0], X)
     shapley(X[0])
     assert capsys.readouterr().err == ""

@@ -26,6 +26,7 @@ def advice(sheet):
         cells = (cell for cell in sheet.notebook.cells[start:end] if cell.cell_type == "markdown")
         texts = [without_solutions(cell.source) for cell in cells]
         text = "\n".join([*texts, *question.hints, *question.mistakes, question.praise])
+        text = re.sub(r"a function `(\w+)\(", r"`\1` `\1(", text)  # one for the student to make
         yield question, re.findall(r"`([^`]+)`", re.sub(r"```.*?```", "", text, flags=re.DOTALL))
         start = end
 
