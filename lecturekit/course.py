@@ -15,7 +15,8 @@ from nbformat import NotebookNode
 from lecturekit.errors import SheetError
 from lecturekit.sheets import notebooks
 from lecturekit.sheets.files import PACKAGE, course_root, write_whole
-from lecturekit.sheets.questions import practice_path, read_blank
+from lecturekit.sheets.notebooks import read_blank
+from lecturekit.sheets.questions import practice_path
 from lecturekit.sheets.versions import stamp_of
 
 FIRST_PAGE = "notebooks/00_start_here.ipynb"

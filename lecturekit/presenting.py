@@ -19,7 +19,7 @@ from voila.tornado.handler import TornadoVoilaHandler
 from lecturekit.course import TEACHING_NOTE, is_sheet, shows_code
 from lecturekit.errors import SheetError
 from lecturekit.sheets import notebooks
-from lecturekit.sheets.questions import read_blank
+from lecturekit.sheets.notebooks import read_blank
 from lecturekit.sheets.versions import stamp_of
 
 LINK = re.compile(r"\[([^\]]+)\]\(([^):#]+\.(?:ipynb|md))(?:#[^)]*)?\)")
@@ -60,7 +60,7 @@ class Hall:
         if page.suffix == ".md":
             cells = [new_markdown_cell(page.read_text(encoding="utf-8"))]
         elif page in self.sheets:
-            cells = read_blank(page.parent, page.stem).cells  # type: ignore[union-attr]
+            cells = read_blank(page.parent, page.stem).cells
         else:
             cells = notebooks.without_notes(notebook).cells
             cells = [cell for cell in cells if not cell.source.startswith(TEACHING_NOTE)]

@@ -16,7 +16,8 @@ from lecturekit.errors import SheetError
 from lecturekit.sheets import notebooks
 from lecturekit.sheets.build import Handout, prepare
 from lecturekit.sheets.files import course_root, package_files, requirements, write_whole
-from lecturekit.sheets.questions import check_format, read_blank
+from lecturekit.sheets.notebooks import read_blank
+from lecturekit.sheets.questions import check_format
 from lecturekit.sheets.versions import LINK, keep, stamp_of
 
 FORMAT = 1  # of the record
@@ -147,7 +148,7 @@ def _lecture(path: Path) -> NotebookNode:
 
 def _sheet(path: Path, target: Path, exam: bool, worked: bool) -> Handout:
     for folder in target / "exercises", path.parent.parent / "exercises", path.parent / "exercises":
-        if stamp_of(read_blank(folder, path.stem) or {}).get("exam") and not exam:
+        if stamp_of(read_blank(folder, path.stem)).get("exam") and not exam:
             raise SheetError(
                 f"{path.stem} is an exam in {folder}, and this would hand out its answers. Add "
                 "--exam, or delete that sheet and its practice file."
@@ -157,7 +158,7 @@ def _sheet(path: Path, target: Path, exam: bool, worked: bool) -> Handout:
 
 def _keep(path: Path, sheet: Handout, target: Path) -> Iterator[str]:
     facts = stamp_of(sheet.notebook)
-    before = stamp_of(read_blank(target / "exercises", path.stem) or {})
+    before = stamp_of(read_blank(target / "exercises", path.stem))
     keep(path, facts)
     if before and before["version"] != facts["version"]:
         yield f"{path.stem} has changed. Ask students who have begun to run `lecturekit update`."

@@ -12,7 +12,8 @@ from lecturekit.errors import SheetError
 from lecturekit.grading.submissions.documents import NAMES_A_SHEET
 from lecturekit.sheets import choices, notebooks
 from lecturekit.sheets.files import course_root, write_whole
-from lecturekit.sheets.questions import exercises_in, practice_path, read_blank, read_practice
+from lecturekit.sheets.notebooks import read_blank
+from lecturekit.sheets.questions import exercises_in, practice_path, read_practice
 from lecturekit.sheets.updating import Update
 from lecturekit.sheets.versions import cell_digest, stamp_of
 
@@ -86,7 +87,7 @@ def _newest(old: NotebookNode, sheet: str, folder: Path) -> Path:
     beside, course = read_blank(folder, sheet), course_root() / "exercises"
     version = stamp_of(beside or old).get("version")
     with suppress(SheetError):
-        known = stamp_of(read_blank(course, sheet) or {})
+        known = stamp_of(read_blank(course, sheet))
         cells = {cell_digest(cell.source) for cell in old.cells}
         is_alike = any(cells & {*digests.split()} for digests in known.get("cells", {}).values())
         is_earlier = version in known.get("cells", {}) if version else is_alike

@@ -74,3 +74,8 @@ def test_the_commands_start_without_the_heavy_libraries():
     code = "import sys, lecturekit.cli; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
     assert not {b"sklearn", b"numpy", b"pandas", b"IPython"} & set(loaded.split())
+
+
+def test_a_students_sheet_opens_without_nbformat():
+    code = "import sys, lecturekit.sheets; print(*sys.modules)"
+    assert b"nbformat" not in subprocess.check_output([sys.executable, "-c", code]).split()

@@ -10,7 +10,8 @@ from lecturekit.errors import SheetError
 from lecturekit.grading.selfcheck import Checked, read_sheet, tried
 from lecturekit.sheets.feedback import LOOKS
 from lecturekit.sheets.judging import Result
-from lecturekit.sheets.questions import exercises_in, practice_path, read_blank, read_practice
+from lecturekit.sheets.notebooks import read_blank
+from lecturekit.sheets.questions import exercises_in, practice_path, read_practice
 
 BAR = 10
 

@@ -11,6 +11,7 @@ from nbformat import NotebookNode, ValidationError
 
 from lecturekit.errors import SheetError
 from lecturekit.sheets.files import write_whole
+from lecturekit.sheets.questions import stored_blank
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
@@ -24,6 +25,11 @@ def read(path: Path) -> NotebookNode:
         raise SheetError(f"{path} cannot be read: {error.strerror}.") from None
     except (ValueError, TypeError, AttributeError, AssertionError, ValidationError) as error:
         raise SheetError(f"{path} is not a Jupyter notebook: {error}") from None
+
+
+def read_blank(folder: Path, sheet: str) -> NotebookNode:
+    """Empty, if the practice file holds no sheet."""
+    return nbformat.from_dict(stored_blank(folder, sheet))
 
 
 def execute(notebook: NotebookNode, folder: Path) -> None:

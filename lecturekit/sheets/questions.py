@@ -8,8 +8,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from nbformat import NotebookNode, from_dict
-
 from lecturekit.errors import SheetError
 from lecturekit.sheets.attempts import Outcome
 from lecturekit.sheets.inputs import Function, decode, encode
@@ -84,7 +82,7 @@ def exercises_in(folder: Path) -> Path:
     return folder / "exercises" if (folder / "exercises").is_dir() else folder
 
 
-def practice_text(questions: list[Question], blank: NotebookNode | None = None) -> str:
+def practice_text(questions: list[Question], blank: dict[str, Any] | None = None) -> str:
     """A practice file, with a line for each question, and one for the sheet as it was built."""
     usual = vars(Question("", "code", 0)) | {"kind": None, "points": None}  # these always stand
     records = (
@@ -101,12 +99,12 @@ def read_practice(folder: Path, sheet: str) -> list[Question]:
         return [Question(**_loaded(question)) for question in stored["questions"]]
 
 
-def read_blank(folder: Path, sheet: str) -> NotebookNode | None:
+def stored_blank(folder: Path, sheet: str) -> dict[str, Any]:
     """The sheet with nothing typed into it. A practice file of format 1 has none."""
     if not practice_path(folder, sheet).is_file():
-        return None
+        return {}
     with _opened(practice_path(folder, sheet)) as stored:
-        return from_dict(stored.get("sheet"))
+        return dict(stored.get("sheet", {}))
 
 
 @contextmanager

@@ -10,14 +10,15 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
-
-from nbformat import NotebookNode
+from typing import TYPE_CHECKING, Any
 
 from lecturekit.errors import SheetError
 from lecturekit.sheets.files import PACKAGE, course_root, write_whole
 from lecturekit.sheets.markers import BLANK
-from lecturekit.sheets.questions import Question, check_format, read_blank
+from lecturekit.sheets.questions import Question, check_format, stored_blank
+
+if TYPE_CHECKING:  # nbformat takes seconds to load, and a student's checks do without it
+    from nbformat import NotebookNode
 
 FORMAT = 1  # of version.json
 HOME = Path("solutions")  # keeps the versions of sheets that come from an installed package
@@ -36,7 +37,7 @@ def stamp_of(notebook: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def stamp(
-    notebook: NotebookNode, questions: Sequence[Question], files: Mapping[str, bytes], own: Path
+    notebook: "NotebookNode", questions: Sequence[Question], files: Mapping[str, bytes], own: Path
 ) -> None:
     """Note the version, and the cells of each known one, so that a student's own can be told."""
     facts = notebook.metadata.lecturekit
@@ -54,7 +55,7 @@ def version_of(built: str, questions: Sequence[Question], files: Mapping[str, by
 def outdated(notebook: Path, folder: Path, sheet: str) -> str:
     """A warning, if a saved notebook is not the version that the checks in `folder` are for."""
     with suppress(OSError, ValueError, KeyError, SheetError):
-        own, blank = stamp_of(json.loads(notebook.read_bytes())), read_blank(folder, sheet)
+        own, blank = stamp_of(json.loads(notebook.read_bytes())), stored_blank(folder, sheet)
         if blank and own["sheet"] == sheet and own["version"] != stamp_of(blank)["version"]:
             return (
                 "This notebook and its checks are different versions of the sheet, so a check can "
@@ -82,7 +83,7 @@ def lines(texts: Iterable[str]) -> list[str]:
     return [*filter(None, (" ".join(line.split()).strip('#" ') for line in text.splitlines()))]
 
 
-def asked(cells: Sequence[NotebookNode], questions: Sequence[Question]) -> dict[str, list[str]]:
+def asked(cells: Sequence["NotebookNode"], questions: Sequence[Question]) -> dict[str, list[str]]:
     """The lines that each answer rests on: its text, and for a result all the given code above."""
     kinds = {question.name: question.kind for question in questions}
     found, text, given, own = dict[str, list[str]](), list[str](), list[str](), 0

@@ -10,11 +10,9 @@ import re
 import textwrap
 from contextlib import suppress
 from functools import cache
-
-from nbformat import NotebookNode
+from typing import Any
 
 from lecturekit.errors import SheetError
-from lecturekit.sheets import notebooks
 from lecturekit.sheets.files import course_root
 from lecturekit.sheets.inputs import show
 from lecturekit.sheets.markers import solutions_in, without_solutions
@@ -26,17 +24,18 @@ FENCE = "\n```"
 Worked = dict[str, str]  # Markdown, under "outline", "answer" and "why"
 
 
-def worked_answers(notebook: NotebookNode) -> dict[str, Worked]:
+def worked_answers(notebook: dict[str, Any]) -> dict[str, Worked]:
     """A question's answer is in the solution regions above it, and the rest in the cell below."""
     found, above, latest = dict[str, Worked](), list[str](), list[Worked]()
-    for cell in notebook.cells:
-        hidden, is_code = solutions_in(cell.source), cell.cell_type == "code"
-        if is_code and (declared := DECLARATION.findall(cell.source)):
+    for cell in notebook["cells"]:
+        source, is_code = "".join(cell["source"]), cell["cell_type"] == "code"
+        hidden = solutions_in(source)
+        if is_code and (declared := DECLARATION.findall(source)):
             latest = [{"answer": "\n\n".join(above)} for _ in declared]
             found |= {name: one for (_, name), one in zip(declared, latest, strict=True)}
             above = []
         elif is_code and hidden:
-            code = without_solutions(cell.source, lambda solution, _: solution.splitlines())
+            code = without_solutions(source, lambda solution, _: solution.splitlines())
             above.append(f"```python\n{textwrap.dedent(code)}\n```")
         elif PART.match(hidden):
             for part in filter(None, PART.split(hidden)):
@@ -74,6 +73,7 @@ def as_markdown(question: Question, worked: Worked) -> str:
 
 @cache
 def _installed(sheet: str) -> dict[str, Worked]:
-    with suppress(SheetError):
-        return worked_answers(notebooks.read(course_root() / "solutions" / f"{sheet}.ipynb"))
+    with suppress(SheetError, OSError, ValueError):
+        solution = course_root() / "solutions" / f"{sheet}.ipynb"
+        return worked_answers(json.loads(solution.read_bytes()))
     return {}
