@@ -45,7 +45,7 @@ def figure():
     ax = Figure(figsize=(4, 2.4), layout="constrained").subplots()
     ax.plot([1, 2, 3, 4], [[0.7, 0.7], [0.8, 0.78], [0.9, 0.8], [1, 0.72]])
     ax.set(xlabel="depth", ylabel="accuracy")
-    ax.figure.savefig(png := io.BytesIO(), format="png")
+    ax.figure.savefig(png := io.BytesIO(), format="png", dpi=100)
     return base64.b64encode(png.getvalue()).decode()
 
 
