@@ -27,7 +27,7 @@ class Student:
 
 @cache
 def questions(sheet):
-    return read_practice(ROOT / "exercises", sheet)
+    return [one for one in read_practice(ROOT / "exercises", sheet) if one.kind != "written"]
 
 
 def worked(sheet):
@@ -35,9 +35,12 @@ def worked(sheet):
     cells, kinds = [], {question.name: question.kind for question in questions(sheet)}
     for cell in json.loads((ROOT / "solutions" / f"{sheet}.ipynb").read_bytes())["cells"]:
         source = "".join(cell["source"])
-        if cell["cell_type"] != "code" or source.startswith(("if sheet.ready", "sheet.written")):
+        if cell["cell_type"] != "code" or source.startswith("if sheet.ready"):
             continue
-        if declared := re.search(r'sheet\.(?:code|value|quiz)\(\s*"(\w+)"', source):
+        if source.startswith("sheet.written"):  # the open question carries no marks
+            while cells[-1][0] != "check":
+                cells.pop()
+        elif declared := re.search(r'sheet\.(?:code|value|quiz)\(\s*"(\w+)"', source):
             answer = max(i for i, cell in enumerate(cells) if cell[0] == "answer")
             cells[answer] = (kinds[declared[1]], declared[1], cells[answer][2])
             cells.append(("check", declared[1], f'sheet.check("{declared[1]}")'))

@@ -2,10 +2,13 @@
 
 import re
 import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
+from traitlets.config import Config
 
 from benchmarks.classroom import ROOT
 from lecturekit.cli import main
@@ -38,6 +41,12 @@ def graded(tmp_path_factory, confinable):
     return row
 
 
+@pytest.fixture
+def sockets():
+    with TemporaryDirectory() as folder:  # pytest's own can be too long a path for a socket
+        yield Path(folder)
+
+
 def test_the_corpus_is_large_and_few_right_notebooks_are_flagged():
     right = [student for student in CORPUS.values() if not student.loses]
     assert len({student.content() for student in CORPUS.values()}) >= 60
@@ -56,14 +65,18 @@ def test_the_grade_is_fair_or_flagged_with_its_cell_and_cause(graded, name):
 
 
 @each_student
-def test_a_kernel_the_check_command_and_the_grader_agree(graded, name, tmp_path, capsys):
+def test_a_kernel_the_check_command_and_the_grader_agree(graded, name, sockets, tmp_path, capsys):
     student, row = CORPUS[name], graded(name)
     for folder in tmp_path / "kernel", tmp_path / "check":
         write(folder, {"sheet.ipynb": student.content(), **student.files, **student.kept})
         shutil.copytree(ROOT / "exercises/practice", folder / "practice")
     notebook = nbformat.reads(student.content(), 4)
     where = {"metadata": {"path": tmp_path / "kernel"}}
-    NotebookClient(notebook, kernel_name="python3", allow_errors=True, resources=where).execute()
+    # Over TCP, two kernels that start together now and then choose the same port.
+    config = Config(KernelManager={"transport": "ipc", "ip": str(sockets / "kernel")})
+    NotebookClient(
+        notebook, kernel_name="python3", allow_errors=True, resources=where, config=config
+    ).execute()
     seen = verdicts("\n".join(map(saved_text, notebook.cells)))
     assert seen.keys() == {question.name for question in questions(student.sheet)}
     assert all(word == "correct" for word, _ in seen.values()) == (not student.loses)
