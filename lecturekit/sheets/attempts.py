@@ -10,7 +10,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field, replace
 from functools import cache
 from traceback import walk_stack, walk_tb
@@ -168,10 +168,17 @@ def _watcher(forbid: Sequence[str], borrowed: list[str]) -> Callable[..., None] 
 
 @contextmanager
 def guarded(watcher: Callable[..., None] | None, seconds: float | None) -> Iterator[None]:
-    """No warnings, the profile hook, and a time limit where the system has alarms."""
+    """No warnings, the profile hook, and a time limit where the system has alarms.
+
+    The alarm repeats, since a bare `except` swallows it, and so do some of NumPy's routines.
+    """
+    has_rung = False
 
     def ring(*_: object) -> None:
-        raise OutOfTime
+        nonlocal has_rung
+        has_rung = True
+        if not isinstance(sys.exception(), OutOfTime):  # or it would cut the tidying short
+            raise OutOfTime
 
     can_ring = (
         hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
@@ -179,13 +186,15 @@ def guarded(watcher: Callable[..., None] | None, seconds: float | None) -> Itera
     timed, profiler = seconds and can_ring, sys.getprofile()
     if timed:
         handler = signal.signal(signal.SIGALRM, ring)
-        signal.setitimer(signal.ITIMER_REAL, seconds or 0)
+        signal.setitimer(signal.ITIMER_REAL, seconds or 0, 0.05)
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"), ExitStack() as hooks:
+            hooks.callback(sys.setprofile, profiler)
             sys.setprofile(watcher)
             yield
+        if has_rung:  # what was interrupted is half done
+            raise OutOfTime
     finally:
-        sys.setprofile(profiler)
         if timed:
             signal.setitimer(signal.ITIMER_REAL, 0)
             signal.signal(signal.SIGALRM, handler)

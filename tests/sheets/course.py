@@ -2,6 +2,7 @@
 
 import gc
 import signal
+import sys
 import tomllib
 import warnings
 from collections import Counter
@@ -9,7 +10,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from lecturekit.sheets.attempts import attempt
+from lecturekit.sheets.attempts import OutOfTime, attempt
 from lecturekit.sheets.judging import is_right
 from lecturekit.sheets.solution import load
 
@@ -85,11 +86,12 @@ def cpu_limit():
     """Stop an endless loop before it fills the memory."""
 
     def ring(*_):
-        raise TimeoutError
+        if not isinstance(sys.exception(), OutOfTime):
+            raise OutOfTime
 
     gc.disable()  # a full collection could take the whole allowance
     handler = signal.signal(signal.SIGPROF, ring)
-    signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
+    signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS, CPU_SECONDS)  # NumPy can swallow one
     try:
         yield
     finally:
