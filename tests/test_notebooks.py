@@ -94,6 +94,7 @@ def test_the_topic_table_names_real_sections():
             assert f"## {section}\n" in prose(ROOT / "docs" / link) + "\n", section
 
 
+@pytest.mark.slow
 def test_refreshing_twice_leaves_no_difference(tmp_path):
     copy = Path(shutil.copy(LECTURES[0], tmp_path))
     refresh(copy)

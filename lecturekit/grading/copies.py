@@ -35,9 +35,8 @@ class Copies:
     """Is shown each submission in turn, and keeps only a few numbers of each."""
 
     def __init__(self, exam: Exam) -> None:
-        solution = [cell for cell in exam.solution.values() if not DECLARES.search(cell)]
         self._exam, self._usual = exam, dict[Path, Lines]()  # by version
-        exact = _lines(solution, [], exact=True)
+        exact = _lines(_checked(exam.solution.values()), [], exact=True)
         blank = _lines(exam.blank.values(), [], exact=True)
         self._solution = {line: abs(weight) for line, weight in exact.items() if line not in blank}
         self._asks_for_text = bool(exam.models)
@@ -93,6 +92,17 @@ class Copies:
                 alike[a].append(b)
                 alike[b].append(a)
         return alike
+
+
+def _checked(solution: Iterable[str]) -> Iterator[str]:
+    """The cells that answer a checked question. A copy may well leave out the rest."""
+    above: list[str] = []
+    for cell in solution:
+        if declared := DECLARES.search(cell):
+            yield from above if declared[1] != "written" else []
+            above = []
+        else:
+            above.append(cell)
 
 
 def _lines(code: Iterable[str], texts: Iterable[str], exact: bool = False) -> Lines:

@@ -185,6 +185,7 @@ def test_every_student_has_a_page_of_their_own():
 
 
 @pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
+@pytest.mark.slow
 def test_an_interrupted_run_leaves_nothing_behind_and_resumes(
     tiny, tmp_path, capsys, confinable, how
 ):

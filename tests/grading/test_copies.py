@@ -104,6 +104,7 @@ def test_a_flag_changes_no_score_stays_off_the_pages_and_is_settled_by_a_comment
     assert grade(SHEET, submissions, out) == {"ada": ("graded", "15"), "bob": ("review", "15")}
 
 
+@pytest.mark.slow
 def test_logins_that_are_anothers_or_used_twice_are_flagged(tmp_path, confinable):
     solution = write_solution(tmp_path)
     assert main(["build", "--exam", str(solution)]) == 0

@@ -181,6 +181,7 @@ def test_a_colab_export_with_latex_and_magics_earns_full_marks(tmp_path, confina
     ],
     ids=["plain", "Canvas", "Moodle", "flat Moodle", "zip"],
 )
+@pytest.mark.slow
 def test_a_module_is_found_in_any_layout_and_a_change_to_it_counts(
     tiny, tmp_path, names, confinable
 ):
@@ -228,6 +229,7 @@ def test_marks_lost_to_repeated_kills_are_flagged_and_not_kept(
     assert grade(tiny, submissions, tmp_path / "out") == {"ada": ("graded", "4")}
 
 
+@pytest.mark.slow
 def test_limits_follow_a_slow_solution_and_build_warns(tmp_path, capsys, monkeypatch, confinable):
     for module in "solution", "build":
         monkeypatch.setattr(f"lecturekit.sheets.{module}.SECONDS", 1)

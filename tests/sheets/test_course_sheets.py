@@ -70,6 +70,7 @@ def test_solutions_pass_blanks_fail_and_each_mistake_is_named(stem, seeds):
         ("12_audit", "unseen_features", "uses (high - low) // 4", 0),
     ],
 )
+@pytest.mark.slow
 def test_a_plausible_wrong_answer_loses_the_same_marks_on_every_seed(stem, name, slip, score):
     question = CodingQuestion(stem, name, [PRACTICE_SEED, *SEEDS])
     wrong = question.edited(read_table("wrong_answers.toml")[stem][name][slip])
@@ -77,6 +78,7 @@ def test_a_plausible_wrong_answer_loses_the_same_marks_on_every_seed(stem, name,
 
 
 @each_sheet
+@pytest.mark.slow
 def test_every_group_has_cases_that_the_practice_file_does_not_give_away(stem):
     for question in coding_questions(stem, [PRACTICE_SEED, 1]):
         practice, graded = question.draws

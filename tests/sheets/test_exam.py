@@ -75,6 +75,7 @@ def seen(blank, answers):
 
 
 @pytest.mark.parametrize("mode", ["practice", "exam"])
+@pytest.mark.slow
 def test_the_grader_takes_any_right_answer_and_names_each_mistake(marked, mode):
     right, wrong = marked(mode, RIGHT | ADA), marked(mode, MISTAKEN | ADA)
     assert (sum(result.score for result in right.results), right.doubts) == (AUTOMATIC, {})

@@ -17,6 +17,7 @@ def ends(control):
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.slow
 def test_every_control_changes_the_picture(name):
     widget = getattr(widgets, name)()
     first = bytes(widget.image.value)
@@ -35,6 +36,7 @@ def test_every_control_changes_the_picture(name):
 
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("end", [0, -1])
+@pytest.mark.slow
 def test_all_controls_at_one_end(name, end):
     widget = getattr(widgets, name)()
     for control in widget.controls.values():
