@@ -99,7 +99,10 @@ def all_coalitions(D: int) -> np.ndarray:
 
 def mix(coalitions: np.ndarray, x: np.ndarray, background: np.ndarray) -> np.ndarray:
     """For each coalition and background row: x's values inside the coalition, the row's outside."""
-    return np.where(coalitions[:, np.newaxis], x, background).reshape(-1, len(x))
+    rows = np.tile(background, (len(coalitions), 1, 1))
+    coalition, j = np.nonzero(coalitions)
+    rows[coalition, :, j] = x[j, np.newaxis]
+    return rows.reshape(-1, len(x))
 
 
 def exact_values(v: np.ndarray, coalitions: np.ndarray) -> np.ndarray:

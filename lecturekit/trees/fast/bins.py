@@ -5,7 +5,6 @@ first, into a bin. Gaps have a bin of their own. `offers.py` lists the ways to p
 """
 
 from collections.abc import Iterator
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -110,17 +109,15 @@ class _Tally:
         level, totals = self.level, self.level.node_units
         rows = np.bincount(self.bin.ravel()) if limits.min_samples_leaf.max() > 1 else None
         for offer in offers(self.group, self.sums, self.is_set, self.code == self.gap):
-            node, sums = offer.group % len(totals), offer.left_total(self.sums)
-            left, right = sums[0].astype(float), (totals.take(node) - sums[0]).astype(float)
-            gains = self.nodes.gains(
-                sums[1:], left, right, partial(np.ndarray.take, indices=node, axis=-1)
-            )
+            sums, spread = offer.left_total(self.sums), offer.spreader(len(totals))
+            left, right = sums[0].astype(float), (spread(totals) - sums[0]).astype(float)
+            gains = self.nodes.gains(sums[1:], left, right, spread)
             if limits.min_leaf_weight[0]:
-                gains[np.minimum(left, right) < level.least_units(limits)[node]] = -np.inf
+                gains[np.minimum(left, right) < spread(level.least_units(limits))] = -np.inf
             if rows is not None:
                 on_left = offer.left_total(rows)
-                smaller = np.minimum(on_left, level.sizes[node] - on_left)
-                gains[smaller < limits.min_samples_leaf[node]] = -np.inf
+                smaller = np.minimum(on_left, spread(level.sizes) - on_left)
+                gains[smaller < spread(limits.min_samples_leaf)] = -np.inf
             yield offer, gains
 
     def first_to_reach(self, enough: np.ndarray, limits: Limits) -> np.ndarray:
@@ -145,4 +142,4 @@ def _number(cells: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
     seen[cells] = True
     filled = np.flatnonzero(seen)
     places[filled] = np.arange(len(filled))
-    return filled, places.take(cells)
+    return filled, places.take(cells, mode="clip")

@@ -9,11 +9,18 @@ FEW = 10  # with up to so many categories in a node, all 2⁹ − 1 ways to part
 
 
 class Offer(NamedTuple):
-    """Some splits, each of one group of bins."""
+    """Some splits, each of one group of bins, in the order of their groups."""
 
     group: np.ndarray
     left_total: Callable[[np.ndarray], np.ndarray]  # from a value for each bin, each split's sum
     left_bins: Callable[[np.ndarray], np.ndarray]  # from at most one split a group, all their bins
+
+    def spreader(self, nodes: int) -> Callable[[np.ndarray], np.ndarray]:
+        """From one value a node to one value a split. Each line has one group for each node."""
+        splits = np.bincount(self.group)
+        groups = np.flatnonzero(splits)
+        owners, splits = groups % nodes, splits[groups]
+        return lambda values: values.take(owners, axis=-1).repeat(splits, axis=-1)
 
 
 def offers(
@@ -24,10 +31,9 @@ def offers(
     `is_set` says which groups hold categories. The other arrays have one entry a bin.
     """
     sizes = np.bincount(group)
-    numbers = ~is_set & (sizes > 1)
-    yield _cuts(group, np.flatnonzero(numbers.take(group)))  # a gap's bin is last, so it goes right
+    yield _cuts(group, np.flatnonzero(~is_set.take(group)))  # a gap's bin is last, so it goes right
     if is_gap.any():
-        bins = np.flatnonzero((numbers & (np.bincount(group, is_gap) > 0))[group])
+        bins = np.flatnonzero((~is_set & (sizes > 1) & (np.bincount(group, is_gap) > 0))[group])
         yield _cuts(group, bins[np.lexsort([~is_gap[bins], group[bins]])])
     if not is_set.any():
         return
@@ -48,12 +54,15 @@ def _cuts(group: np.ndarray, bins: np.ndarray) -> Offer:
     sizes = np.bincount(owner)
     sizes = sizes[sizes > 0]
     starts = sizes.cumsum() - sizes
+    is_all = np.array_equal(bins, np.arange(len(group)))
 
     def left_total(values: np.ndarray) -> np.ndarray:
-        values = values.take(bins, axis=-1)
+        values = values if is_all else values.take(bins, axis=-1)
         running = values.cumsum(axis=-1)  # any overflow cancels
         before = running.take(starts, axis=-1) - values.take(starts, axis=-1)
-        return running.take(cuts, axis=-1) - before.repeat(sizes - 1, axis=-1)
+        totals = running.take(cuts, axis=-1, mode="clip")  # quicker than checking the bounds
+        totals -= before.repeat(sizes - 1, axis=-1)
+        return totals
 
     def left_bins(chosen: np.ndarray) -> np.ndarray:
         last = np.full(group[-1] + 1, -1)

@@ -24,13 +24,15 @@ class Scan:
     def connect(self, weight: np.ndarray, m: float) -> np.ndarray:
         """A number for each core point that its whole cluster shares, and −1 for other points."""
         points, n = self.ruler.points, len(weight)
-        core, bits = weight > 0, []
+        core, bits, weighted = weight > 0, [], np.any(weight != 1)
         for block in blocks(n, n, "Finding core points"):
             near = self.near(points[block])
             np.fill_diagonal(near[:, block], True)
-            core[block] &= within(m, np.einsum("ij,j", near, weight))
+            packed = np.packbits(near, axis=1)
+            mass = np.einsum("ij,j", near, weight) if weighted else np.bitwise_count(packed).sum(1)
+            core[block] &= within(m, mass)
             if n <= FEW:
-                bits.append(np.packbits(near, axis=1))
+                bits.append(packed)
         self.cores, known = np.flatnonzero(core), np.concatenate(bits) if bits else None
         groups, waiting = np.full(n, -1), self.cores
         while len(waiting):
