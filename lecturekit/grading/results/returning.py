@@ -4,8 +4,9 @@ import io
 import json
 import re
 import zipfile
+import zlib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from lecturekit.grading.classlists.roster import Person
 from lecturekit.grading.results.feedback import Letter, pending
@@ -42,7 +43,7 @@ class Returns:
         systems = {one.system for one in rows} or {one.system for one in submissions}
         self._system = next((name for name in ("Canvas", "Moodle") if name in systems), "")
         self._has_book, self._submissions = bool(rows), {one.student: one for one in submissions}
-        self._files: dict[str, bytes] = {}
+        self._files: dict[str, bytes] = {}  # compressed, as a whole class's are held at once
         self._unsettled, self._left_out = list[str](), list[str]()
 
     def add(self, grade: Grade, letter: Letter) -> None:
@@ -50,7 +51,7 @@ class Returns:
             return
         letter = pending(letter, grade) if _is_open(grade) else letter
         names = self._addresses(self._submissions[grade.student], letter.file)
-        self._files |= {name: _content(letter, name) for name in names}
+        self._files |= {name: zlib.compress(_content(letter, name)) for name in names}
         if not names:
             self._left_out.append(grade.student)
         elif _is_open(grade):
@@ -67,7 +68,8 @@ class Returns:
             f"Not settled, so {FEEDBACK} gives them a note and no mark": self._unsettled,
         }
         notices += [f"{what}: {listing(sorted(names))}." for what, names in named.items() if names]
-        return {FEEDBACK: _zipped(self._files)} if self._files else {}
+        files = ((name, zlib.decompress(self._files[name])) for name in sorted(self._files))
+        return {FEEDBACK: _zipped(files)} if self._files else {}
 
     def steps(self, store: Store, grades: Sequence[Grade], has_scores: bool) -> list[str]:
         """What to upload, where, and in which order."""
@@ -131,15 +133,15 @@ def _content(letter: Letter, name: str) -> bytes:
         lines = "\n\n".join(letter.markdown()).splitlines()
         return "".join(f"# {line}\n" for line in lines).encode(errors="replace")
     page = letter.html.encode(errors="replace")
-    return _zipped({"feedback.html": page}) if name.endswith(".zip") else page
+    return _zipped([("feedback.html", page)]) if name.endswith(".zip") else page
 
 
-def _zipped(files: Mapping[str, bytes]) -> bytes:
+def _zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
     """With no dates, so that the same files give the same bytes."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for name in sorted(files):
+        for name, content in files:
             member = zipfile.ZipInfo(name)
             member.external_attr = 0o100644 << 16
-            archive.writestr(member, files[name], zipfile.ZIP_DEFLATED)
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
     return packed.getvalue()
