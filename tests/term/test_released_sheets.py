@@ -37,6 +37,5 @@ def test_an_earlier_version_can_be_marked_whole(kept):
     today = prepare(load(course_root() / "solutions" / kept.name), 7, Limits())
     version = Versions(today, []).of(Document({}, version=kept.parent.name))
     assert not version.doubts
-    assert version.exam.points == {
-        d.question.name: d.question.points for d in load(kept).declarations
-    }
+    asked = [declaration.question for declaration in load(kept).declarations]
+    assert version.exam.points == {one.name: one.points for one in asked if one.points}
