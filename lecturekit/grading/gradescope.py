@@ -1,11 +1,9 @@
 """An autograder for Gradescope: build its zip, and grade one submission from inside it."""
 
-import io
 import json
 import re
 import sys
 import sysconfig
-import zipfile
 from contextlib import ExitStack
 from importlib import metadata
 from pathlib import Path
@@ -22,7 +20,7 @@ from lecturekit.grading.sandbox import confining
 from lecturekit.grading.submissions.archives import list_entries
 from lecturekit.grading.submissions.choosing import choose
 from lecturekit.grading.versions import Versions
-from lecturekit.sheets.files import package_files, requirements, write_whole
+from lecturekit.sheets.files import package_files, requirements, write_whole, zipped
 from lecturekit.sheets.questions import check_format
 from lecturekit.sheets.solution import load
 from lecturekit.sheets.versions import kept_versions
@@ -56,14 +54,7 @@ def build_autograder(solution: Path, target: Path, sealed: bool = False) -> floa
     for folder in (path.parent for path in kept_versions(exam.path)):
         for path in filter(Path.is_file, sorted(folder.rglob("*"))):
             files[f"sheet/{path.relative_to(folder.parents[2]).as_posix()}"] = path.read_bytes()
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for member, content in files.items():
-            info = zipfile.ZipInfo(member)
-            mode = 0o100755 if member in ("setup.sh", "run_autograder") else 0o100644
-            info.create_system, info.external_attr = 3, mode << 16  # as if packed on Unix
-            archive.writestr(info, content, zipfile.ZIP_DEFLATED)
-    write_whole(target, packed.getvalue())
+    write_whole(target, zipped(files.items(), scripts=("setup.sh", "run_autograder")))
     return sum(points for name, points in exam.points.items() if name not in exam.models)
 
 

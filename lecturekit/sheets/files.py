@@ -1,6 +1,9 @@
-"""The installed package's and course's files, and writing one so that a kill spoils nothing."""
+"""The installed package's and course's files, and how to pack or write files safely."""
 
+import io
 import os
+import zipfile
+from collections.abc import Collection, Iterable
 from importlib import metadata
 from pathlib import Path
 
@@ -24,6 +27,18 @@ def package_files() -> dict[str, bytes]:
 
 def requirements() -> list[str]:
     return [line for line in metadata.requires("lecturekit") or [] if "extra ==" not in line]
+
+
+def zipped(files: Iterable[tuple[str, str | bytes]], scripts: Collection[str] = ()) -> bytes:
+    """With no dates, so that the same files give the same bytes. The `scripts` are executable."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in files:
+            member = zipfile.ZipInfo(name)
+            mode = 0o100755 if name in scripts else 0o100644
+            member.create_system, member.external_attr = 3, mode << 16  # as if packed on Unix
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
 
 
 def write_whole(path: Path, content: str | bytes) -> None:

@@ -1,12 +1,10 @@
 """feedback.zip, named so that Canvas or Moodle hands out its files, and how to send it."""
 
-import io
 import json
 import re
-import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from lecturekit.grading.classlists.roster import Person
 from lecturekit.grading.results.feedback import Letter, pending
@@ -15,6 +13,7 @@ from lecturekit.grading.results.store import Store
 from lecturekit.grading.results.upload import UPLOAD
 from lecturekit.grading.submissions.owners import Submission
 from lecturekit.grading.submissions.platforms import CANVAS
+from lecturekit.sheets.files import zipped
 
 FEEDBACK = "feedback.zip"
 ENDINGS = (".ipynb", ".zip", ".py")  # of the uploads to Canvas that can be answered, best first
@@ -69,7 +68,7 @@ class Returns:
         }
         notices += [f"{what}: {listing(sorted(names))}." for what, names in named.items() if names]
         files = ((name, zlib.decompress(self._files[name])) for name in sorted(self._files))
-        return {FEEDBACK: _zipped(files)} if self._files else {}
+        return {FEEDBACK: zipped(files)} if self._files else {}
 
     def steps(self, store: Store, grades: Sequence[Grade], has_scores: bool) -> list[str]:
         """What to upload, where, and in which order."""
@@ -133,15 +132,4 @@ def _content(letter: Letter, name: str) -> bytes:
         lines = "\n\n".join(letter.markdown()).splitlines()
         return "".join(f"# {line}\n" for line in lines).encode(errors="replace")
     page = letter.html.encode(errors="replace")
-    return _zipped([("feedback.html", page)]) if name.endswith(".zip") else page
-
-
-def _zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
-    """With no dates, so that the same files give the same bytes."""
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, content in files:
-            member = zipfile.ZipInfo(name)
-            member.external_attr = 0o100644 << 16
-            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
-    return packed.getvalue()
+    return zipped([("feedback.html", page)]) if name.endswith(".zip") else page
