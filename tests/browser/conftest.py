@@ -17,25 +17,28 @@ SETTINGS = {
     "notebook-extension/tracker": '{"windowingMode": "none"}',
     "apputils-extension/notification": '{"fetchNews": "false"}',
 }
+PATIENCE = 120_000  # milliseconds
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
 @pytest.fixture(scope="module")
 def browser():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
     path = os.environ.get("CHROMIUM") or shutil.which("chromium")
     assert path, "Install Chromium, or set CHROMIUM to a browser's path."
+    expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=[*QUIET, "--disable-quic"])
 
 
 @pytest.fixture
-def page(browser):
+def page(browser, request):
     """`page.outside` lists the requests that were blocked, and `page.shoot` keeps a picture."""
-    context = browser.new_context(viewport={"width": 1400, "height": 900})
+    screen = {"viewport": {"width": 1400, "height": 900}} | getattr(request, "param", {})
+    context = browser.new_context(**screen)
     page = context.new_page()
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(PATIENCE)
     page.outside = []
     page.shoot = lambda name: page.screenshot(path=SHOTS / f"{name}.png")
 

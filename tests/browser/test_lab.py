@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+from playwright.sync_api import expect
 
 from lecturekit.course import copy_course, course_root
 from tests.grading.tiny import grade
@@ -40,7 +41,8 @@ def run_notebook(page, lab, path):
 def run_all(page):
     page.wait_for_function(f"{PANEL}?.sessionContext?.session?.kernel?.status === 'idle'")
     page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
-    assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").all_inner_texts() == []
+    outputs = page.evaluate(f"{PANEL}.model.toJSON().cells.flatMap(cell => cell.outputs ?? [])")
+    assert [one for one in outputs if "traceback" in one or one.get("name") == "stderr"] == []
 
 
 def move_a_control(page, widget):
@@ -56,12 +58,15 @@ def move_a_control(page, widget):
     else:
         widget.locator("input, button:not(.mod-active)").first.click()
     changed = "([image, before]) => image.src !== before && image.naturalWidth > 0"
-    page.wait_for_function(changed, arg=[image.element_handle(), before], timeout=30_000)
+    page.wait_for_function(changed, arg=[image.element_handle(), before])
 
 
 def live_figures(page, count):
+    """Once each shows its picture, and follows the pointer."""
     figures = page.locator(".widget-vbox:has(> img.widget-image)")
     figures.nth(count - 1).wait_for()
+    for image in figures.locator("> img").element_handles():
+        page.wait_for_function("image => image.naturalWidth && image.onpointerdown", arg=image)
     return figures.all()
 
 
@@ -96,7 +101,7 @@ def test_dragging_the_depth_slider_redraws_the_iris_tree(page, lab):
     page.mouse.move(box["x"] + 300, box["y"], steps=10)
     page.mouse.up()
     widget.locator(".widget-html").get_by_text("depth 5").wait_for()
-    assert widget.locator("img").get_attribute("src") != before[0]
+    expect(widget.locator("img")).not_to_have_attribute("src", before[0])
     assert "depth 5" not in before[1].lower()
 
 
@@ -131,7 +136,7 @@ def test_a_quizs_grade_equals_its_summary_after(page, lab, course, tmp_path, act
     else:
         page.evaluate(f"{PANEL}.sessionContext.restartKernel()")
     options = page.locator(".jp-RenderedMarkdown", has_text="(d)").first
-    options.scroll_into_view_if_needed()
+    options.hover()
     page.shoot(f"quiz-{action}")
     assert page.get_by_text("model not found").count() == 0
     type_letter(page, "better_split", "c")

@@ -17,7 +17,7 @@ FAULTS = """() => Reveal.getSlides().flatMap((slide, number) => {
     if (slide.scrollHeight > slide.clientHeight) faults.push(`${slide.scrollHeight} px high`);
     if (slide.scrollWidth > slide.clientWidth) faults.push(`${slide.scrollWidth} px wide`);
     for (const image of slide.querySelectorAll("img"))
-        if (image.offsetHeight < Math.min(least, image.naturalHeight))
+        if (image.offsetHeight < Math.min(least, image.naturalHeight || least))
             faults.push(`a figure of ${image.offsetHeight} px`);
     if (slide.querySelector(".answer") && slide.querySelector("aside")) faults.push("a late note");
     const prose = [...slide.querySelectorAll("p, li, td")].map(part => part.innerText).join();
@@ -37,9 +37,16 @@ def open_deck(page, stem):
     page.wait_for_function("Reveal.isReady()")
 
 
+def loaded(page, picture):
+    """A frame is only fetched once it is near the screen."""
+    picture.scroll_into_view_if_needed()
+    page.wait_for_function("image => image.naturalWidth", arg=picture.element_handle())
+    return picture
+
+
 def deepen(page, figure):
     """Lecture 01's first widget, from depth 2 to 3."""
-    picture = figure.locator("img")
+    picture = loaded(page, figure.locator("img"))
     before = picture.get_attribute("src")
     assert figure.locator(".numbers").inner_text().startswith("depth 2: 3 leaves")
     figure.get_by_label("max depth").first.press("ArrowRight")
@@ -134,17 +141,17 @@ def test_no_link_on_the_site_is_dead():
 def test_on_a_phone_only_what_says_so_is_cut_off(page, site, lecture, wide):
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto(f"{site}/notebooks/{lecture}.html")
+    page.evaluate("window.MathJax?.startup?.promise.then(() => null)")
     page.locator(f".{wide}.scrolls").first.wait_for()
-    cut = "all => all.filter(one => one.scrollWidth > one.clientWidth + 1).length"
+    fit = "q => [...document.querySelectorAll(q)].every(e => e.scrollWidth <= e.clientWidth + 1)"
     silent = "html, .live, :is(div.math, .text_html):not(.scrolls)"
-    assert page.locator(silent).evaluate_all(cut) == 0
+    page.wait_for_function(fit, arg=silent)
 
 
 def test_the_site_shows_maths_and_widgets_offline(page, site):
     page.goto(f"{site}/notebooks/02_impurity.html")
     page.locator("mjx-container svg").first.wait_for()
-    picture = page.locator(".cell", has_text="_explorer(").locator("img").first
-    picture.scroll_into_view_if_needed()
+    picture = loaded(page, page.locator(".cell", has_text="_explorer(").locator("img").first)
     assert picture.evaluate("image => image.naturalWidth > 300 && image.alt.includes(' ')")
     assert "Teaching note" not in page.content()
     assert page.outside == []

@@ -38,6 +38,7 @@ def test_a_lecture_shows_its_code_and_leads_to_others(page, hall):
     page.get_by_role("link", name="← 01").first.click()
     page.locator("h1", has_text="01").wait_for()
     assert "Teaching note" not in page.content()
+    page.wait_for_load_state()  # Voilà sends a page in parts
     links = page.locator("#rendered_cells a").evaluate_all("links => links.map(a => a.pathname)")
     assert "/voila/render/exercises/01_reading_a_tree.ipynb" in links
 
@@ -51,7 +52,7 @@ def test_a_sheet_is_blank_and_its_link_reaches_the_section(page, hall):
     page.locator("img.widget-image").first.wait_for()
     heading = page.locator("h2", has_text="The cost of a split")
     at_the_top = "heading => Math.abs(heading.getBoundingClientRect().top) < 50"
-    page.wait_for_function(at_the_top, arg=heading.element_handle(), timeout=20_000)
+    page.wait_for_function(at_the_top, arg=heading.element_handle())
 
 
 def test_the_manual_is_served(page, hall):

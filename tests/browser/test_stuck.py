@@ -2,6 +2,7 @@
 
 import pytest
 from nbformat.v4 import new_code_cell
+from playwright.sync_api import expect
 
 from lecturekit.sheets import notebooks
 from tests.browser.test_lab import PANEL, course, lab, run_notebook  # noqa: F401
@@ -23,9 +24,11 @@ def test_from_a_failed_check_to_the_worked_answer_and_the_lecture(page, lab, cou
     outputs = page.locator(".jp-OutputArea-output")
     outputs.filter(has_text="Why.").first.locator("mjx-container").first.wait_for()
     answer = outputs.locator("details pre", has_text="def entropy")
-    assert outputs.filter(has_text="Outline.").is_visible() and not answer.is_visible()
+    expect(outputs.filter(has_text="Outline.")).to_be_visible()
+    expect(answer).to_be_attached()
+    expect(answer).to_be_hidden()
     page.get_by_text("Show the worked answer").click()
-    assert answer.is_visible()
+    expect(answer).to_be_visible()
     page.shoot("stuck")
     outputs.filter(has_text="Read again").locator("a").click()
     page.wait_for_function(f"{PANEL}?.context.path === 'notebooks/02_impurity.ipynb'")

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 
 import nbformat
 import pytest
@@ -11,16 +12,19 @@ from playwright.sync_api import expect
 from lecturekit import widgets
 from lecturekit.sheets.notebooks import KERNEL, WIDGET_VIEW
 from tests.browser import test_lab
+from tests.browser.conftest import PATIENCE
 from tests.browser.test_lab import COMMAND, LOCAL, PANEL, live_figures, move_a_control, run_notebook
 
 course, lab = test_lab.course, test_lab.lab
 pytestmark = pytest.mark.browser
 FLOWER = "from lecturekit import widgets\n(flower := widgets.flower_explorer())"
+DENSE = {"viewport": {"width": 1600, "height": 900}, "device_scale_factor": 2}
 HOLD_UP = """
 import os, time
 pictures = []
 def wait_for_the_file(change):
     pictures.append(change)
+    open({name!r} + ".held", "w").close()
     while not os.path.exists({name!r}):
         time.sleep(0.05)
 flower.image.observe(wait_for_the_file, "value")
@@ -42,11 +46,21 @@ def spots(widget, twin, *points):
     return [(box["x"] + x * box["width"], box["y"] + (1 - y) * box["height"]) for x, y in shares]
 
 
-def by_mouse(page, path):
+def until(page, condition):
+    """For what happens in the kernel, where `expect` cannot look."""
+    deadline = time.monotonic() + PATIENCE / 1000
+    while not condition():
+        assert time.monotonic() < deadline
+        page.wait_for_timeout(100)
+
+
+def by_mouse(page, path, after_the_first_move=lambda: None):
     page.mouse.move(*path[0])
     page.mouse.down()
-    for spot in path[1:]:
+    for number, spot in enumerate(path[1:]):
         page.mouse.move(*spot)
+        if number == 0:
+            after_the_first_move()
     page.mouse.up()
 
 
@@ -63,15 +77,16 @@ def drag_the_flower(page, widget):
     twin = widgets.flower_explorer()
     for drag, end in [(by_mouse, (5.0, 1.2)), (by_finger, (1.5, 2.7))]:
         drag(page, spots(widget, twin, (3, 2), (4, 0.5), (4, 1.5), end))
-        widget.get_by_text(f"{end[0]} × {end[1]} cm").wait_for(timeout=30_000)
-        assert widget.locator(".widget-readout").all_inner_texts() == [str(x) for x in end]
+        widget.get_by_text(f"{end[0]} × {end[1]} cm").wait_for()
+        expect(widget.locator(".widget-readout")).to_have_text([str(x) for x in end])
 
 
 def printed(page, cell):
-    """Run one cell, and return what it prints."""
+    """Run one cell, and return what it prints. The page may show that only later."""
     page.evaluate(f"jupyterapp.shell.currentWidget.content.activeCellIndex = {cell}")
     page.evaluate("jupyterapp.commands.execute('notebook:run-cell').then(() => null)")
-    return page.locator(".jp-CodeCell").nth(cell).locator(".jp-OutputArea-output").inner_text()
+    outputs = page.evaluate(f"{PANEL}.model.cells.get({cell}).outputs.toJSON()")
+    return "".join(output.get("text", "") for output in outputs).strip()
 
 
 def test_a_point_is_dragged_in_the_lab(page, lab):
@@ -96,10 +111,10 @@ def test_a_fast_drag_ends_on_its_last_position_with_no_backlog(page, lab, course
     if grip == "slider":
         box = widget.locator(".noUi-handle").first.bounding_box()
         path = [(box["x"] + 8 + 5 * k, box["y"] + 8) for k in range(47)]
-    by_mouse(page, path)
+    by_mouse(page, path, lambda: until(page, (course / f"{grip}.held").exists))
     (course / grip).touch()
     widget.get_by_text("7.5 × 2.0 cm").wait_for()
-    page.wait_for_timeout(1500)
+    page.wait_for_timeout(1500)  # for a backlog to show
     assert int(printed(page, 2)) == 2
     assert "7.5 × 2.0 cm" in widget.inner_text()
     page.evaluate(f"{PANEL}.sessionContext.shutdown()")
@@ -112,32 +127,28 @@ def test_a_sketch_is_the_next_cells_table(page, lab, course):
     [widget], twin = live_figures(page, 1), widgets.sketch_explorer()
     widget.locator("select").first.select_option("blank")
     widget.get_by_text("0 points").wait_for()
-    for tool, drag, path in [
-        ("draw A", by_mouse, [(1, 1), (2, 1), (3, 1)]),
-        ("draw B", by_finger, [(8, 8)]),
-        ("move", by_finger, [(8, 8), (7, 7), (6, 9)]),
-        ("erase", by_mouse, [(2, 1)]),
+    line = [[1.0, 1.0, "A"], [2.0, 1.0, "A"], [3.0, 1.0, "A"]]
+    for tool, drag, path, table in [
+        ("draw A", by_mouse, [(1, 1), (2, 1), (3, 1)], line),
+        ("draw B", by_finger, [(8, 8)], [*line, [8.0, 8.0, "B"]]),
+        ("move", by_finger, [(8, 8), (7, 7), (6, 9)], [*line, [6.0, 9.0, "B"]]),
+        ("erase", by_mouse, [(2, 1)], [line[0], line[2], [6.0, 9.0, "B"]]),
     ]:
-        picture = widget.locator("img").get_attribute("src")
         widget.get_by_role("button", name=tool).click()
-        if tool != "draw A":
-            expect(widget.locator("img")).not_to_have_attribute("src", picture, timeout=30_000)
         drag(page, spots(widget, twin, *path))
-        page.wait_for_timeout(2000)
+        until(page, lambda table=table: printed(page, 1) == str(table))
     widget.get_by_text("3 points. Tree of depth at most 3: leaves 2").wait_for()
-    assert printed(page, 1).strip() == "[[1.0, 1.0, 'A'], [3.0, 1.0, 'A'], [6.0, 9.0, 'B']]"
     page.evaluate(f"{PANEL}.sessionContext.shutdown()")
 
 
-def test_a_dense_screen_gets_more_pixels_and_the_file_does_not(browser, lab, course):
-    page = browser.new_page(viewport={"width": 1600, "height": 900}, device_scale_factor=2)
+@pytest.mark.parametrize("page", [DENSE], indirect=True, ids=["twice"])
+def test_a_dense_screen_gets_more_pixels_and_the_file_does_not(page, lab, course):
     run_notebook(page, lab, write(course, "dense", FLOWER))
     image = live_figures(page, 1)[0].locator("img").element_handle()
     page.wait_for_function("i => i.naturalWidth === 1980 && i.clientWidth === 990", arg=image)
     page.evaluate(f"{PANEL}.context.save()")
     assert (course / "dense_notebook.ipynb").stat().st_size < 150_000
     page.evaluate(f"{PANEL}.sessionContext.shutdown()")
-    page.close()
 
 
 def test_a_saved_lecture_reopens_live_with_its_kernel_and_as_pictures_without(page, lab, course):
@@ -159,7 +170,7 @@ def test_a_saved_lecture_reopens_live_with_its_kernel_and_as_pictures_without(pa
     page.reload()
     page.wait_for_function(f"{PANEL}?.sessionContext?.session?.kernel?.status === 'idle'")
     assert page.evaluate(f"[...{PANEL}.model.cells].every(c => c.type != 'code' || c.trusted)")
-    assert page.locator(".jp-OutputArea .jp-RenderedImage img").count() == pictures
+    expect(page.locator(".jp-OutputArea .jp-RenderedImage img")).to_have_count(pictures)
     assert page.get_by_text("model not found").count() == 0
     page.shoot("reopened")
     page.evaluate(f"{PANEL}.sessionContext.shutdown()")
@@ -191,5 +202,5 @@ for _ in progress.progress(range(3), "Counting"):
 """
     run_notebook(page, lab, write(course, "progress", code))
     assert page.evaluate(f"{PANEL}.model.cells.get(0).outputs.length") == 1
-    assert page.locator(".jp-OutputArea").first.inner_text().strip() == ""
+    expect(page.locator(".jp-OutputArea").first).to_have_text("", use_inner_text=True)
     page.evaluate(f"{PANEL}.sessionContext.shutdown()")
