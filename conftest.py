@@ -1,10 +1,25 @@
-"""A progress bar appears when a step is slow, which must not decide whether nbval passes."""
+"""Keeps chance from deciding whether nbval passes."""
 
 import importlib
 import os
+from functools import partial
+from tempfile import TemporaryDirectory
 
+import nbval.kernel
+
+# A progress bar appears when a step is slow.
 os.environ.pop("TQDM_DISABLE", None)  # a parallel worker inherits it
 importlib.import_module("tqdm")  # it reads its settings now, so only the kernels are changed
 os.environ["TQDM_DISABLE"] = "1"
 
 collect_ignore = ["lecturekit/presenting.py"]  # it imports Voilà, which `make test` does without
+
+
+def pytest_configure(config):
+    """Two workers can pick the same free port for their kernels, but not the same socket file."""
+    if os.name == "posix":
+        sockets = TemporaryDirectory()
+        config.add_cleanup(sockets.cleanup)
+        nbval.kernel.KernelManager = partial(
+            nbval.kernel.KernelManager, transport="ipc", ip=f"{sockets.name}/kernel"
+        )
