@@ -37,8 +37,8 @@ def test_a_lecture_shows_its_code_and_leads_to_others(page, hall):
 
     page.get_by_role("link", name="← 01").first.click()
     page.locator("h1", has_text="01").wait_for()
-    assert "Teaching note" not in page.content()
     page.wait_for_load_state()  # Voilà sends a page in parts
+    assert "Teaching note" not in page.content()
     links = page.locator("#rendered_cells a").evaluate_all("links => links.map(a => a.pathname)")
     assert "/voila/render/exercises/01_reading_a_tree.ipynb" in links
 

@@ -134,7 +134,10 @@ def test_a_sketch_is_the_next_cells_table(page, lab, course):
         ("move", by_finger, [(8, 8), (7, 7), (6, 9)], [*line, [6.0, 9.0, "B"]]),
         ("erase", by_mouse, [(2, 1)], [line[0], line[2], [6.0, 9.0, "B"]]),
     ]:
+        picture = widget.locator("img").get_attribute("src")
         widget.get_by_role("button", name=tool).click()
+        if tool != "draw A":
+            expect(widget.locator("img")).not_to_have_attribute("src", picture)
         drag(page, spots(widget, twin, *path))
         until(page, lambda table=table: printed(page, 1) == str(table))
     widget.get_by_text("3 points. Tree of depth at most 3: leaves 2").wait_for()
