@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from lecturekit.errors import SheetError
+from lecturekit.sheets.answer_boxes import BOX, PLACEHOLDER, as_first_worded
 from lecturekit.sheets.choices import PROMPT
 from lecturekit.sheets.diagnosis.forms import kind_of
 from lecturekit.sheets.feedback import options_as_markdown
@@ -22,8 +23,6 @@ from lecturekit.sheets.solution import Solution, naming_cell
 from lecturekit.sheets.values import NotData
 
 LOGIN = 'login = ""  # type your login between the quotes: your numbers follow from it'
-BOX = "<!-- Your answer to {name} goes below this line. -->"
-PLACEHOLDER = "*Double-click here, and write your answer.*"
 
 
 def student_copy(solution: Solution, exam: bool = False) -> NotebookNode:
@@ -61,7 +60,7 @@ def student_copy(solution: Solution, exam: bool = False) -> NotebookNode:
 
 def fingerprint(cells: list[NotebookNode]) -> str:
     text = "\0".join(cell.source for cell in cells if cell.source.strip())
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    return hashlib.sha256(as_first_worded(text).encode()).hexdigest()[:16]
 
 
 def for_practice(questions: list[Question], warnings: list[str]) -> Iterator[Question]:

@@ -9,8 +9,8 @@ from difflib import SequenceMatcher, get_close_matches
 from nbformat import NotebookNode
 from nbformat.v4 import new_raw_cell
 
+from lecturekit.sheets.answer_boxes import BOX, FIRST_PLACEHOLDER, as_first_worded
 from lecturekit.sheets.choices import saved_text
-from lecturekit.sheets.handout import BOX, PLACEHOLDER
 from lecturekit.sheets.judging import letters
 from lecturekit.sheets.markers import BLANK
 from lecturekit.sheets.questions import Question
@@ -51,7 +51,7 @@ class Update:
             if twin is not None:
                 free.discard(twin)
             if twin is not None and (box := BOXED.search(cell.source)):
-                if cell.source[box.end() :].strip() != PLACEHOLDER:
+                if as_first_worded(cell.source[box.end() :].strip()) != FIRST_PLACEHOLDER:
                     cells[at].source = cells[at].source.partition(box[0])[0]
                     cells[at].source += cell.source[box.start() :]
                     pictures = cells[at].get("attachments", {}) | cell.get("attachments", {})

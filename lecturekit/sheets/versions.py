@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lecturekit.errors import SheetError
+from lecturekit.sheets.answer_boxes import as_first_worded
 from lecturekit.sheets.files import PACKAGE, course_root, write_whole
 from lecturekit.sheets.markers import BLANK
 from lecturekit.sheets.questions import Question, check_format, stored_blank
@@ -69,7 +70,7 @@ def digests(files: Mapping[str, bytes]) -> dict[str, str]:
 
 
 def cell_digest(source: str) -> str:
-    return _digest(" ".join(LINK.sub(r"\1", source).split()).encode())[:6]
+    return _digest(" ".join(LINK.sub(r"\1", as_first_worded(source)).split()).encode())[:6]
 
 
 def lines(texts: Iterable[str]) -> list[str]:
@@ -78,7 +79,7 @@ def lines(texts: Iterable[str]) -> list[str]:
     >>> lines(["## Read [this](a.md)", '# **(a)** 1 &#60; 2'])
     ['Read this', '(a) 1 < 2']
     """
-    text = html.unescape(LINK.sub(r"\1", "\n".join(texts)))
+    text = html.unescape(LINK.sub(r"\1", as_first_worded("\n".join(texts))))
     text = re.sub(r"\*\*(\([a-z]\))\*\*", r"\1", text)
     return [*filter(None, (" ".join(line.split()).strip('#" ') for line in text.splitlines()))]
 

@@ -11,7 +11,8 @@ from matplotlib.figure import Figure
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from lecturekit.sheets import notebooks
-from lecturekit.sheets.handout import PLACEHOLDER, student_copy
+from lecturekit.sheets.answer_boxes import PLACEHOLDER
+from lecturekit.sheets.handout import student_copy
 from lecturekit.sheets.solution import load
 
 LECTUREKIT = Path(sys.executable).with_name("lecturekit")

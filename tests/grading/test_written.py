@@ -12,7 +12,7 @@ from lecturekit.grading.by_hand.rendering import as_html, bounded
 from lecturekit.grading.exam import prepare
 from lecturekit.grading.limits import Limits
 from lecturekit.grading.submissions.documents import Cell, read_cell, read_document
-from lecturekit.sheets.handout import BOX
+from lecturekit.sheets.answer_boxes import BOX
 from lecturekit.sheets.solution import load
 from tests.grading.essays import figure, work, write_solution
 

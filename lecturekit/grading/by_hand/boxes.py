@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from lecturekit.grading.exam import Exam
 from lecturekit.grading.submissions.documents import Cell, Document, read_cell
-from lecturekit.sheets.handout import BOX, PLACEHOLDER
+from lecturekit.sheets.answer_boxes import BOX, FIRST_PLACEHOLDER, as_first_worded
 
 MARKER = re.compile(BOX.format(name=r"(\w+)"))
 CHECK = re.compile(r"""\.check\(\s*["'](\w+)["']|\.summary\(""")
@@ -84,9 +84,10 @@ def _unexported(cell: Cell) -> Iterator[Cell]:
 
 
 def _without_the_box(cell: Cell, prompt: str) -> Cell:
-    text = MARKER.sub("", cell.text.removeprefix(prompt)).replace(PLACEHOLDER, "")
+    text = as_first_worded(MARKER.sub("", cell.text.removeprefix(prompt)))
+    text = text.replace(FIRST_PLACEHOLDER, "")
     return cell if cell.is_code else replace(cell, text=text.strip("\n"))
 
 
 def _words(text: str) -> str:
-    return " ".join(text.split())
+    return " ".join(as_first_worded(text).split())
