@@ -15,6 +15,7 @@ from lecturekit import datasets
 from lecturekit.explain.asking import Predict
 from lecturekit.trust.auditing import Auditor
 from lecturekit.trust.findings import WARNING
+from lecturekit.trust.report import Report
 from lecturekit.trust.support import Support
 
 SEEDS = range(100, 110)  # the check's settings were chosen on the splits 0 to 3
@@ -53,16 +54,19 @@ def row_rates(X: pd.DataFrame, seeds: range = SEEDS) -> np.ndarray:
     return np.mean(out, axis=0)
 
 
-def audit_rates(X: pd.DataFrame, y: pd.Series, explainer: str, count: int = AUDITED) -> str:
-    """How many held-out rows get each warning on the explanation, and the samples they needed."""
+def held_out_reports(X: pd.DataFrame, y: pd.Series, explainer: str) -> list[Report]:
+    """Audit a forest's predictions for the first held-out rows."""
     train, test, answers, _ = train_test_split(X, y, random_state=SEEDS[0])
     auditor = Auditor(forest(train, answers), train, explainer=explainer)
-    warned, samples, fidelities = [], [], []
-    for i in range(count):
-        report = auditor(test[i : i + 1])
-        warned.append([finding.status == WARNING for finding in report.findings[1:]])
-        samples.append(report.n_samples)
-        fidelities.append(report.fidelity)
+    return [auditor(test[i : i + 1]) for i in range(AUDITED)]
+
+
+def audit_rates(X: pd.DataFrame, y: pd.Series, explainer: str) -> str:
+    """Count the held-out rows that get each warning, and the samples that they needed."""
+    reports = held_out_reports(X, y, explainer)
+    warned = [[found.status == WARNING for found in report.findings[1:]] for report in reports]
+    samples = [report.n_samples for report in reports]
+    fidelities = [report.fidelity for report in reports]
     counts = " | ".join(map(str, [*np.sum(warned, axis=0), np.any(warned, axis=1).sum()]))
     return f"{counts} | {np.nanmedian(fidelities):.2f} | {np.median(samples):,.0f}"
 

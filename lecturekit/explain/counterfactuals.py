@@ -8,6 +8,7 @@ import numpy as np
 
 from lecturekit.explain.asking import Predict, ask, model_columns
 from lecturekit.explain.curves import default_grid, sweep
+from lecturekit.explain.one_hot import one_hot_groups
 from lecturekit.progress import progress
 from lecturekit.tables.columns import Columns, Row, Table
 
@@ -56,8 +57,8 @@ def counterfactual(
     features in `fixed` stay as they are. The search tries the rows of `X` and changes of a single
     feature, then pulls the nearest successes back towards `x`. It may miss the nearest point.
 
-    Each of `groups` lists the one-hot columns of one category. They change together, to values
-    that a row of `X` has, and count 1 in all.
+    The one-hot columns of a category change together, to values that a row of `X` has, and
+    count 1 in all. They are found in `X`. `groups` lists other columns to treat in that way.
 
     >>> counterfactual(lambda Z: Z[:, 0] > 1.5, [0], [[0], [1], [2], [3]], True)
     Counterfactual at distance 1.34
@@ -168,12 +169,16 @@ class _Search:
 
 
 def _together(columns: Columns, groups: Iterable[Iterable[Hashable]]) -> np.ndarray:
-    """Whether features j and k change as one. Each feature does so with itself."""
-    together = np.eye(len(columns.names), dtype=bool)
+    """Return a matrix that says whether features j and k change together."""
+    listed: list[list[int]] = []
     for group in groups:
         if isinstance(group, str) or not isinstance(group, Iterable):
             raise ValueError(f"groups is a list of lists of columns, but it holds {group!r}.")
-        members = np.isin(np.arange(len(together)), columns.positions(group))
+        listed.append(columns.positions(group))
+    together = np.eye(len(columns.names), dtype=bool)
+    found = one_hot_groups(columns, skip={j for group in listed for j in group})
+    for group in listed + found:
+        members = np.isin(np.arange(len(together)), group)
         columns.refuse(members & (together.sum(axis=1) > 1), "is in two groups")
         together |= np.outer(members, members)
     return together

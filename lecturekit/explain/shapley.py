@@ -125,7 +125,9 @@ def sampled_values(v: np.ndarray, turns: np.ndarray) -> tuple[np.ndarray, np.nda
     """Each feature's mean gain and its standard error. `v` has v(S) after 0, 1, ... D turns."""
     gains = np.take_along_axis(np.diff(v, axis=1), turns, axis=1)
     pairs = np.mean(np.split(gains, 2), axis=0)  # an order and its reverse count as one draw
-    return pairs.mean(axis=0), pairs.std(axis=0, ddof=1) / np.sqrt(len(pairs))
+    error = pairs.std(axis=0, ddof=1) / np.sqrt(len(pairs))
+    rounding = 1e-10 * np.abs(gains).max() + 1e-14 * np.abs(v).max()
+    return pairs.mean(axis=0), np.where(error > rounding, error, 0)
 
 
 def additivity(values: np.ndarray, v: np.ndarray, coalitions: np.ndarray) -> float:

@@ -36,7 +36,7 @@ def read_table(
         if (data := read_file(path)).startswith(WORKBOOK):
             lines, separator = sheet_lines(data, sheet), None
         else:
-            text, separator = as_text(data, path.name, separator, encoding)
+            text, separator = as_text(data, separator, encoding)
             if (table := in_bulk(text, separator, header, decimal)) is not None:
                 return table
             lines = split_lines(text, separator)

@@ -7,6 +7,7 @@ import io
 import re
 import warnings
 
+import numpy as np
 import pandas as pd
 
 from lecturekit.tables.layout import TOTAL, find_table
@@ -48,27 +49,29 @@ def _table(text: str, separator: str, header: int | None, decimal: str | None) -
     has_codes = re.search(rf"0(?:(?<=[{edge}]0)|(?<=[{edge}][-+]0))\d", text)  # such as 007
     if has_codes or not numeric:
         raise ValueError
+    empty = _empty_lines(text, separator)
+    rows = np.arange(numbers[0], numbers[-1] + 1)
+    rows = rows[~np.isin(rows, empty)]
     table = pd.read_csv(
         io.BytesIO(text.encode()),
         sep=separator,
         decimal=mark,
         names=[*columns],
-        skiprows=numbers[0] - 1,
-        nrows=numbers[-1] - numbers[0] + 1,
+        skiprows={*range(numbers[0] - 1), *(number - 1 for number in empty)},
+        nrows=len(rows),
         dtype=dict.fromkeys(columns.keys() - numeric, object),
         na_values=dict.fromkeys(numeric, [*MISSING, "?", "-"]),
         keep_default_na=False,
         skip_blank_lines=False,
         skipinitialspace=True,
         float_precision="round_trip",
-    ).set_axis(range(numbers[0], numbers[-1] + 1))
+    ).set_axis(rows)
     parsed = table[[*numeric]]
     is_proven = decimal or separator == "," or mark in marks.values()
     if not (
         all(kind in ("int64", "float64") for kind in parsed.dtypes)
         and parsed.loc[numbers].astype(float).equals(ends.astype(float))
         and not (parsed.abs() >= EXACT).any(axis=None)
-        and parsed.notna().any(axis=1).all()  # such a row may be empty
         and (is_proven or not (parsed % 1 > 0).any(axis=None))
     ):
         raise ValueError
@@ -76,3 +79,13 @@ def _table(text: str, separator: str, header: int | None, decimal: str | None) -
         tidy = {cell: tidy_cell(cell) for cell in {*table[name]}}
         table[name] = text_column(name, table[name].map(tidy).to_dict()).set_axis(table.index)
     return table.reset_index(drop=True)
+
+
+def _empty_lines(text: str, separator: str) -> list[int]:
+    """Return the numbers of the lines whose cells are all empty."""
+    numbers, number, place = [], 1, 0
+    for match in re.finditer(rf'\n(?:[^\S\n]|{re.escape(separator)}|""(?!"))*+(?=\n)', text):
+        number += text.count("\n", place, match.end())
+        place = match.end()
+        numbers.append(number)
+    return numbers

@@ -1,6 +1,8 @@
 """Turn a table's columns into a matrix of floats, and such a matrix back into a table."""
 
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -121,6 +123,8 @@ class Columns:
         codes = _codes(np.concatenate([seen.astype(object), column.astype(object)]))[len(seen) :]
         gaps = column.isna().to_numpy() & (not self.gap_is_category)
         unseen = (codes >= len(seen)) & ~gaps
+        if retyped := _retyped(column[unseen], seen, self.names[j]):
+            return self.encode_column(j, column.astype(object).map(lambda v: retyped.get(v, v)))
         if self.add_unseen and unseen.any():
             self.categories[j] = _extended(seen, _distinct(column[unseen]))
             return self.encode_column(j, column)
@@ -199,6 +203,40 @@ def _floats(column: pd.Series, name: str) -> np.ndarray:
         return column.to_numpy(dtype=float, na_value=np.nan)
     except (TypeError, ValueError) as error:
         raise ValueError(f"Column {name!r} must hold numbers, as it does in X: {error}") from None
+
+
+def _retyped(unseen: pd.Series, seen: pd.Series, name: str) -> dict[Any, Any]:
+    """Map each value that is text where the categories are not, or the reverse, to its category.
+
+    A column of 0, 1, 2 and 3+ is read as text, but as numbers from a file that has no 3+.
+    """
+    if unseen.empty or seen.isna().all():
+        return {}
+    spellings = defaultdict(list)
+    for category in seen.dropna():
+        spellings[_spelling(category)].append(category)
+    kinds = {isinstance(category, str) for category in seen.dropna()}
+    retyped = {}
+    for value in unseen.dropna().astype(object).unique():
+        matches = spellings[_spelling(value)]
+        matches = [one for one in matches if isinstance(one, str) != isinstance(value, str)]
+        if len(matches) == 1:
+            retyped[value] = matches[0]
+        elif matches or isinstance(value, str) not in kinds:
+            raise ValueError(
+                f"Column {name!r} has the value {value!r}, but its categories are of another type, "
+                f"such as {seen.dropna().tolist()[0]!r}. Give it the same type in both tables."
+            )
+    return retyped
+
+
+def _spelling(value: Any) -> Any:
+    """Return a key that is equal for a number, truth value or date and for its text."""
+    text = str(value).strip().lower().removesuffix(" 00:00:00")
+    for number_type in (int, float):
+        with suppress(ValueError):
+            return number_type(text)
+    return text
 
 
 def _codes(values: Any) -> np.ndarray:

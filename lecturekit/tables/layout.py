@@ -34,7 +34,8 @@ def find_table(lines: Lines, header: int | None) -> tuple[dict[str, Sequence[Cel
         if len(cells) > len(names):
             raise ValueError(
                 f"Line {number} has {len(cells)} values, but line {header} names {len(names)} "
-                "columns. Name every column, and put quotes around values that hold the separator."
+                "columns. Name every column, and put quotes around values that hold the separator. "
+                "If the names are on another line, give its number as header=."
             )
         if len(cells) < len(names):
             cells += [""] * (len(names) - len(cells))
@@ -57,18 +58,22 @@ def _header_line(lines: Lines) -> int:
     needed = set(usual[1:] or usual)
     first = next((n for n, cells in start.items() if needed <= _filled(cells)), min(start))
     below = [cells for n, cells in start.items() if n > first]
-    above = [n for n in start if n < first and _n_filled(start[n]) > len(usual) / 2]
-    if not _looks_like_data(start[first], below):
-        is_as_wide = above and len(start[above[0]]) == len(start[first]) > 1
-        if is_as_wide and not _above_numbers(start[first], below):
-            doubt = f"Line {first} is taken for the names. If they are on line {above[0]}"
-            warnings.warn(f"{doubt}, give header={above[0]}.", stacklevel=4)
+    above = [n for n in start if n < first and _could_be_names(start[n], start[first])]
+    is_data = _looks_like_data(start[first], below)
+    if not is_data and (not above or _above_numbers(start[first], below)):
         return first
     if above and not _looks_like_data(start[above[0]], below):
-        return above[0]
+        return above[0]  # some columns have no name, so the first full line is already a row
     raise ValueError(
         f"Line {first} holds numbers or values where column names were expected. "
         f"Give header={first} if they are names, or header=0 if the file has none."
+    )
+
+
+def _could_be_names(cells: list[Cell], row: list[Cell]) -> bool:
+    """Return whether a line with empty cells could name the columns of `row`, and is no title."""
+    return _n_filled(cells) > _n_filled(row) / 2 or (
+        _n_filled(cells) > 1 and len(cells) == len(row)
     )
 
 

@@ -2,9 +2,9 @@
 
 import csv
 import io
+import json
 import re
 import unicodedata
-import warnings
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,7 +12,7 @@ from datetime import datetime, time
 from itertools import islice
 from typing import Any
 
-from lecturekit.tables.files import decode, doubt_about, read_sheets
+from lecturekit.tables.files import read_sheets
 
 Cell = str | int | float  # a workbook knows which of its cells are numbers
 Lines = dict[int, list[Cell]]  # by line number, without the empty lines
@@ -23,16 +23,17 @@ R_TABLE = re.compile(R_NAMES.format(" "))
 COMMA_NUMBER = re.compile(r"-?\d+(,\d+)?")
 
 
-def as_text(data: bytes, name: str, separator: str | None, encoding: str | None) -> tuple[str, str]:
-    """A file's text, and the separator between its cells."""
+def as_text(data: bytes, separator: str | None, encoding: str | None) -> tuple[str, str]:
+    """Return a file's text, and the separator between its cells."""
     try:
-        text, taken, _ = (data.decode(encoding), encoding, b"") if encoding else decode(data)
+        text = data.decode(encoding or json.detect_encoding(data))  # UTF-8, UTF-16 or UTF-32
     except (UnicodeError, LookupError):
-        raise ValueError(f'This is not text in {encoding}. Save it as "CSV UTF-8".') from None
+        raise ValueError(
+            f'This is not text in {encoding or "Unicode"}. Save it as "CSV UTF-8", or name its '
+            'encoding: encoding="cp1252" for Western European text, "cp1250" for Central European.'
+        ) from None
     if text.count("\0") > len(text) / 4 or re.search(r"[\x01-\x08]", text[:1000]):
         raise ValueError('This is neither text nor an .xlsx workbook. Save it as "CSV UTF-8".')
-    if taken != encoding and (doubt := doubt_about(taken, 'encoding="cp1250"')):
-        warnings.warn(f"{name}: {doubt}", stacklevel=3)
     text = text.removeprefix("\ufeff")
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
         separator, text = separator or declared[1], text[declared.end() :]

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -116,12 +117,15 @@ def text_column(name: str, column: Mapping[int, Cell]) -> pd.Series:
 
 
 def _warn_if_nearly_numbers(name: str, known: Mapping[int, str]) -> None:
-    words = {text for text in set(known.values()) if not (is_number(text) or is_gap(text))}
-    odd = [number for number, text in known.items() if text in words]
-    if not words and any(map(is_number, known.values())):
+    """Warn if a column is text although most of its cells are numbers."""
+    counts = Counter(known.values())
+    words = {text for text in counts if not (is_number(text) or is_gap(text))}
+    n_numbers = sum(count for text, count in counts.items() if is_number(text))
+    if n_numbers and not words:
         cause = "it mixes decimal marks or currencies"
-    elif 0 < len(odd) < len(known) / 2 and not all(map(str.isdigit, words)):
-        cause = f"{known[odd[0]]!r} on line {odd[0]} is not a number"
+    elif n_numbers > sum(counts[word] for word in words) and not all(map(str.isdigit, words)):
+        line = next(number for number, text in known.items() if text in words)
+        cause = f"{known[line]!r} on line {line} is not a number"
     else:
         return
     warnings.warn(f"Column {name!r} is read as text, because {cause}.", stacklevel=5)

@@ -1,18 +1,16 @@
 """Refuse bad data and bad hyperparameters, and say what to do about them."""
 
 from collections.abc import Callable
-from functools import wraps
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator, RandomState
 from numpy.typing import ArrayLike
-from pandas import isna
+from pandas import DataFrame, isna
 from sklearn.base import is_regressor
 from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 
-from lecturekit.trees import search
 from lecturekit.trees.features import Features, features_of, needs_encoding
 
 AS_FLOATS = {"dtype": np.float64, "ensure_all_finite": False}  # gaps are welcome
@@ -75,9 +73,24 @@ def check_training(
     numbers = features.encode(X) if features else X
     table, targets = _converted(X, lambda: check_X_y(numbers, y, estimator=model, **AS_FLOATS))
     validate_data(model, X, y, skip_check_array=True)
+    if features:
+        _refuse_identifiers(features, len(table))
+    elif isinstance(X, DataFrame) and not hasattr(model, "feature_names_in_"):
+        features = Features(X.head(1))  # scikit-learn ignores names that are not text
     model._features = features
     weights = None if sample_weight is None else check_weights(sample_weight, len(table))
     return _no_infinity(table, X), targets, weights
+
+
+def _refuse_identifiers(features: Features, n: int) -> None:
+    """Refuse a column with a category for nearly every row, since it can fit any target."""
+    for j, categories in features.categories.items():
+        if n >= 20 and len(categories) > 0.75 * n:
+            raise ValueError(
+                f"Column {features.names[j]!r} looks like an identifier: it has {len(categories)} "
+                f"different values in {n} rows, so a tree would memorise the rows by it. Drop it. "
+                "If it holds dates or numbers as text, convert it with pandas first."
+            )
 
 
 def check_query(model: Any, X: ArrayLike) -> np.ndarray:
@@ -90,10 +103,8 @@ def check_query(model: Any, X: ArrayLike) -> np.ndarray:
     return _no_infinity(_converted(X, lambda: validate_data(model, X, reset=False, **AS_FLOATS)), X)
 
 
-@wraps(search.best_split)  # its listing, and its name in a `forbid` list, are the search's own
-def best_split(
-    X: ArrayLike, y: ArrayLike, impurity: search.Impurity = search.gini_of_labels
-) -> search.Split | None:
+def as_arrays(X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Return X and y as arrays for `best_split`, which takes no text and no missing values."""
     _no_missing_targets(y)
     advice = "best_split compares numbers. DecisionTreeClassifier and -Regressor take it as it is"
     if needs_encoding(X):
@@ -102,7 +113,7 @@ def best_split(
         X = features.encode(X)
     table, targets = _converted(X, lambda: check_X_y(X, y, **AS_FLOATS))
     _refuse(np.isnan(table), X, "a missing value (NaN)", advice)
-    return search.best_split(_no_infinity(table, X), targets, impurity)
+    return _no_infinity(table, X), targets
 
 
 def _converted(X: Any, convert: Callable[[], Any]) -> Any:

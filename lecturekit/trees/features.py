@@ -1,13 +1,12 @@
 """A table with text or dates as the numbers that a tree works on. Optional reading."""
 
-import warnings
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype
+from pandas.api.types import infer_dtype, is_hashable
 
 from lecturekit.tables.columns import KINDS, Columns, dense
 
@@ -61,11 +60,11 @@ def _numerals_as_numbers(column: pd.Series) -> pd.Series:
         return column.astype(object).where(column.notna(), np.nan).astype(float)
     values = pd.Series(known.astype(str).unique())
     words = values[pd.to_numeric(values, errors="coerce").isna()]
-    if 0 < len(words) < len(values) / 10:
-        warnings.warn(
-            f"Column {column.name!r} is nearly all numbers, but {words.iloc[0]!r} makes it "
-            'categories. If that marks a gap, use pandas.to_numeric(column, errors="coerce").',
-            stacklevel=2,
+    if 0 < len(words) < len(values) / 10 and known.map(is_hashable).all():
+        raise ValueError(
+            f"Column {column.name!r} is nearly all numbers, but it also holds {words.iloc[0]!r}. "
+            'If that marks a missing value, use pandas.to_numeric(column, errors="coerce"). '
+            'If the numbers are codes, use column.astype("category").'
         )
     return column
 

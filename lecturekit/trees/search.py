@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lecturekit.impurity import gini
+from lecturekit.trees.checks import as_arrays
 
 # Costs that differ by less than this share of the node's impurity are equal. Without it,
 # rounding would decide ties, and a change of units could change the tree.
@@ -36,7 +37,7 @@ def best_split(X: ArrayLike, y: ArrayLike, impurity: Impurity = gini_of_labels) 
     >>> best_split([[1], [2], [3], [4]], ["a", "a", "b", "b"])
     Split(feature=0, threshold=2.5, cost=0.0)
     """
-    X, y = np.asarray(X), np.asarray(y)
+    X, y = as_arrays(X, y)
     best, margin = None, TIE * impurity(y)
     for j in range(X.shape[1]):
         for t in thresholds(X[:, j]):

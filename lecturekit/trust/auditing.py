@@ -9,7 +9,7 @@ from lecturekit.explain.asking import Predict, model_columns
 from lecturekit.progress import progress
 from lecturekit.tables.columns import Row, Table
 from lecturekit.trust.checks import check_count
-from lecturekit.trust.findings import MOST_VARIATION
+from lecturekit.trust.findings import HIGHEST_RANK, MOST_VARIATION, count_below
 from lecturekit.trust.methods import METHODS
 from lecturekit.trust.report import Report
 from lecturekit.trust.robustness import steepest
@@ -18,7 +18,8 @@ from lecturekit.trust.support import Support, fit_detector
 __all__ = ["audit", "fit_detector", "variation"]
 
 MIN_ROWS, MAX_ROWS = 10, 2000  # of a larger table, a random sample is the reference
-QUERIES, REPEATS, NEIGHBORS, OTHER_ROWS = 500, 10, 5, 20
+QUERIES, REPEATS, NEIGHBORS = 500, 10, 5
+FIRST_ROWS, OTHER_ROWS = 20, 100  # to compare with: at first, and if ω̂ ranks high among those
 MAX_SAMPLES, MAX_CELLS = 100_000, 10**7  # for one explanation; the cells bound its memory
 AIM = 0.8 * MOST_VARIATION  # below the limit, so that one increase is usually enough
 
@@ -85,10 +86,10 @@ class Auditor:
         self.seed, self.seeds = random_state, rng.integers(2**32, size=REPEATS).tolist()
         self.support = Support(X, rng.permutation(n)[:MAX_ROWS], categorical)
         self._explained: dict[bytes, tuple[np.ndarray, float]] = {}
-        others = list(columns.data[rng.permutation(self.support.positions)[:OTHER_ROWS]])
-        omegas = np.array([self._omega(z) for z in progress(others, "Audit")])
-        fidelities = np.array([self._explain(z)[1] for z in others])
-        self.other_omegas = omegas[~np.isnan(omegas)]
+        self._others = list(columns.data[rng.permutation(self.support.positions)[:OTHER_ROWS]])
+        self._omegas: list[float] = []  # of the first rows of `_others`
+        first = progress(self._others[:FIRST_ROWS], "Audit")
+        fidelities = np.array([self._explain(z)[1] for z in first])
         self.other_fidelities = fidelities[~np.isnan(fidelities)]
 
     def __call__(self, x: Row) -> Report:
@@ -98,6 +99,7 @@ class Auditor:
         explanation = self.method(x, n_samples, self.seed)
         queries = explanation.queries
         queries = queries.take(self.method.pick_queries(len(queries), QUERIES), axis=0)
+        omega = self._omega(z)
         return Report(
             **vars(self.support.check(x)),
             method=type(self.method),
@@ -105,8 +107,8 @@ class Auditor:
             queries_in_distribution=float(self.support.near(queries).mean()),
             variation=varies,
             n_samples=n_samples,
-            omega=self._omega(z),
-            other_omegas=self.other_omegas,
+            omega=omega,
+            other_omegas=self._omegas_to_rank(omega),
             other_fidelities=self.other_fidelities,
         )
 
@@ -120,6 +122,20 @@ class Auditor:
                 return N, varies
             needed = N * (varies / AIM) ** 2  # chance shrinks like 1 / √N
             N = min(1000 * int(np.ceil(needed / 1000)), self.max_samples)
+
+    def _omegas_to_rank(self, omega: float) -> np.ndarray:
+        """Return other rows' ω̂. Stop after a few if they already show that `omega` is ordinary."""
+        first = self._other_omegas(FIRST_ROWS)
+        as_high = len(first) - count_below(omega, first)
+        if np.isnan(omega) or as_high > round((1 - HIGHEST_RANK) * OTHER_ROWS):
+            return first
+        return self._other_omegas(OTHER_ROWS)
+
+    def _other_omegas(self, count: int) -> np.ndarray:
+        remaining = self._others[len(self._omegas) : count]
+        self._omegas += [self._omega(z) for z in progress(remaining, "Audit")]
+        omegas = np.array(self._omegas[:count])
+        return omegas[~np.isnan(omegas)]
 
     def _omega(self, z: np.ndarray) -> float:
         """ω̂ over the nearest few rows within ε."""

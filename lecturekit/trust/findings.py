@@ -10,7 +10,7 @@ from lecturekit.trust.methods import Method
 from lecturekit.trust.support import RowCheck
 
 # Rules of thumb for when to warn.
-LEAST_QUERIES, MOST_VARIATION, LEAST_FIDELITY, HIGHEST_RANK = 0.5, 0.1, 0.5, 0.95
+LEAST_QUERIES, MOST_VARIATION, LEAST_FIDELITY, HIGHEST_RANK = 0.5, 0.1, 0.5, 0.99
 FINE, WARNING, UNKNOWN = "no warning", "warning", "not measured"
 PAIRS_NAMED = 3
 
@@ -110,7 +110,7 @@ def on_robustness(omega: float, others: np.ndarray) -> Finding:
         reading = "No different row lies within ε, so there is nothing to compare with."
         return Finding(question, "undefined", UNKNOWN, reading)
     figure = f"ω̂ = {rounded(omega, 2)}"
-    below = int((others < omega * (1 - 1e-9)).sum())
+    below = count_below(omega, others)
     if len(others) == 0:
         return Finding(question, figure, UNKNOWN, "No sampled row has an ω̂ to compare with.")
     steep = below >= HIGHEST_RANK * len(others)
@@ -120,6 +120,11 @@ def on_robustness(omega: float, others: np.ndarray) -> Finding:
         + ("unusually fast here." if steep else "at a rate that is not unusual.")
     )
     return Finding(question, figure, WARNING if steep else FINE, reading)
+
+
+def count_below(omega: float, others: np.ndarray) -> int:
+    """Count the `others` that are lower than `omega` by more than rounding error."""
+    return int(np.sum(others < omega * (1 - 1e-9)))
 
 
 def _stated(row: pd.Series, name: str) -> str:

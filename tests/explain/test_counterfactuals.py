@@ -73,7 +73,7 @@ def test_no_query_breaks_a_group_and_a_fixed_column_fixes_its_group():
         return Z[HOMES].sum(axis=1)
 
     x = ONE_HOT.iloc[0]
-    assert counterfactual(two_homes, x, ONE_HOT, 2)
+    assert counterfactual(two_homes, x, ONE_HOT, 2, groups=[[name] for name in HOMES])
     assert set(two_homes(counterfactual(two_homes, x, ONE_HOT, 2, groups=[HOMES]).queries)) == {1}
     assert not counterfactual(lambda Z: Z["home_b"], x, ONE_HOT, 1, groups=[HOMES], fixed="home_c")
 
@@ -84,3 +84,20 @@ def test_no_query_breaks_a_group_and_a_fixed_column_fixes_its_group():
 def test_malformed_groups_are_refused(groups, message):
     with pytest.raises(ValueError, match=message):
         counterfactual(lambda Z: Z["age"], ONE_HOT.iloc[0], ONE_HOT, 1, groups=groups)
+
+
+@pytest.mark.parametrize("dtype", [bool, int, float])
+@pytest.mark.parametrize("drop_first", [False, True])
+@pytest.mark.parametrize("as_array", [False, True])
+def test_one_hot_columns_change_together_by_default(dtype, drop_first, as_array):
+    people = pd.DataFrame({"home": ["free", "own", "rent"] * 4, "job": list("aabb") * 3})
+    table = pd.get_dummies(people, dtype=dtype, drop_first=drop_first)
+    own, rent, job = map(table.columns.get_loc, ["home_own", "home_rent", "job_b"])
+    x, table = table.to_numpy()[1], table.to_numpy() if as_array else table
+    result = counterfactual(lambda Z: np.asarray(Z)[:, rent] > 0.5, x, table, True, fixed=[job])
+    assert np.asarray(result.point)[[own, rent]].tolist() == [0, 1] and result.distance == 1
+
+
+def test_flags_that_are_no_category_change_one_by_one():
+    table = pd.DataFrame({"smokes": [0, 1, 0, 0], "pregnant": [0, 0, 1, 0]})
+    assert counterfactual(lambda Z: Z["smokes"], [0, 1], table, 1, fixed=["pregnant"])

@@ -167,7 +167,7 @@ def test_sets_and_gaps_are_drawn_as_questions():
 
 def test_many_long_categories_are_counted_and_stay_legible():
     jobs = pd.DataFrame({"job": [f"Senior regional manager of division {k}" for k in range(200)]})
-    ax = plots.plot_tree(DecisionTreeClassifier().fit(jobs, np.arange(200) % 5))
+    ax = plots.plot_tree(DecisionTreeClassifier().fit(pd.concat([jobs] * 2), np.arange(400) % 5))
     assert_legible(ax)
     assert said(ax)[0].count("Senior") == 2 and "… 38 more}" in said(ax)[0]
 

@@ -2,7 +2,6 @@ import datetime
 import os
 import warnings
 import zipfile
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -176,10 +175,11 @@ def test_one_word_of_unicode_is_read_without_a_warning(read, word, encoding):
 
 @pytest.mark.parametrize("word", ["Zoë Müller", "Søren", "20 °C", "£ or €"])
 @pytest.mark.parametrize("rows_before", [0, 5000])
-def test_what_is_not_unicode_is_read_as_western_with_a_warning(read, word, rows_before):
-    content = "a\n" + "plain\n" * rows_before + word
-    with pytest.warns(UserWarning, match="my table.csv: .*windows-1252.*encoding="):
-        assert read(content.encode("cp1252"))["a"].iloc[-1] == word
+def test_what_is_not_unicode_needs_its_encoding(read, word, rows_before):
+    content = ("a\n" + "plain\n" * rows_before + word).encode("cp1252")
+    with pytest.raises(ValueError, match="my table.csv: .*not text in Unicode.*encoding="):
+        read(content)
+    assert read(content, encoding="cp1252")["a"].iloc[-1] == word
 
 
 @pytest.mark.parametrize(
@@ -193,11 +193,6 @@ def test_a_named_encoding_is_taken_without_a_warning(read, word, encoding):
 def test_a_named_encoding_that_does_not_fit_is_refused(read, encoding):
     with pytest.raises(ValueError, match=f"not text in {encoding}"):
         read(CLEAN.encode("cp1252"), encoding=encoding)
-
-
-def test_bytes_that_western_text_lacks_are_never_read_silently(read):
-    with pytest.warns(UserWarning, match="encoding="), suppress(ValueError):
-        read(b"a,b\n\x81\xe9,1")
 
 
 def test_a_file_past_a_limit_is_refused(tmp_path):
@@ -249,8 +244,24 @@ def test_rows_that_only_resemble_units_notes_or_names_are_kept(read):
     assert len(read("a,b\n?,-\n1,2\n3,4\n")) == 3
     assert len(read("tag,n\n#1,5\n#2,6\n#3,\n")) == 3
     assert len(read("x\ny\nx\nz\n")) == 3
-    with pytest.warns(UserWarning, match="give header=1"):
-        read("name,,city\nAnn,x,Rome\nBo,y,Oslo\n")
+
+
+@pytest.mark.parametrize("middle", ["34", "xy", "3y", "?4"])
+def test_a_column_without_a_name_loses_no_row(read, middle):
+    table = read("name,,city\nAda,{},Rome\nBo,{},Oslo\n".format(*middle))
+    assert list(table) == ["name", "column 2", "city"] and list(table["name"]) == ["Ada", "Bo"]
+
+
+def test_several_or_last_columns_without_a_name_lose_no_row(read):
+    assert list(read("name,,,city\nAda,x,u,Rome\nBo,y,v,Oslo\n")["name"]) == ["Ada", "Bo"]
+    with pytest.raises(ValueError, match="Name every column"):
+        read("name,city,\nAda,Rome,x\nBo,Oslo,y\n")
+
+
+@pytest.mark.parametrize("words", [["none", "none", "bank"], ["-", "?", "-", "bank"]])
+def test_words_that_mean_missing_among_numbers_are_plain_text_among_words(read, words):
+    content = "n,debt\n" + "".join(f"{k},{word}\n" for k, word in enumerate(words))
+    assert list(read(content)["debt"]) == words
 
 
 def test_a_stray_word_among_numbers_is_reported_and_kept(read):
@@ -294,7 +305,8 @@ def long_file(separator=",", odd=None):
 
 
 PLAIN = [None, ["Köln", "NA", "1e-05"], ["NA", "?", "-3"], ['"a, b"', '"4"', " 5 "], ["u", "7"]]
-ODD = [[], ["", "", ""], ["u", "NA", "NA"], ["city", "n", "x"], ["u", "007", "1"], ["u", "1", "9%"]]
+PLAIN += [[], ["", "", ""], [" "], ['""', '""'], ["u", "NA", "NA"], ["NA", "NA", "NA"]]
+ODD = [['"u\n\nv"', "1", "2"], ['""""'], ["city", "n", "x"], ["u", "007", "1"], ["u", "1", "9%"]]
 ODD += [["u", "1", "2", "3"], ['"u', "1", "2"], ['"u\nv"', "1", "2"], ["u", "9" * 18, "inf"]]
 ODD += [["u", "True", "1"], ["u", "1 000", "$4"], ["u", "1.500", "2"], ["u", "-01", "2"]]
 

@@ -178,8 +178,8 @@ def test_each_kind_of_column_in_words(column, yes, no):
     assert tree.predict(X).tolist() == y
 
 
-def test_numbers_with_a_stray_word_get_a_warning():
-    with pytest.warns(UserWarning, match="'age' is nearly all numbers, but '\\?'"):
+def test_numbers_with_a_stray_word_are_refused():
+    with pytest.raises(ValueError, match="'age' is nearly all numbers, but it also holds '\\?'"):
         DecisionTreeRegressor().fit(pd.DataFrame({"age": [*map(str, range(20)), "?"]}), range(21))
 
 
@@ -228,3 +228,53 @@ def test_the_explainers_and_the_audit_work_on_such_a_tree():
     other = counterfactual(tree.predict, x, BIRDS, "Adelie").point
     assert tree.predict(other.to_frame().T) == "Adelie"
     assert "island" in str(audit(gentoo, BIRDS, x, n_samples=300))
+
+
+MODELS = [DecisionTreeRegressor(), RandomForestRegressor(3, bootstrap=False)]
+
+
+@pytest.mark.parametrize("estimator", MODELS)
+@pytest.mark.parametrize(
+    "fitted, given",
+    [
+        (["0", "1", "2", "3+"], [0, 1, 2]),
+        (["0", "1", "2", "3+"], [0.0, 1.0, 2.0]),
+        (pd.Categorical([0, 1, 2, 3]), ["0", "1", "2"]),
+        (["TRUE", "FALSE", "unsure"], [True, False]),
+        (["2020-01-01", "2020-01-02", "never"], pd.to_datetime(["2020-01-01", "2020-01-02"])),
+    ],
+)
+def test_a_column_that_is_read_as_another_type_predicts_the_same(estimator, fitted, given):
+    estimator.fit(pd.DataFrame({"kids": fitted}), range(len(fitted)))
+    assert estimator.predict(pd.DataFrame({"kids": given})).tolist() == [*range(len(given))]
+
+
+@pytest.mark.parametrize(
+    "fitted, given", [(["07", "7", "x"], [7]), (["1,5", "2", "x"], [1.5]), ([0, 1, 2], ["3+"])]
+)
+def test_a_value_of_another_type_with_no_one_match_is_refused(fitted, given):
+    tree = DecisionTreeRegressor().fit(pd.DataFrame({"kids": fitted}), range(3))
+    with pytest.raises(ValueError, match="Column 'kids'"):
+        tree.predict(pd.DataFrame({"kids": given}))
+
+
+@pytest.mark.parametrize("explainer", [Lime, Shapley])
+def test_the_explainers_match_a_number_to_its_text(explainer):
+    X = pd.DataFrame({"kids": ["0", "1", "2", "3+"]})
+    explain = explainer(lambda Z: Z["kids"] == "2", X)
+    assert explain({"kids": 2}).values == explain({"kids": "2"}).values > 0.5
+
+
+@pytest.mark.parametrize("estimator", MODELS)
+@pytest.mark.parametrize("names", [[1, 0], [0, 1], [2020, 2019]])
+def test_columns_that_are_named_by_numbers_are_matched_by_name(estimator, names):
+    X = pd.DataFrame([[0, 9], [1, 8], [2, 7]], columns=names)
+    assert estimator.fit(X, [0, 1, 2]).predict(X[names[::-1]]).tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("estimator", MODELS)
+@pytest.mark.parametrize("different, kind", [(200, "str"), (180, "str"), (200, "category")])
+def test_an_identifier_is_refused(estimator, different, kind):
+    names = pd.Series([f"person {k % different}" for k in range(200)], dtype=kind)
+    with pytest.raises(ValueError, match="'name' looks like an identifier"):
+        estimator.fit(pd.DataFrame({"age": range(200), "name": names}), range(200))

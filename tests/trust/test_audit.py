@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
+from benchmarks import audits
 from lecturekit import (
     DecisionTreeClassifier,
     Lime,
@@ -193,3 +194,18 @@ def test_the_saved_page_stands_alone_and_keeps_text_as_text(tmp_path):
 def test_bad_input_is_refused(rows, options, message):
     with pytest.raises(ValueError, match=message):
         audit(lambda Z: Z[:, 0], X[:rows], X[0], **options)
+
+
+@pytest.mark.parametrize("width", [8, 14])
+def test_a_linear_model_has_no_standard_error(width):
+    wide, slopes = np.random.default_rng(0).normal(50, 9, (300, width)), np.arange(width)
+    report = audit(lambda Z: Z @ slopes, wide, wide[0], explainer="shapley", n_samples=200)
+    assert not report.explanation.standard_error.any() and "standard error" not in repr(report)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name, explainer", [("Wine", "shapley"), ("Penguins", "lime")])
+def test_omega_warns_on_at_most_one_ordinary_row_in_ten(name, explainer):
+    table, y = next((table, y) for title, table, y in audits.tables() if title == name)
+    reports = audits.held_out_reports(table, y, explainer)
+    assert np.mean([statuses(report)[4] == "warning" for report in reports]) <= 0.1

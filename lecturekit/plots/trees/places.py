@@ -21,7 +21,9 @@ def place(model: Any, X: Any) -> tuple[Any, Features | None]:
     table, rng = features.encode(X), np.random.default_rng(0)
     table[(table < 0) & features.categorical] = np.nan  # an unseen category has no strip
     table += rng.uniform(-0.3, 0.3, table.shape) * features.categorical
-    return pd.DataFrame(table, columns=X.columns) if hasattr(X, "columns") else table, features
+    if not hasattr(X, "columns"):
+        return table, features
+    return pd.DataFrame(table, columns=features.labels if features.named else X.columns), features
 
 
 def show_dates(axis: Axis, most: int) -> None:
