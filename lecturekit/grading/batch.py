@@ -30,6 +30,7 @@ from lecturekit.grading.results.upload import UPLOAD, Filled, fill
 from lecturekit.grading.sandbox import confining
 from lecturekit.grading.submissions.archives import list_entries
 from lecturekit.grading.submissions.choosing import choose
+from lecturekit.grading.submissions.documents import is_exam
 from lecturekit.grading.submissions.owners import Submission, collect
 from lecturekit.grading.versions import Versions
 from lecturekit.sheets.solution import load
@@ -56,12 +57,14 @@ class Job:
 
     @property
     def command(self) -> list[str]:
-        """That grades again from any folder, but for --out, which keeps the seed and the limit."""
+        """The command that grades again. It lacks --out, whose folder keeps the seed and limit."""
         words = ["lecturekit", "grade", self.solution.resolve(), self.submissions.resolve()]
         for name in "gradebook", "column", "roster", "encoding":
             if value := getattr(self, name):
                 words += [f"--{name}", value.resolve() if isinstance(value, Path) else value]
-        return [*map(str, words), *["--unconfined"] * self.unconfined]
+        if self.unconfined:
+            words.append("--unconfined")
+        return [*map(str, words)]
 
 
 def grade_class(job: Job) -> Summary:
@@ -76,13 +79,14 @@ def grade_class(job: Job) -> Summary:
         solution = _compare_solution(exam, store, summary)
         book, rows, listed = _add_class_lists(job, exam, submissions, summary)
         versions = Versions(exam, summary.notices)
-        flags, exam = _class_flags(submissions, versions, rows | listed), versions.for_the_class()
+        flags, was_exam = _read_class(submissions, versions, rows | listed)
+        exam = versions.for_the_class()
         worth = {name: question.points for name, question in exam.columns.items()}
         most = sum(exam.points.values())
         files = page_names([one.student for one in submissions])
         if not (job.out / "overrides.csv").exists():
             store.write("overrides.csv", EMPTY)
-        with opened(job.out / "overrides.csv", job.encoding, summary.notices) as tables:
+        with opened(job.out / "overrides.csv", job.encoding) as tables:
             overrides = read_overrides(tables, files, worth | {TOTAL: most}, summary.notices)
             typed = digest((job.out / "overrides.csv").read_bytes())
         for own in (overrides[rows[one]] for one in rows if one.closed == "excused"):
@@ -118,29 +122,33 @@ def grade_class(job: Job) -> Summary:
     summary.grades.sort(key=lambda grade: (grade.student.casefold(), grade.student))
     filled = fill(book, rows, summary.grades, most) if book else Filled()
     tell_of_overrides(store, summary, common)
-    store.write(RECORD, class_record(exam, summary.grades, submissions, [rows, listed], common))
+    lists, maximum = [rows, listed], book.maximum if book else None
+    record = class_record(exam, summary.grades, submissions, lists, common, was_exam, maximum)
+    store.write(RECORD, record)
     write_results(store, summary, exam, filled, returns, files)
     # Last, so that a resumed run still tells of a change, and `term` of a run that did not end.
     store.record(solution=solution, overrides=typed if summary.complete else "")
     return summary
 
 
-def _class_flags(
+def _read_class(
     submissions: list[Submission], versions: Versions, people: dict[Person, str]
-) -> dict[str, list[str]]:
-    """What only the whole class shows, by student. It takes a first reading of every file."""
+) -> tuple[dict[str, list[str]], bool]:
+    """Read every file once. Return the flags that compare students, and whether it is an exam."""
     exam = versions.today
     copies, logins, flags = Copies(exam), dict[str, str | None](), defaultdict(list)
+    exams = []  # whether each document is an exam's
     for one in submissions:
         choice = choose(one.entries, exam)
         own = versions.of(choice.document).exam
         if choice.document and not choice.wrong_sheet:
             copies.add(one.student, choice.document, choice.file.lower().endswith(".py"), own)
+            exams.append(choice.document.shows_exam)
             if any(question.is_drawn for question in exam.questions):
                 logins[one.student] = choice.document.login
     for student, reason in [*copies.flags(), *doubtful_logins(logins, people)]:
         flags[student].append(reason)
-    return flags
+    return flags, is_exam(exams)
 
 
 def _refuse_bad_options(job: Job) -> None:
@@ -177,7 +185,7 @@ def _submissions(job: Job, summary: Summary, stack: ExitStack) -> list[Submissio
 
 
 def _compare_solution(exam: Exam, store: Store, summary: Summary) -> dict[str, str]:
-    """What to record of the solution. A stem can name another file from another folder."""
+    """Return the solution's path and digest, with a notice if the last run's were different."""
     content = b"".join([exam.path.read_bytes(), *exam.files.values()])
     now = {"path": str(exam.path), "digest": digest(content)}
     before = store.recorded("solution") or now
@@ -195,14 +203,14 @@ def _compare_solution(exam: Exam, store: Store, summary: Summary) -> dict[str, s
 def _add_class_lists(
     job: Job, exam: Exam, submissions: list[Submission], summary: Summary
 ) -> tuple[Gradebook | None, dict[Person, str], dict[Person, str]]:
-    """Add those who handed in nothing. Returns the gradebook, and who is who on each list."""
+    """Add the students who handed in nothing. Return the gradebook, and each list's matches."""
     book, rows, listed = None, dict[Person, str](), dict[Person, str]()
     if job.gradebook:
-        with opened(job.gradebook, job.encoding, summary.notices) as tables:
+        with opened(job.gradebook, job.encoding) as tables:
             book = read_gradebook(tables, exam.sheet, sum(exam.points.values()), job.column)
         rows = enrol(submissions, book.people, "gradebook", summary.notices, {})
     if job.roster:
-        with opened(job.roster, job.encoding, summary.notices) as tables:
-            people = read_roster(tables)
+        with opened(job.roster, job.encoding) as tables:
+            people = read_roster(tables, summary.notices)
         listed = enrol(submissions, people, "roster", summary.notices, rows)
     return book, rows, listed

@@ -32,7 +32,7 @@ Lines = dict[int, int]  # each line's weight, by its hash; negative for prose
 
 
 class Copies:
-    """Is shown each submission in turn, and keeps only a few numbers of each."""
+    """Compares a class's submissions, and keeps only hashes of each one's lines."""
 
     def __init__(self, exam: Exam) -> None:
         self._exam, self._usual = exam, dict[Path, Lines]()  # by version
@@ -47,7 +47,7 @@ class Copies:
     def add(
         self, student: str, document: Document, is_script: bool = False, exam: Exam | None = None
     ) -> None:
-        """Text that may be an older sheet's, or an export's, is nobody's own."""
+        """Add a submission, without the lines that come from the sheet or from an export."""
         cells = (OLD_PROMPT.sub("", cell) for cell in document.cells.values())
         cells = (EXPORTED_TEXT.sub("", cell) if is_script else cell for cell in cells)
         lines = _lines(cells, document.texts.values() if self._asks_for_text else [])
@@ -66,7 +66,7 @@ class Copies:
             self._verbatim.append(student)
 
     def flags(self) -> Iterator[tuple[str, str]]:
-        """Students, each with a reason to look."""
+        """Yield students, each with a reason to look."""
         for student in self._marked:
             yield student, "It has solution markers or declarations, as the solution notebook has."
         for student in self._verbatim if len(self._verbatim) <= len(self._own) / 5 else ():
@@ -95,7 +95,7 @@ class Copies:
 
 
 def _checked(solution: Iterable[str]) -> Iterator[str]:
-    """The cells that answer a checked question. A copy may well leave out the rest."""
+    """Yield the cells that answer a checked question, since a copy may leave out the rest."""
     above: list[str] = []
     for cell in solution:
         if declared := DECLARES.search(cell):

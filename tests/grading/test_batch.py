@@ -249,13 +249,7 @@ def test_without_fork_alarms_or_landlock_only_unconfined_grades(
     assert "Confinement: none" in text(tmp_path / "out/report.html")
 
 
-def test_a_roster_that_is_not_unicode_gets_a_notice_until_its_encoding_is_named(tiny, home, capsys):
-    (home / "class.csv").write_bytes("Łukasz\n".encode("cp1250"))
-    command = tiny, home / "all.zip", home / "out", "--roster", home / "class.csv"
-    assert "£ukasz" in grade(*command)
-    for told in capsys.readouterr().out, text(home / "out/report.html"):
-        assert re.search("class.csv: .*windows-1252.*--encoding", told)
-    assert "Łukasz" in grade(*command, "--encoding", "Windows-1250")
-    assert "--encoding" not in capsys.readouterr().out
-    assert main(["grade", *map(str, command[:2]), "--out", str(home), "--encoding", "no"]) == 2
+def test_an_unknown_encoding_is_refused(tiny, home, capsys):
+    command = "grade", tiny, home / "all.zip", "--out", home / "out", "--encoding", "no"
+    assert main([*map(str, command)]) == 2
     assert "--encoding must be" in capsys.readouterr().err

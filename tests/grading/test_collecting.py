@@ -285,6 +285,12 @@ def test_code_reads_the_same_however_it_was_saved(name, data):
     assert read_document(name, data).cells == {"1": TEXT}
 
 
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "windows-1252"])
+def test_a_documents_encoding_is_utf_8_unless_it_was_guessed(codec):
+    expected = "utf-8" if codec.startswith("utf") else codec
+    assert read_document("a.py", TEXT.encode(codec)).encoding == expected
+
+
 def test_a_binary_file_is_unreadable():
     with pytest.raises(Unreadable):
         read_document("a.ipynb", bytes(range(128, 256)) * 9)

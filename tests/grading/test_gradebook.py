@@ -54,12 +54,12 @@ def file(tmp_path):
 
 
 def roster(path, encoding=None):
-    with opened(path, encoding, []) as tables:
-        return read_roster(tables)
+    with opened(path, encoding) as tables:
+        return read_roster(tables, [])
 
 
 def filled(path, title=None):
-    with opened(path, None, []) as tables:
+    with opened(path, "cp1252") as tables:
         book = read_gradebook(tables, "02_impurity", 15, title)
     assert [one.id for one in book.people] == ["11", "12"]
     assert "Müller" in book.people[0].name
@@ -173,9 +173,9 @@ def test_a_named_encoding_is_only_for_what_is_not_unicode(file, saved_as):
     assert one.name == "Łukasz Dvořák"
 
 
-def test_a_fault_in_a_file_that_is_not_unicode_names_the_encoding(file):
-    with pytest.raises(SheetError, match="no student '£ukasz'.*windows-1252.*--encoding"):
-        overrides(file("student,question,score,comment\nŁukasz,,1,\n".encode("cp1250")))
+def test_a_named_encoding_that_does_not_fit_is_not_replaced_by_a_guess(file):
+    with pytest.raises(SheetError, match="neither Unicode nor ascii"):
+        roster(file("Łukasz\n".encode("cp1250")), "ascii")
 
 
 def test_a_class_list_past_a_limit_is_refused(file):
@@ -202,7 +202,7 @@ def test_namesakes_are_matched_by_id_or_not_at_all():
 
 
 def overrides(path):
-    with opened(path, None, []) as tables:
+    with opened(path, "cp1252") as tables:
         return read_overrides(tables, ["ada", "=cmd", "Zoë"], {"gini": 3, "entropy": 3}, [])
 
 
@@ -238,6 +238,7 @@ def test_a_comment_may_be_a_number_where_that_is_clear(file, separator, row, com
         ("ada,entropy,,5", ",5 is ambiguous"),
         ("ada,gini,1,\nada,gini,2,", "row 3: an earlier row"),
         ('ada,gini,1,"open', "never closed"),
+        ('ada,gini,1,"open\nada,entropy,1,"Good, thanks"', "row 2: a quote"),
     ],
 )
 def test_a_bad_override_names_its_row(file, row, cause):

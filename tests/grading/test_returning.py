@@ -11,7 +11,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.grading.scripted import work, worksheet
-from tests.grading.test_upload import canvas, folder
+from tests.grading.test_upload import canvas, folder, text, uploaded
 from tests.grading.tiny import zipped
 
 TYPED = "```\n<img src=x onerror=alert(1)>\n\n![a](http://example.org/a.png) $x$\n````"
@@ -68,11 +68,13 @@ def test_a_name_that_is_a_number_is_not_taken_for_an_id(course):
     assert {*on_canvas()} == {(11, 901), (12, 902)}
 
 
-def test_every_member_of_a_moodle_team_gets_its_page_and_nobody_else_does(course):
+def test_a_moodle_teams_page_goes_under_the_groups_id(course):
     book = worksheet("Ada_Lind,,Fir", "Bo Berg,,Elm", "Cy/Ito,,Fir", "Di Roy,,Oak")
-    told = course.grade({folder("Fir_22"): work(), folder("Oak_21"): work(0)}, book)
+    files = {folder("Fir_22"): work(), folder("Oak_21"): work(0)}
+    told = course.grade(files, book, "Bo Berg_22,,3,By email")
+    assert "send their page yourself: Bo Berg_22." in told  # his own id, 22, is also Fir's
     heads = {n: re.search(r"<bdi>(\w+)", page)[1] for n, page in on_moodle().items()}
-    assert heads == {21: "Fir_22", 23: "Fir_22", 24: "Oak_21"}
+    assert heads == {22: "Fir_22", 21: "Oak_21"}
     assert re.search(r"1\. .*grading worksheet.*upload.csv.\n  2\. .*feedback.zip. Keep", told)
 
 
@@ -83,7 +85,7 @@ def test_every_member_of_a_moodle_team_gets_its_page_and_nobody_else_does(course
         (folder("Eve Roy_21"), worksheet("Ada Lind"), "Not in feedback.zip"),
         ("bergbo_11_901_a.ipynb", canvas(), "Not in feedback.zip"),
         ("anon_12_901_a.ipynb", None, "Not in feedback.zip"),
-        ("ada.ipynb", None, "Enter the scores from grades.csv."),
+        ("ada.ipynb", None, "Enter the scores from grades.csv"),
     ],
     ids=range(5),
 )
@@ -93,15 +95,15 @@ def test_feedback_is_not_addressed_on_a_guess(course, name, book, cause):
     assert not Path("out/feedback.zip").exists()
 
 
-def test_an_unsettled_student_gets_no_mark_until_the_case_is_settled(course):
-    book = worksheet("Ada Lind", "Bo Berg")
+def test_nothing_goes_out_for_a_flagged_student_until_the_flag_is_settled(course):
+    book = worksheet("Ada Lind", "Bo Berg", "Cy Ito")
     files = {folder("Ada Lind_21"): work(0, doubts={"double": "Hm."}), folder("Bo Berg_22"): "{"}
-    told = course.grade(files, book)
-    assert "no mark: Ada Lind_21; Bo Berg_22." in told and "1. Settle the open cases (2)" in told
-    assert not re.search(r"\d points?", "".join(on_moodle().values()))
-    assert "a.ipynb" in on_moodle()[22].partition("Not final")[2]
+    told = course.grade(files | {folder("Cy Ito_23"): work()}, book)
+    assert uploaded() == {23: 100} and [*on_moodle()] == [23]
+    assert text("gradebook.csv") == book.replace("Cy Ito,,,,,", "Cy Ito,,,,100,")
+    assert re.search("1. Students who wait for a person: 2.*lecturekit mark.*overrides.csv", told)
     course.grade(files, book, "Ada Lind_21,double,1,")
-    assert "3 of 4 points" in on_moodle()[21]
+    assert uploaded() == {21: 75, 23: 100} and "3 of 4 points" in on_moodle()[21]
 
 
 def test_no_stale_zip_stays_and_a_persons_own_is_kept(course):

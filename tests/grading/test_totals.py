@@ -1,14 +1,17 @@
 """`lecturekit term` on generated classes."""
 
 import csv
+import json
 import re
 import shutil
 from pathlib import Path
 
 import pytest
 
+from lecturekit.grading.by_hand.log import Log
+from lecturekit.grading.term.command import total_up
 from tests.grading.scripted import work, worksheet
-from tests.grading.test_upload import canvas, folder
+from tests.grading.test_upload import canvas, folder, moodle
 from tests.grading.tiny import CELLS, write, write_sheet
 
 WEEKS = ["w1", "w2", "w3"]
@@ -23,6 +26,18 @@ def term(course, *options, code=0):
 def table(*columns):
     with open("term.csv", encoding="utf-8-sig", newline="") as file:
         return [" | ".join(row[name] for name in columns) for row in csv.DictReader(file)]
+
+
+def exam(notebook, is_exam=True):
+    stamp = {"metadata": {"lecturekit": {"sheet": "sums", "exam": is_exam}}}
+    return json.dumps(json.loads(notebook) | stamp)
+
+
+def as_format_1(*weeks):
+    for path in (Path(week, "class.json") for week in weeks):
+        record = json.loads(re.sub(r',\s*"grade": "[^"]*"', "", path.read_text()))
+        parts = {name: record[name] for name in ("questions", "students")}
+        path.write_text(json.dumps({"format": 1, **parts}))
 
 
 def as_released(*weeks):
@@ -74,9 +89,9 @@ def test_namesakes_with_no_ids_are_joined_only_by_you(course, released):
         course.grade({folder(label): files[label] for label in files}, out=week)
     as_released(*released)
     told = term(course)
-    assert "Namesakes who cannot be told apart" in told and "name alone, which" in told
+    assert "Namesakes who cannot be told apart" in told
     assert table("w1", "w2", "percent") == [
-        *("0 | 0 | 0", "4 | unknown | ", "unknown | 3 | ", "0 | unknown | ", "4 | 2 | 75")
+        *("0 | 0 | ", "4 | unknown | ", "unknown | 3 | ", "0 | unknown | ", "4 | 2 | ")
     ]
     assert "fits 2 rows" in term(course, "--same", "Jane Doe_21", "Jane Doe_22", code=2)
     assert "both have work" in term(course, "--same", "w1/Jane Doe_21", "Jane Doe_22", code=2)
@@ -105,12 +120,89 @@ def test_a_name_that_two_have_on_one_platform_joins_nobody_on_another(course):
 def test_excuses_that_a_released_folder_cannot_show_are_not_passed_over(course):
     course.grade({"lindada_11_901_a.ipynb": work()}, canvas(), out="w1")
     as_released("w1")
+    Path("w1/upload.csv").unlink()
     write(Path("w1"), {"gradebook.csv": canvas("Week 1 (7)", ["20", "EX", ""])})
-    assert "excuses in it are not known" in term(course) and table("id") == [
-        "bberg",
-        "cito",
-        "alind",
+    assert "Grade w1 again, with its --gradebook" in term(course, code=2)
+
+
+STORED = pytest.mark.parametrize("stored", [lambda *weeks: None, as_format_1, as_released])
+
+
+@STORED
+def test_an_exam_is_dropped_only_on_request(course, stored):
+    forged = exam(work())  # one student's metadata does not make a sheet an exam
+    files = exam(work(), False), exam(work(1), False), exam(ZERO)
+    for week, file in zip(WEEKS, files, strict=True):
+        course.grade({"ada.ipynb": file, "bob.ipynb": file, "cy.ipynb": forged}, out=week)
+    stored(*WEEKS)
+    term(course, "--drop", "1")
+    assert table("percent", "dropped")[0] == "50 | w2"
+    total_up([*map(Path, WEEKS)], Path("term.csv"), None, 1, [], [Path("w1"), Path("w3")])
+    assert table("percent", "dropped")[0] == "87.5 | w3"
+
+
+def test_nothing_is_dropped_from_a_stored_folder_that_may_hold_an_exam(course):
+    for week in WEEKS[:2]:
+        course.grade({"ada.ipynb": exam(work())}, out=week)
+    as_format_1("w2")
+    shutil.rmtree("in-w2")
+    term(course)
+    assert "whether they hold one: w2." in term(course, "--drop", "1", code=2)
+
+
+@STORED
+def test_the_term_agrees_with_the_gradebook(course, stored):
+    ada = "lindada_11_901_a.ipynb"
+    course.grade({ada: work()}, canvas(cells=["2", "9", "0"], most="10"), out="w1")
+    course.grade({ada: work(0)}, canvas(cells=["", "", "B+"], most="30"), out="w2")
+    stored("w1", "w2")
+    term(course)
+    assert table("student", "w1", "w2", "score", "max_score") == [
+        "Berg, Bo | 3.6 | missing | 9 | 40",
+        "Ito, Cy | missing | unsettled |  | ",
+        "Lind, Ada | 4 | 2 | 25 | 40",
     ]
+
+
+def test_a_grade_that_is_locked_in_moodle_counts(course):
+    course.grade({folder("Bo Berg_21"): work()}, moodle(("Bo Berg", "", "", "60", "No")), out="w1")
+    term(course)
+    assert table("percent") == ["60"]
+
+
+def test_a_name_gives_a_total_only_if_a_class_list_shows_that_it_is_unique(course):
+    for week in "w1", "w2":
+        course.grade({folder("Jane Doe_21"): work()}, out=week)
+    told = term(course)
+    assert table("percent", "so_far") == [" | 100"] and "--gradebook or a --roster" in told
+    course.grade({}, worksheet("Jane Doe"), out="w1")
+    term(course)
+    assert table("percent") == ["100"]
+
+
+def test_nobody_gets_a_zero_while_unmatched_work_may_be_theirs(course):
+    files = {"alind.ipynb": work(), "cito.ipynb": work(), "homework.ipynb": work(1)}
+    course.grade(files, canvas(), out="w1")
+    term(course)
+    assert table("student", "w1", "percent")[0] == "Berg, Bo | unknown | "
+    term(course, "--same", "homework", "Berg, Bo")
+    assert "bberg | 75" in table("id", "percent")
+    term(course, "--same", "homework")
+    assert table("student", "w1", "percent")[0] == "Berg, Bo | missing | 0"
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda: write(Path("w1"), {"overrides.csv": "new"}), "overrides.csv has changed"),
+        (lambda: Log(Path("w1"), "me").add('["double", "ada"]', {}, []), "made by hand after"),
+    ],
+    ids=range(2),
+)
+def test_a_folder_that_has_changed_since_grading_is_refused(course, change, cause):
+    course.grade({"ada.ipynb": work()}, out="w1")
+    change()
+    assert cause in term(course, code=2) and not Path("term.csv").exists()
 
 
 def test_a_sheet_that_canvas_did_not_assign_is_not_missing(course):
@@ -187,9 +279,8 @@ def test_bad_input_names_its_cause_and_stale_input_is_told(course):
     assert "given twice" in course.run("term", "w1", "./w1", "--out", "a.csv", code=2)
     assert "not the --out folder" in course.run("term", "in-w1", "--out", "a.csv", code=2)
     saved = "student;status;score;max_score\nada;graded;2,5;4\nbob;graded;4;4\n"
-    write(Path("w2"), {"grades.csv": saved, "overrides.csv": "new"})
-    told = term(course)
-    assert "overrides.csv has changed" in told and "grades.csv was edited" in told
+    write(Path("w2"), {"grades.csv": saved})
+    assert "grades.csv was edited" in term(course)
     assert table("w2") == ["2.5", "4"]
     for name, content, cause in [
         ("grades.csv", saved.replace("2,5", ""), "row 2: '' is no score"),
@@ -212,3 +303,9 @@ def test_the_stored_folders_of_each_format_are_read(course):
         *("s1@example.org | 2.7", "s3@example.org | excused", "s2@example.org | 2.7")
     ]
     assert "double an array" in Path("term.html").read_text("utf-8")
+    course.run("term", formats / "class-2/exam", "--out", "term.csv")
+    assert table("id", "score", "max_score") == [
+        "bberg | 27 | 30",
+        "cito | 0 | 30",
+        "alind | 15 | 30",
+    ]

@@ -129,6 +129,59 @@ def test_split_names_and_no_points_possible(run):
     assert uploaded() == {11: 3} and statuses() == {"bergbo_12": "missing", "lindada_11": "graded"}
 
 
+def test_canvas_finds_its_title_in_the_first_bytes_of_the_upload(run):
+    run(CLASS, "LastName,FirstName,ID,Section,sums (7)\nLind,Ada,11,A,\n".encode("utf-8-sig"))
+    assert Path("out/upload.csv").read_bytes().startswith(b"LastName,FirstName,ID,")
+
+
+def test_the_request_for_a_column_names_its_cause(run):
+    told = run(CLASS, canvas("Essay (6),Homework (7)", [","] * 3, "20,20"), code=2)
+    assert "titles do not show which" in told and "empty" not in told
+    assert "'Essay (6)', is not empty" in run(CLASS, canvas("Essay (6)", ["71", "", ""]), code=2)
+
+
+def test_a_class_list_that_is_not_unicode_stops_the_run_until_its_encoding_is_named(run):
+    write(Path(), {"class.csv": "name,email\nŁukasz Wałęsa,lw@example.org\n".encode("cp1250")})
+    told = run({"Łukasz Wałęsa.ipynb": 4}, None, "--roster", "class.csv", code=2)
+    assert re.search("class.csv: .*not Unicode.*--encoding", told) and not Path("out").exists()
+    run({}, None, "--roster", "class.csv", "--encoding", "Windows-1250")
+    assert statuses() == {"Łukasz Wałęsa": "graded"}
+
+
+@pytest.mark.parametrize(
+    ("roster", "told"),
+    [
+        ("First,Last\nAda,Lind\nBo,Berg", "First, Last. Ignored: none."),
+        ("Nom,Prénom\nLind,Ada\nBerg,Bo", "Nom, Prénom. Ignored: none."),
+        ("Name;Vorname;Matrikelnummer\nLind;Ada;1\nBerg;Bo;2", "Name, Vorname, Matrikelnummer."),
+        ("Name,First name,Raum\nAda Lind,Ada,1\nBo Berg,Bo,2", "First name. Ignored: Raum."),
+        ("Ada Lind\nBo Berg", "no header, so its first student is 'Ada Lind'"),
+    ],
+    ids=range(5),
+)
+def test_the_run_says_how_it_read_the_roster(run, roster, told):
+    write(Path(), {"class.csv": roster})
+    assert told in run({"Ada Lind.ipynb": 4}, None, "--roster", "class.csv")
+    assert statuses() == {"Ada Lind": "graded", "Bo Berg": "missing"}
+
+
+@pytest.mark.parametrize(
+    ("roster", "cause"),
+    [("Etunimi,Sukunimi\nAda,Lind", "no known header"), ("Ada Lind\nAda Lind", "'Ada Lind' twice")],
+    ids=range(2),
+)
+def test_a_roster_that_would_add_or_lose_a_student_is_refused(run, roster, cause):
+    write(Path(), {"class.csv": roster})
+    assert cause in run({"Ada Lind.ipynb": 4}, None, "--roster", "class.csv", code=2)
+
+
+def test_a_cell_may_start_with_its_only_quote(run):
+    write(Path("out"), {"overrides.csv": 'student,question,score,comment\n""">y",,3,\n'})
+    run({'">y.ipynb': 4})
+    assert main(["term", "out", "--out", "term.csv"]) == 0
+    assert rows(Path("term.csv"))['">y']["percent"] == "75"
+
+
 def test_an_anonymous_download_leaves_nobody_missing(run):
     told = run({"anon_x7Kq2_901_a.ipynb": 4, "anon_12_902_a.ipynb": 2}, canvas(cells=["N/A"] * 3))
     assert "download is anonymous" in told and "missing" not in statuses().values()
@@ -168,15 +221,16 @@ def test_each_member_of_a_moodle_team_gets_its_score(run):
 
 
 def test_moodle_gets_its_dates_and_no_comments_and_a_lock_and_a_draft_are_named(run):
-    people = [("Ada Lind", "", "Draft (not submitted)", "80"), ("Bo Berg", "", "", "5", "No")]
-    told = run({folder("Ada Lind_21"): 4, folder("Bo Berg_22"): 2}, moodle(*people, ["Cy Ito"]))
+    people = [("Ada Lind", "", "", "80"), ("Bo Berg", "", "", "5", "No")]
+    files = {folder("Ada Lind_21"): 4, folder("Bo Berg_22"): 2, folder("Cy Ito_23"): 1}
+    told = run(files, moodle(*people, ["Cy Ito", "", "Draft (not submitted)"]))
     assert text("upload.csv").splitlines() == [
         "Identifier,Full name,Grade,Last modified (grade)",
         "Participant 21,Ada Lind,100,-",
     ]
     assert "Bo Berg (locked in Moodle)" in told and "filled for 1 of 3" in told
-    assert "review: Ada Lind_21: Moodle lists this as a draft" in told
-    assert "still to review: Ada Lind_21." in told and "Ada Lind (21): 80 to 100" in told
+    assert "review: Cy Ito_23: Moodle lists this as a draft" in told
+    assert "Ada Lind (21): 80 to 100" in told and "tick" not in told
 
 
 def test_a_worksheet_in_another_language(run):
@@ -184,7 +238,7 @@ def test_a_worksheet_in_another_language(run):
     book += "Zuletzt geändert (Abgabe);Zuletzt geändert (Bewertung);Feedback als Kommentar\n"
     book += f"Teilnehmer/in21;Ada Lind;Abgegeben;Esche;1,00;10,00;Ja;-;{DATE};Gut\n"
     book += "Teilnehmer/in22;Bo Berg;Abgegeben;Esche;;10,00;Nein;-;-;\n"
-    run({folder("Esche_22"): 3}, book)
+    assert "tick “Allow updating records" in run({folder("Esche_22"): 3}, book)
     assert text("upload.csv").splitlines() == [
         "ID,Bewertung,Zuletzt geändert (Bewertung)",
         f'Teilnehmer/in21,7.5,"{DATE}"',

@@ -61,4 +61,5 @@ def test_a_class_of_300_from_canvas(tmp_path):
     assert grades == expected | {"absent_9": ("missing", "")}
     lines = (tmp_path / "out/gradebook.csv").read_text(encoding="utf-8").splitlines()[2:-1]
     uploaded = [float(line.split(",")[-1] or 0) for line in lines]
-    assert uploaded == [30 * (work.score or 0) / FULL for work in works.values()]
+    settled = [work.score if work.status == "graded" else 0 for work in works.values()]
+    assert uploaded == [30 * (score or 0) / FULL for score in settled]

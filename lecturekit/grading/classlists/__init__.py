@@ -6,7 +6,7 @@ from lecturekit.grading.classlists.spreadsheets import Table, find_header
 
 
 def read_gradebook(tables: list[Table], sheet: str, points: float, title: str | None) -> Gradebook:
-    """`title` names the column to fill. Without it, the column must be beyond doubt."""
+    """Read a Canvas or Moodle gradebook. `title` names the column to fill, if that is unclear."""
     if found := find_header(tables, canvas.is_header):
         return canvas.read(*found, sheet, points, title)
     if found := find_header(tables, moodle.is_header):

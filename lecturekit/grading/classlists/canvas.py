@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from lecturekit.grading.classlists.gradebook import Gradebook, is_empty, maximum
+from lecturekit.grading.classlists.gradebook import Gradebook, grade_in, maximum
 from lecturekit.grading.classlists.roster import Person, is_student, person, whole
 from lecturekit.grading.classlists.spreadsheets import Row, Table, as_number, cell, key, words
 
@@ -24,29 +24,14 @@ def is_header(rows: list[Row], at: int) -> bool:
 
 
 def read(table: Table, at: int, sheet: str, points: float, title: str | None) -> Gradebook:
+    """Read a gradebook whose header is row `at`, and add the sheet's column if it has none."""
     header, body = table.rows[at], [*enumerate(table.rows)][at + 1 :]
     keys, people = [*map(key, header)], _people(header, body)
     above = [(i, row) for i, row in body if i < people[0].row]  # the label may be in any language
     labelled = [i for i, row in body if "pointspossible" in map(key, row)]
     possible = next(iter(labelled + [i for i, row in above if any(map(as_number, row))]), None)
     maxima = [] if possible is None else table.rows[possible]
-    own = {  # assignments and notes
-        j: text
-        for j, text in enumerate(header)
-        if text and keys[j] not in IDENTITY and not COMPUTED.search(keys[j])
-    }
-    column, notes = _named(own, title or sheet), []
-    if column is None and title and key(title) in {*keys} - {*map(key, own.values())}:
-        raise ValueError(f"the column {title!r} is Canvas's own, and takes no scores.")
-    if column is None and not title and own:
-        column = _likely(own, sheet, maxima)
-        if column is None or not is_empty(table, people, column):
-            choices = ", ".join(map(repr, own.values()))
-            raise ValueError(
-                f"no column is named {sheet}, and one that holds anything is never guessed. "
-                f"Say with --column which to fill: {choices}, or a new title."
-            )
-        notes.append(f"{header[column]!r} was taken as it is empty. If wrong, give --column.")
+    column, notes = _column(header, maxima, [table.rows[one.row] for one in people], sheet, title)
     if column is None:
         column, title = max(len(row) for row in table.rows[at:]), title or sheet
         for i, row in body:
@@ -60,15 +45,40 @@ def read(table: Table, at: int, sheet: str, points: float, title: str | None) ->
         most = None if not stated else 0 if as_number(stated) == 0 else maximum(stated)
     if not most:
         notes.append("It states no Points Possible above 0, so nothing was scaled.")
-    people = [
-        replace(one, closed=CLOSED.get(key(cell(table.rows[one.row], column)), ""))
-        for one in people
-    ]
+    grades = {one: grade_in(table.rows[one.row], column) for one in people}
+    people = [replace(one, grade=g, closed=CLOSED.get(key(g), "")) for one, g in grades.items()]
     identity = [keys.index(name) for name in IDENTITY if name in keys]
     head: list[list[str | float]] = [[*(header[j] for j in identity), title]]
     if most is not None:
         head.append(["    Points Possible", *[""] * (len(identity) - 1), most])
     return Gradebook(table, people, column, title, most, [*identity, column], head, notes)
+
+
+def _column(
+    header: Row, maxima: Row, rows: list[Row], sheet: str, title: str | None
+) -> tuple[int | None, list[str]]:
+    """Choose the column to fill, or None for a new one. Also return notices on that choice."""
+    own = {  # assignments and notes
+        j: text
+        for j, text in enumerate(header)
+        if text and key(text) not in IDENTITY and not COMPUTED.search(key(text))
+    }
+    column = _named(own, title or sheet)
+    if column is None and title and key(title) in {*map(key, header)} - {*map(key, own.values())}:
+        raise ValueError(f"the column {title!r} is Canvas's own, and takes no scores.")
+    if column is not None or title or not own:
+        return column, []
+    column = _likely(own, sheet, maxima)
+    if column is None:
+        cause = "the titles do not show which one is this sheet's"
+    elif any(grade_in(row, column) for row in rows):
+        cause = f"the likeliest, {header[column]!r}, is not empty"
+    else:
+        return column, [f"{header[column]!r} was taken as it is empty. If wrong, give --column."]
+    raise ValueError(
+        f"no column is named {sheet}, and {cause}. Say with --column which to fill: "
+        f"{', '.join(map(repr, own.values()))}, or a new title."
+    )
 
 
 def _people(header: Row, body: list[tuple[int, Row]]) -> list[Person]:
@@ -91,7 +101,7 @@ def _people(header: Row, body: list[tuple[int, Row]]) -> list[Person]:
 
 
 def _named(columns: dict[int, str], title: str) -> int | None:
-    """The column with this title, with or without Canvas's number."""
+    """Find the column with this title, with or without Canvas's number."""
     fits = [j for j, text in columns.items() if words(title) in (words(text), _bare(text))]
     if len(fits) > 1:
         choices = ", ".join(repr(columns[j]) for j in fits)
@@ -100,7 +110,7 @@ def _named(columns: dict[int, str], title: str) -> int | None:
 
 
 def _likely(columns: dict[int, str], sheet: str, maxima: Row) -> int | None:
-    """The one titled like `Sheet 2: Impurity` and not `Impurity essay`, or the only assignment."""
+    """Find a title like `Sheet 2: Impurity` (not `Impurity essay`), or the only assignment."""
 
     def telling(found: list[str]) -> set[str]:
         return {word.lstrip("0") for word in found} - ANY_SHEET

@@ -1,12 +1,17 @@
 """One column to fill in the instructor's own file, whichever platform it is from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from lecturekit.grading.classlists.roster import Person, whole
-from lecturekit.grading.classlists.spreadsheets import Table, as_number, cell, for_excel, number
-
-BLANK = ("", "-")
+from lecturekit.grading.classlists.spreadsheets import (
+    Row,
+    Table,
+    as_number,
+    cell,
+    for_excel,
+    number,
+)
 
 
 @dataclass(frozen=True)
@@ -28,18 +33,17 @@ class Gradebook:
     notes: list[str]  # for whoever uploads it
 
     def scaled(self, scores: Mapping[Person, float], points: float) -> dict[Person, float]:
-        """Scores out of `points` as the gradebook counts them, for the cells that may change."""
+        """Scale scores out of `points` to the column's maximum, and skip the closed cells."""
         scale = (self.maximum or points) / points
         scored = (one for one in self.people if one in scores and not one.closed)
         return {one: round(scores[one] * scale, 2) for one in scored}
 
     def changes(self, scores: Mapping[Person, float]) -> list[Change]:
-        """What these scores would replace."""
-        held = {one: cell(self.table.rows[one.row], self.column) for one in scores}
+        """List the grades that these scores would replace."""
         return [
-            Change(f"{one.name} ({one.id})", old, number(scores[one]))
-            for one, old in held.items()
-            if old not in BLANK and as_number(old) != scores[one]
+            Change(f"{one.name} ({one.id})", one.grade, number(score))
+            for one, score in scores.items()
+            if one.grade and as_number(one.grade) != score
         ]
 
     def filled(self, scores: Mapping[Person, float]) -> bytes:
@@ -48,16 +52,18 @@ class Gradebook:
         return self.table.content()
 
     def upload(self, scores: Mapping[Person, float]) -> bytes:
-        """Only the scored rows and the `sent` columns, since an import posts all that it finds."""
+        """Write only the scored rows and the `sent` columns, since an import posts every cell."""
         rows = [*self.head]
         for one, score in scores.items():
             row = self.table.rows[one.row]
             rows.append([score if j == self.column else whole(cell(row, j)) for j in self.sent])
-        return for_excel(rows).encode()
+        # Canvas would take a byte-order mark for a part of the first column's title.
+        return for_excel(rows).removeprefix("\ufeff").encode()
 
 
-def is_empty(table: Table, people: Iterable[Person], column: int) -> bool:
-    return all(cell(table.rows[one.row], column) in BLANK for one in people)
+def grade_in(row: Row, column: int) -> str:
+    """Return the grade in a cell. A dash stands for none."""
+    return "" if cell(row, column) == "-" else cell(row, column)
 
 
 def maximum(text: str) -> float:

@@ -1,8 +1,8 @@
 """In an exam, a student's numbers follow from the login that they type. Is it their own?"""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from lecturekit.grading.classlists.matching import index_by, logins_of
 from lecturekit.grading.classlists.roster import Person
 from lecturekit.grading.classlists.spreadsheets import key
 
@@ -10,20 +10,17 @@ from lecturekit.grading.classlists.spreadsheets import key
 def doubtful_logins(
     typed: Mapping[str, str | None], people: Mapping[Person, str]
 ) -> Iterator[tuple[str, str]]:
-    """Students, each with a reason to look. `typed` is None for a notebook that is no exam."""
-    owners, users = defaultdict(set), defaultdict(list)
-    for student in typed:
-        owners[key(student)].add(student)
+    """Yield students with a reason to look. A `typed` login is None if the file is no exam."""
+    owners = index_by(typed, lambda student: [key(student)])
     for one, student in people.items():
-        for handle in one.handles:
-            owners[key(handle.partition("@")[0])].add(student)
+        for login in logins_of(one):
+            owners[key(login)].add(student)
     listed = {student for one, student in people.items() if _has_a_login(one)}
     logins = {student: login for student, login in typed.items() if login}
-    for student, login in logins.items():
-        users[key(login.partition("@")[0])].append(student)
+    users = index_by(logins, lambda student: [key(logins[student].partition("@")[0])])
     for student, login in logins.items():
         clue = key(login.partition("@")[0])
-        if others := sorted({*users[clue]} - {student}):
+        if others := sorted(users[clue] - {student}):
             yield student, f"The login {login!r} is also typed by: {'; '.join(others)}."
         elif owners[clue] and student not in owners[clue]:
             yield student, f"The login {login!r} belongs to {'; '.join(sorted(owners[clue]))}."
@@ -34,5 +31,5 @@ def doubtful_logins(
 
 
 def _has_a_login(one: Person) -> bool:
-    """And not only numbers, such as Moodle's `Participant 7`."""
+    """Tell whether the list gives a login, and not only numbers such as `Participant 7`."""
     return any(not handle.isdigit() and " " not in handle for handle in one.handles)

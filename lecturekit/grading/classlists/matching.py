@@ -1,9 +1,10 @@
-"""Which submission is whose. Where there is doubt, it is nobody's, and the assistant is told."""
+"""Match submissions to the people on a class list. A doubtful match is reported, not made."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from typing import TypeVar
 from unicodedata import combining, normalize
 
 from lecturekit.grading.classlists.roster import Person
@@ -21,6 +22,9 @@ GROUPS = (
 )
 IN_A_GROUP = "No file under this id. If they are in a group, Canvas gives them its grade."
 
+Item = TypeVar("Item", bound=Hashable)
+Key = TypeVar("Key", bound=Hashable)
+
 
 def enrol(
     submissions: list[Submission],
@@ -29,7 +33,7 @@ def enrol(
     notices: list[str],
     known: Mapping[Person, str],
 ) -> dict[Person, str]:
-    """Each person's label in grades.csv. Those with no submission are given an empty one.
+    """Return each person's label in grades.csv, and add empty submissions for the absent.
 
     `known` is an earlier list's result, which says who is in which team.
     """
@@ -53,11 +57,22 @@ def enrol(
     if any(one.is_anonymous for one in strangers):
         notices.append(ANONYMOUS.format(source))
         return rows
+    return rows | _add_absent(submissions, people, rows, notices)
+
+
+def _add_absent(
+    submissions: list[Submission],
+    people: Sequence[Person],
+    rows: Mapping[Person, str],
+    notices: list[str],
+) -> dict[Person, str]:
+    """Add an empty submission for each person who is not in `rows`, and return their labels."""
+    by_label = {one.student: one for one in submissions}
     from_canvas = {one.student for one in submissions if one.system == "Canvas" and one.entries}
     groups = [
         f"{label} to {one.name}"
         for one, label in rows.items()
-        if label in from_canvas and one.system and not _resembles(by_label[label].name, one)
+        if label in from_canvas and one.system and not resembles(by_label[label].name, one)
     ]
     if groups:
         notices.append(f"Matched by id alone, as a group's file is: {'; '.join(groups)}.")
@@ -70,11 +85,11 @@ def enrol(
         elif groups:
             submission.concerns.append(IN_A_GROUP)
     submissions += empty.values()
-    return rows | {one: submission.student for one, submission in empty.items()}
+    return {one: submission.student for one, submission in empty.items()}
 
 
 def match(submissions: Sequence[Submission], people: Sequence[Person]) -> dict[Person, str]:
-    """The label of each person's submission, where exactly one is theirs."""
+    """Return the label of each person's submission, where exactly one is theirs."""
     index, claims = _Index(people), defaultdict(list)
     for submission in submissions:
         for one in index.owners(submission):
@@ -83,28 +98,35 @@ def match(submissions: Sequence[Submission], people: Sequence[Person]) -> dict[P
     return {one: found[0].student for one, found in rivals.items() if len(found) == 1}
 
 
+def index_by(
+    items: Iterable[Item], clues: Callable[[Item], Iterable[Key]]
+) -> defaultdict[Key, set[Item]]:
+    """Map each clue, such as an id or a spelling of a name, to the items that have it."""
+    index = defaultdict(set)
+    for item in items:
+        for clue in filter(None, clues(item)):
+            index[clue].add(item)
+    return index
+
+
+def logins_of(one: Person) -> list[str]:
+    """Return a person's ids and logins, with each address cut at its `@`."""
+    return [handle.partition("@")[0] for handle in one.handles]
+
+
 class _Index:
     """The people, by everything that a file's name could say about them."""
 
     def __init__(self, people: Sequence[Person]) -> None:
         self.system = people[0].system if people else ""
-        self.ids, self.handles, self.names, self.words, self.teams = (
-            defaultdict[str, set[Person]](set) for _ in range(5)
-        )
-        for one in people:
-            handles = {key(text) for h in one.handles for text in (h, h.partition("@")[0])}
-            for table, clues in [
-                (self.ids, {one.id}),
-                (self.handles, handles),
-                (self.names, spellings(one.name.partition("@")[0])),
-                (self.words, {*words(one.name)}),
-                (self.teams, {key(one.team)}),
-            ]:
-                for clue in clues - {""}:
-                    table[clue].add(one)
+        self.ids = index_by(people, lambda one: [one.id])
+        self.handles = index_by(people, lambda one: map(key, [*one.handles, *logins_of(one)]))
+        self.names = index_by(people, lambda one: spellings(one.name.partition("@")[0]))
+        self.words = index_by(people, lambda one: words(one.name))
+        self.teams = index_by(people, lambda one: [key(one.team)])
 
     def owners(self, submission: Submission) -> set[Person]:
-        """One person, the members of one team, or nobody."""
+        """Return whose submission it is: one person's, one team's members', or nobody's."""
         name = key(submission.name)
         if submission.is_anonymous:
             return set()
@@ -118,20 +140,20 @@ class _Index:
             if hinted:  # the id may be a team's, another assignment's, or no id at all
                 fits = fits & hinted
             elif submission.system == "Moodle":  # whereas Canvas names a group's file after it
-                fits = {one for one in fits if _resembles(submission.name, one)}
+                fits = {one for one in fits if resembles(submission.name, one)}
         elif submission.system == "Blackboard":
             fits = (self.handles[name] or named) - self.ids[name]
         else:
             is_listed = submission.system == "Canvas" and not self.system  # as a roster may
             numbered = self.handles[submission.id] if is_listed else set()
-            fits = {one for one in numbered if _resembles(submission.name, one)} or named
+            fits = {one for one in numbered if resembles(submission.name, one)} or named
             if fits and not fits & self.words[name]:  # one's login, and another's first name
                 fits = fits | self.words[name]
         return fits if len(fits) == 1 else set()
 
 
-def _resembles(name: str, one: Person) -> bool:
-    """Whether a name could be this person's: shortened, lengthened or with an accent lost."""
+def resembles(name: str, one: Person) -> bool:
+    """Tell whether a name could be this person's: shortened, lengthened or without an accent."""
     if one.name in one.handles and not one.team:  # the list gives no name
         return True
     name, own = _unaccented(name), _unaccented(one.name)
@@ -147,7 +169,7 @@ def _unaccented(name: str) -> str:
 def _absent(
     submissions: Sequence[Submission], people: Sequence[Person]
 ) -> dict[Person, Submission]:
-    """An empty submission for each person, labelled as theirs would have been."""
+    """Make an empty submission for each person, labelled as theirs would have been."""
     taken, empty = {one.student for one in submissions}, {}
     in_system = any(one.system for one in submissions)
     for one in dict.fromkeys(people):
@@ -162,7 +184,7 @@ def _absent(
 
 
 def spellings(name: str) -> set[str]:
-    """`Jane Doe` is also `Doe, Jane`, and Canvas's `doejane`."""
+    """Return the keys of a name in each order: `Jane Doe`, `Doe, Jane` and Canvas's `doejane`."""
     parts = words(name)
     return {_in_order(name), *("".join(parts[i:] + parts[:i]) for i in range(len(parts)))}
 

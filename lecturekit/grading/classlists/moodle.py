@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from lecturekit.grading.classlists.gradebook import Gradebook, is_empty, maximum
+from lecturekit.grading.classlists.gradebook import Gradebook, grade_in, maximum
 from lecturekit.grading.classlists.roster import Person, person
 from lecturekit.grading.classlists.spreadsheets import Row, Table, as_number, cell, key
 
@@ -16,6 +16,12 @@ LATE = re.compile(
 IS_A_DRAFT = "Moodle lists this as a draft, which was not submitted."
 NO_DATES = "The worksheet lacks `Last modified (grade)`, so Moodle will refuse upload.csv."
 ADVICE = "Moodle skips a grade that has changed since this worksheet was downloaded."
+FOREIGN_DATES = (
+    "Moodle reads only English dates, so it would skip every student who already has a grade or "
+    "feedback. Grade with a fresh worksheet, and in the upload form tick “Allow updating records "
+    "that have been modified more recently in Moodle than in the spreadsheet”."
+)
+LOCKED = "locked in Moodle"
 
 
 def is_header(rows: list[Row], at: int) -> bool:
@@ -33,38 +39,44 @@ def read(table: Table, at: int, title: str | None) -> Gradebook:
     maxima = {maximum(cell(row, most)) for row in rows.values() if cell(row, most)}
     if len(maxima) != 1:
         raise ValueError(f"the column {header[most]!r} must hold one maximum for everybody.")
-    if "maximumgrade" in keys:
-        teams, locks, dates = (
-            [j for j, text in enumerate(keys) if text == wanted]
-            for wanted in ("group", "gradecanbechanged", "lastmodifiedgrade")
-        )
-    else:  # in any language, the columns stand in one order
-        teams, locks = [column - 1], [most + 1, most + 2]
-        dates = [j for j in range(most, len(header)) if re.search("[(（]", header[j])][-1:]
+    teams, locks, dates = _other_columns(header, column, most)
     people = [
         replace(
             _participant(header, row, ids),
             row=i,
             team="".join(cell(row, j) for j in teams),
-            closed="locked in Moodle" if any(key(cell(row, j)) in NO for j in locks) else "",
+            grade=grade_in(row, column),
+            closed=LOCKED if any(key(cell(row, j)) in NO for j in locks) else "",
             concern=IS_A_DRAFT if any(map(DRAFT.match, row)) else "",
             late=_lateness(row[ids + 2 : column]),
         )
         for i, row in rows.items()
     ]
     is_named = title or keys[column] == "grade" or any(keys[column] in keys[j] for j in dates)
-    if not is_named and not is_empty(table, people, column):
+    if not is_named and any(one.grade for one in people):
         raise ValueError(f"{header[column]!r} is not empty. Say with --column which to fill.")
     # Never the comments: a blank cell would erase one.
     names = [j for j, text in enumerate(keys) if text == "fullname"]
     sent = [ids, *names, column, *dates]
     head: list[list[str | float]] = [[header[j] for j in sent]]
-    notes = [ADVICE if dates else NO_DATES]
+    advice = ADVICE if "lastmodifiedgrade" in keys else FOREIGN_DATES
+    notes = [advice if dates else NO_DATES]
     return Gradebook(table, people, column, header[column], maxima.pop(), sent, head, notes)
 
 
+def _other_columns(header: Row, column: int, most: int) -> list[list[int]]:
+    """Find the columns of the team, of the lock and of the grade's date, each in a list."""
+    keys = [*map(key, header)]
+    if "maximumgrade" in keys:
+        titles = "group", "gradecanbechanged", "lastmodifiedgrade"
+        return [[j for j, text in enumerate(keys) if text == title] for title in titles]
+    # In every language, the columns stand in the same order.
+    dates = [j for j in range(most, len(header)) if re.search("[(（]", header[j])]
+    return [[column - 1], [most + 1, most + 2], dates[-1:]]
+
+
 def _lateness(cells: Row) -> str:
-    """The status has it after a dash.
+    """Return how late the work was, which the status gives after a dash.
 
     >>> _lateness(["Submitted for grading - 2 days 3 hours late - Graded - "])
     '2 days 3 hours late'
@@ -82,7 +94,7 @@ def _participant(header: Row, row: Row, ids: int) -> Person:
 
 
 def _grade_columns(header: Row, rows: list[Row], ids: int, title: str | None) -> tuple[int, int]:
-    """Where the grades go, and where their maximum stands."""
+    """Find the columns of the grades and of their maximum."""
     keys = [*map(key, header)]
     if title and key(title) not in keys:
         raise ValueError(f"there is no column {title!r}.")
@@ -100,7 +112,7 @@ def _grade_columns(header: Row, rows: list[Row], ids: int, title: str | None) ->
 
 
 def _identifiers(rows: list[Row], at: int) -> int | None:
-    """The column of Moodle's identifiers, if the row `at` is a worksheet's header."""
+    """Find the column of Moodle's identifiers, if the row `at` is a worksheet's header."""
     keys, below = [*map(key, rows[at])], [row for row in rows[at + 1 : at + 9] if any(row)][:2]
     if "identifier" in keys and len(keys) > 1:
         return keys.index("identifier")

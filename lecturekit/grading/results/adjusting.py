@@ -12,7 +12,7 @@ Rows = Mapping[str, Override]  # by question
 
 
 def with_common(own: Rows, common: Rows, automatic: Mapping[str, float]) -> dict[str, Override]:
-    """A student's own rows on top of the `*` rows, which count only for work that was marked."""
+    """Put a student's own rows on top of the `*` rows, which count only for marked work."""
     rows = dict(own)
     for name, row in common.items():
         if name in automatic or (name == TOTAL and automatic):
@@ -39,7 +39,7 @@ def adjust(grade: Grade, points: Mapping[str, float]) -> Grade:
 
 
 def remarks(grades: Sequence[Grade], common: Rows) -> list[str]:
-    """Where a row has done something else than its writer may expect."""
+    """List the cases in which a row may not have done what its writer expects."""
     found = defaultdict(list)
     for grade in grades:
         for remark in dict.fromkeys(_remarks(grade, common)):
@@ -70,7 +70,7 @@ def _remarks(grade: Grade, common: Rows) -> Iterator[str]:
 def fixed_totals(
     grades: Sequence[Grade], known: Mapping[str, Any], last: Mapping[str, Mapping[str, float]]
 ) -> tuple[dict[str, Any], list[str]]:
-    """Each fixed total with the scores that it was set on, and notices where these have changed.
+    """Return each fixed total with the scores that it was set on, and notices of changes to them.
 
     `known` is the last run's result. A new or reworded total was set on that run's scores: `last`.
     """

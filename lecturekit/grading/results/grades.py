@@ -32,11 +32,11 @@ class Adjustment:
     reason: str = ""
 
     def of(self, score: float) -> float:
-        """In points. A percentage is of the score before any adjustment, so their order is free."""
+        """Return the change in points, for the score before any adjustment."""
         return score * self.amount / 100 if self.is_percent else self.amount
 
     def __str__(self) -> str:
-        return f"{self.amount:+g}{'%' * self.is_percent}"
+        return f"{self.amount:+g}{'%' if self.is_percent else ''}"
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Override:
     adjustments: tuple[Adjustment, ...] = ()
 
     def under(self, top: "Override") -> "Override":
-        """Both rows at once. Of two scores, that on `top` counts."""
+        """Combine two rows. If both have a score, that of `top` counts."""
         return Override(
             self.score if top.score is None else top.score,
             "\n".join(filter(None, [self.comment, top.comment])),
@@ -63,7 +63,7 @@ UNSEEN = Override(None, "")
 
 @dataclass
 class Grade:
-    """All that the class's tables and report need, which is little."""
+    """One student's result, as the class's tables and report need it."""
 
     student: str
     status: str
@@ -88,14 +88,19 @@ class Grade:
     def is_excused(self) -> bool:
         return self.overrides.get(TOTAL, UNSEEN).excuses
 
+    @property
+    def is_unsettled(self) -> bool:
+        """Whether it waits for a person. Until then, neither score nor feedback goes out."""
+        return self.status in ("review", "unreadable") and not self.is_excused
+
     def held_back(self, name: str) -> float:
-        """The part of the adjustments that would have gone below 0 or above full marks."""
+        """Return the part of the adjustments that was cut off at 0 or at full marks."""
         before, after = self.unadjusted[name], self.scores.get(name, self.score or 0)
         return before + sum(one.of(before) for one in self.overrides[name].adjustments) - after
 
     @property
     def is_flagged(self) -> bool:
-        """For more than what a whole class has: written answers to be marked."""
+        """Whether there is a reason to look, other than written answers to be marked."""
         return any(not reason.endswith(UNMARKED) for reason in self.reasons)
 
 
@@ -106,7 +111,7 @@ def settle(
     overrides: Mapping[str, Override],
     waiting: Mapping[str, str] | None = None,
 ) -> Grade:
-    """The grade after the assistant's overrides. With no `choice`, nothing was handed in.
+    """Work out the grade after the overrides. With no `choice`, nothing was handed in.
 
     `waiting` says why a question has no mark by hand yet.
     """
@@ -133,7 +138,7 @@ def settle(
 
 
 def flags(choice: Choice | None, marks: Marks) -> list[tuple[str, str]]:
-    """Why a person should look, each with its question or with TOTAL."""
+    """List why a person should look, each with its question or with TOTAL."""
     found = [(TOTAL, why) for why in (choice.concerns if choice else ["Nothing was handed in."])]
     found += [(one.name, one.message) for one in marks.results if one.status == "borrowed"]
     found += marks.doubts.items()
@@ -144,8 +149,9 @@ def flags(choice: Choice | None, marks: Marks) -> list[tuple[str, str]]:
 
 
 def listing(names: Sequence[str], most: int = 30) -> str:
-    """For a notice, which stays short even if it concerns a whole class."""
-    return "; ".join(names[:most]) + f"; and {len(names) - most} more" * (len(names) > most)
+    """Join names for a notice, and cut the list short if it is long."""
+    more = [f"and {len(names) - most} more"] if len(names) > most else []
+    return "; ".join([*names[:most], *more])
 
 
 def grades_csv(grades: Sequence[Grade], names: Collection[str], most: float) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 
 from lecturekit.grading.classlists.spreadsheets import (
+    Row,
     Table,
     as_number,
     cell,
@@ -31,8 +32,9 @@ Overrides = dict[str, dict[str, Override]]  # by student, and then by question
 def read_overrides(
     tables: list[Table], students: Collection[str], points: Mapping[str, float], notices: list[str]
 ) -> Overrides:
-    """A row with no question is about the total, and one with no number only adds its comment.
+    """Read overrides.csv, by student and question.
 
+    A row with no question is about the total, and one with no number only adds its comment.
     `points` has the most for each question, and for TOTAL unless that is their sum.
     """
     overrides: Overrides = defaultdict(dict)
@@ -41,12 +43,7 @@ def read_overrides(
         raise ValueError(f"it needs the columns {', '.join(COLUMNS)}.")
     (table, at), rows = found, found[0].rows
     header = [*map(key, rows[at])]
-    last = max(map(header.index, COLUMNS))
-    for title in rows[at]:
-        if LIKE_ADJUST.search(key(title)) and key(title) != ADJUST:
-            notices.append(f"overrides.csv: the column {title!r} is not read. Head it `{ADJUST}`.")
-    if header.count(ADJUST) > 1:
-        raise ValueError(f"it has two columns `{ADJUST}`. Give each adjustment a row of its own.")
+    _check_titles(rows[at], notices)
     students = {spelling: name for name in students for spelling in (inert(name), name)}
     questions = {"": TOTAL, "total": TOTAL} | {name: name for name in points}
     for i, row in [*enumerate(rows)][at + 1 :]:
@@ -55,17 +52,7 @@ def read_overrides(
         student, question, score, comment = (cell(row, header.index(name)) for name in COLUMNS)
         amount = table.shown(i, header.index(ADJUST)) if ADJUST in header else ""
         try:
-            if table.splits_a_number(i, header.index("score")):
-                both = ",".join(row[header.index("score") :][:2])
-                raise ValueError(
-                    f"{both} is ambiguous: one score, or a score and a comment? Write "
-                    f"{both.replace(',', '.')}, or put a word into the comment."
-                )
-            if any(text and not cell(header, j) for j, text in enumerate(row) if j > last):
-                fifth = "" if ADJUST in header else f" An adjustment needs a column `{ADJUST}`."
-                raise ValueError(
-                    f"it has too many cells. Put quotes around text with a comma.{fifth}"
-                )
+            _check_commas(table, i, header)
             student = EVERYBODY if student == "*" else _known("student", student, students)
             question = _known("question", question, questions)
             most = points.get(question, sum(points.values()))
@@ -83,6 +70,28 @@ def read_overrides(
     return overrides
 
 
+def _check_titles(titles: Row, notices: list[str]) -> None:
+    for title in titles:
+        if LIKE_ADJUST.search(key(title)) and key(title) != ADJUST:
+            notices.append(f"overrides.csv: the column {title!r} is not read. Head it `{ADJUST}`.")
+    if [*map(key, titles)].count(ADJUST) > 1:
+        raise ValueError(f"it has two columns `{ADJUST}`. Give each adjustment a row of its own.")
+
+
+def _check_commas(table: Table, at: int, header: Row) -> None:
+    """Refuse a row in which a comma may have cut a number or a comment in two."""
+    row, score, last = table.rows[at], header.index("score"), max(map(header.index, COLUMNS))
+    if table.splits_a_number(at, score):
+        both = ",".join(row[score : score + 2])
+        raise ValueError(
+            f"{both} is ambiguous: one score, or a score and a comment? Write "
+            f"{both.replace(',', '.')}, or put a word into the comment."
+        )
+    if any(text and not cell(header, j) for j, text in enumerate(row) if j > last):
+        fifth = "" if ADJUST in header else f" An adjustment needs a column `{ADJUST}`."
+        raise ValueError(f"it has too many cells. Put quotes around text with a comma.{fifth}")
+
+
 def _known(kind: str, text: str, known: Mapping[str, str]) -> str:
     if text in known:
         return known[text]
@@ -94,10 +103,10 @@ def _known(kind: str, text: str, known: Mapping[str, str]) -> str:
 
 
 def _override(text: str, comment: str, amount: str, most: float) -> Override:
-    """A comment beside nothing but an adjustment is that adjustment's reason."""
+    """Read one row's cells. If it has an adjustment and no score, the comment is the reason."""
     score, excuses = as_number(text), key(text) in EXCUSED
     if text and not excuses and (score is None or score > most):
-        hint = f" A penalty goes into the column `{ADJUST}`." * bool(re.search("^[-−]|%", text))
+        hint = f" A penalty goes into the column `{ADJUST}`." if re.search("^[-−]|%", text) else ""
         raise ValueError(f"the score {text!r} must be a number from 0 to {most:g}.{hint}")
     if not amount:
         return Override(score, comment, excuses=excuses)
@@ -119,7 +128,7 @@ def _adjustment(text: str, reason: str, most: float) -> Adjustment:
 
 
 def _joined(earlier: Override, new: Override) -> Override:
-    """Rows on one matter may add adjustments, but no second score, and none may be there twice."""
+    """Join two rows on one student and question. Refuse a second score or a repeated row."""
     has_two_scores = earlier.score is not None and new.score is not None
     is_repeated = {*earlier.adjustments} & {
         *new.adjustments

@@ -1,4 +1,4 @@
-"""What a run leaves for later: grades.csv, and in class.json what its columns do not say."""
+"""What `term` reads of a run: grades.csv, and further facts about the class in class.json."""
 
 import json
 from collections import defaultdict
@@ -18,10 +18,10 @@ from lecturekit.grading.classlists.spreadsheets import (
 )
 from lecturekit.grading.exam import Exam
 from lecturekit.grading.results.grades import COLUMNS, STATUSES, UNSEEN, Grade, Override
+from lecturekit.grading.results.store import stored_json
 from lecturekit.grading.submissions.owners import Submission
-from lecturekit.sheets.questions import check_format
 
-FORMAT = 1
+FORMAT = 2  # format 1 lacks `is_exam`, `maximum` and each person's `grade`
 RECORD = "class.json"
 
 
@@ -59,14 +59,26 @@ class Owner:
     may_be_in_a_group: bool = False  # on Canvas, which does not say
 
 
+@dataclass(frozen=True)
+class Record:
+    """The content of class.json."""
+
+    questions: dict[str, Topic]
+    students: dict[str, Owner]  # by their label in grades.csv
+    is_exam: bool | None = None  # None if the run did not record it
+    maximum: float | None = None  # of the gradebook's column
+
+
 def class_record(
     exam: Exam,
     grades: Sequence[Grade],
     submissions: Sequence[Submission],
     lists: Sequence[Mapping[Person, str]],
     common: Mapping[str, Override],
+    is_exam: bool,
+    maximum: float | None,
 ) -> str:
-    """The questions' objectives, and who is behind each row, by the gradebook and the roster."""
+    """Write class.json. `lists` give each person's label, for the gradebook and the roster."""
     questions = {
         q.name: Topic(q.points, q.objective, q.aim, common.get(q.name, UNSEEN).score is not None)
         for q in exam.columns.values()
@@ -88,7 +100,7 @@ def class_record(
             one.system,
             one.id,
             [
-                Person(p.name, p.handles, p.system, p.id, closed=p.closed)
+                Person(p.name, p.handles, p.system, p.id, closed=p.closed, grade=p.grade)
                 for p in people.get(one.student, [])
             ],
             one.late,
@@ -96,32 +108,31 @@ def class_record(
             one.is_anonymous,
             IN_A_GROUP in one.concerns,
         )
-    record = {"format": FORMAT, "questions": questions, "students": students}
-    return json.dumps(record, default=_given, indent=1) + "\n"
+    record = Record(questions, students, is_exam, maximum)
+    return json.dumps({"format": FORMAT, **vars(record)}, default=_given, indent=1) + "\n"
 
 
-def read_record(path: Path) -> tuple[dict[str, Topic], dict[str, Owner]]:
-    """A damaged file raises what its fault does."""
-    record = json.loads(path.read_bytes())
-    check_format(record["format"], path, FORMAT)
-    owners = {}
-    for label, facts in record["students"].items():
-        people = [
-            Person(**one | {"handles": (*one.get("handles", ()),)})
-            for one in facts.get("people", [])
-        ]
-        owners[label] = Owner(**facts | {"people": people})
-    return {name: Topic(**facts) for name, facts in record["questions"].items()}, owners
+def read_record(path: Path) -> Record:
+    with stored_json(path, FORMAT) as stored:
+        owners = {}
+        for label, facts in stored["students"].items():
+            people = [
+                Person(**one | {"handles": (*one.get("handles", ()),)})
+                for one in facts.get("people", [])
+            ]
+            owners[label] = Owner(**facts | {"people": people})
+        questions = {name: Topic(**facts) for name, facts in stored["questions"].items()}
+        return Record(questions, owners, stored.get("is_exam"), stored.get("maximum"))
 
 
 def _given(part: Topic | Owner | Person) -> dict[str, object]:
     return {name: value for name, value in vars(part).items() if value or name == "name"}
 
 
-def read_grades(path: Path, notices: list[str]) -> dict[str, Line]:
-    """grades.csv by student, also after a spreadsheet has saved it."""
+def read_grades(path: Path) -> dict[str, Line]:
+    """Read grades.csv by student, also after a spreadsheet has saved it."""
     lines, wanted = {}, [*map(key, COLUMNS)]
-    with opened(path, None, notices) as tables:
+    with opened(path, None) as tables:
         if not (found := find_header(tables, lambda rows, i: {*wanted} <= {*map(key, rows[i])})):
             raise ValueError(f"it needs the columns {', '.join(COLUMNS)}.")
         (table, at), header = found, found[0].rows[found[1]]

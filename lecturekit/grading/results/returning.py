@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from lecturekit.grading.classlists.roster import Person
-from lecturekit.grading.results.feedback import Letter, pending
+from lecturekit.grading.results.feedback import Letter
 from lecturekit.grading.results.grades import Grade, listing
 from lecturekit.grading.results.store import Store
 from lecturekit.grading.results.upload import UPLOAD
@@ -26,13 +26,13 @@ WHERE = {
     "feedback files in a zip”",
 }
 NO_WORKSHEET = (
-    f"There is no {FEEDBACK} without the grading worksheet as --gradebook: a folder's number may "
-    "be a team's, and Moodle would give its feedback to the participant with that number."
+    f"There is no {FEEDBACK} without the grading worksheet as --gradebook, which shows whether a "
+    "folder's number is a participant's or a team's."
 )
 
 
 class Returns:
-    """Is shown each student's feedback in turn. Whoever has no certain address gets nothing."""
+    """Collects the settled students' feedback, under the names that their platform expects."""
 
     def __init__(self, submissions: Sequence[Submission], rows: Mapping[Person, str]) -> None:
         """`rows` says whose submission each person in the gradebook has."""
@@ -42,87 +42,96 @@ class Returns:
         systems = {one.system for one in rows} or {one.system for one in submissions}
         self._system = next((name for name in ("Canvas", "Moodle") if name in systems), "")
         self._has_book, self._submissions = bool(rows), {one.student: one for one in submissions}
+        self._has_teams = any(one.team for one in rows)
         self._files: dict[str, bytes] = {}  # compressed, as a whole class's are held at once
-        self._unsettled, self._left_out = list[str](), list[str]()
+        self._left_out: list[str] = []
 
     def add(self, grade: Grade, letter: Letter) -> None:
-        if grade.status == "missing" or not self._system:
+        if grade.status == "missing" or grade.is_unsettled or not self._system:
             return
-        letter = pending(letter, grade) if _is_open(grade) else letter
-        names = self._addresses(self._submissions[grade.student], letter.file)
-        self._files |= {name: zlib.compress(_content(letter, name)) for name in names}
-        if not names:
+        submission = self._submissions[grade.student]
+        if self._system == "Moodle":
+            name = self._moodle_name(submission)
+        elif self._people[grade.student] or not self._has_book:
+            name = _canvas_name(submission, letter.file)
+        else:
+            name = None
+        if name:
+            self._files[name] = zlib.compress(_content(letter, name))
+        else:
             self._left_out.append(grade.student)
-        elif _is_open(grade):
-            self._unsettled.append(grade.student)
 
     def close(self, notices: list[str]) -> dict[str, bytes]:
-        """The zip by its name, if anybody can get a file."""
+        """Return the zip under its name, or nothing if nobody can get a file."""
         if self._system == "Moodle" and not self._has_book:
             notices.append(NO_WORKSHEET)
-            return {}
-        named = {
-            f"Not in {FEEDBACK}, as {self._system} could not tell whose it is, so send their "
-            "page yourself": self._left_out,
-            f"Not settled, so {FEEDBACK} gives them a note and no mark": self._unsettled,
-        }
-        notices += [f"{what}: {listing(sorted(names))}." for what, names in named.items() if names]
+        elif self._left_out:
+            notices.append(
+                f"Not in {FEEDBACK}, as {self._system} could not tell whose it is, so send their "
+                f"page yourself: {listing(sorted(self._left_out))}."
+            )
         files = ((name, zlib.decompress(self._files[name])) for name in sorted(self._files))
         return {FEEDBACK: zipped(files)} if self._files else {}
 
     def steps(self, store: Store, grades: Sequence[Grade], has_scores: bool) -> list[str]:
-        """What to upload, where, and in which order."""
+        """List what to upload, where, and in which order."""
         if store.locked.keys() & {UPLOAD, FEEDBACK}:
             return ["Upload nothing yet: close the files that are open, and run this again."]
         steps = []
-        if count := sum(map(_is_open, grades)):
-            steps.append(f"Settle the open cases ({count}) if you can, and grade again.")
+        if count := sum(grade.is_unsettled for grade in grades):
+            steps.append(
+                f"Students who wait for a person: {count}. They are in review.csv, and are left "
+                f"out of {UPLOAD} and {FEEDBACK}. Settle them with `lecturekit mark` on this "
+                "folder, or with scores in overrides.csv, and grade again."
+            )
         if has_scores:
             steps.append(f"{WHERE[self._system, UPLOAD]}, and give it {UPLOAD}.")
         elif not self._has_book:
-            book = f", or give --gradebook to get an {UPLOAD}" * bool(self._system)
-            steps.append(f"Enter the scores from grades.csv{book}.")
+            book = f", or give --gradebook to get an {UPLOAD}" if self._system else ""
+            steps.append(f"Enter the scores from grades.csv whose status is `graded`{book}.")
         if self._files:
-            why = " Keep this order: after the zip, Moodle would skip the worksheet's grades."
-            why *= self._system == "Moodle" and has_scores
-            where = WHERE[self._system, FEEDBACK]
-            steps.append(f"{where}, and give it {FEEDBACK}.{why}")
+            steps.append(f"{WHERE[self._system, FEEDBACK]}, and give it {FEEDBACK}.")
+            if self._system == "Moodle" and has_scores:
+                steps[-1] += " Keep this order: after the zip, Moodle would skip the grades."
         else:
-            steps.append("Send each student their own page from feedback/.")
+            steps.append("Send each student who is `graded` their own page from feedback/.")
         return steps
 
-    def _addresses(self, submission: Submission, graded: str) -> list[str]:
+    def _moodle_name(self, submission: Submission) -> str | None:
+        """Name a file by its participant's id, or by its group's if the class works in teams."""
         people = self._people[submission.student]
-        if self._system == "Moodle":  # it reads the id after the first `_`, and ignores the name
-            names = {one.id: re.sub(r"[\W_]+", " ", one.name).strip()[:60] for one in people}
-            return [f"{name}_{n}_assignsubmission_file_/feedback.html" for n, name in names.items()]
-        if (
-            submission.system != "Canvas"
-            or submission.is_anonymous
-            or self._has_book > bool(people)
-        ):
-            return []
-        uploads = (entry for entry in submission.entries if entry.saved_as)
-        names_first = sorted(uploads, key=lambda entry: not graded.startswith(entry.name))
-        for ending in ENDINGS:
-            for name in (entry.parts[-1] for entry in names_first):
-                if name.lower().endswith(ending) and (match := CANVAS.fullmatch(name)):
-                    # Canvas takes the first two parts that are numbers for the ids.
-                    prefix = name[: match.start("file")]
-                    is_clear = re.findall(r"(?<![^_])\d+(?=_)", prefix) == [
-                        *match.group("id", "upload")
-                    ]
-                    prefix = prefix if is_clear else f"student{prefix[match.end('name') :]}"
-                    return [f"{prefix}feedback{ending}"]
-        return []
+        if people and submission.system == "Moodle" and submission.entries:
+            number = submission.id  # Moodle reads the same number that it wrote in the download
+        elif people and not self._has_teams:
+            number = people[0].id
+        else:
+            return None
+        name = re.sub(r"[\W_]+", " ", submission.name).strip()[:60]  # the id follows the first `_`
+        return f"{name}_{number}_assignsubmission_file_/feedback.html" if number else None
 
 
-def _is_open(grade: Grade) -> bool:
-    return grade.status in ("review", "unreadable") and not grade.is_excused
+def _canvas_name(submission: Submission, graded: str) -> str | None:
+    """Name a file by the ids of one of the student's uploads, if possible the `graded` one."""
+    if submission.system != "Canvas" or submission.is_anonymous:
+        return None
+    uploads = [entry for entry in submission.entries if entry.saved_as]
+    uploads.sort(key=lambda entry: not graded.startswith(entry.name))
+    for ending in ENDINGS:
+        for name in (entry.parts[-1] for entry in uploads):
+            if name.lower().endswith(ending) and (match := CANVAS.fullmatch(name)):
+                prefix = name[: match.start("file")]
+                # Canvas takes the first two parts that are numbers for the ids.
+                if re.findall(r"(?<![^_])\d+(?=_)", prefix) != [*match.group("id", "upload")]:
+                    prefix = f"student{prefix[match.end('name') :]}"
+                return f"{prefix}feedback{ending}"
+    return None
 
 
 def _content(letter: Letter, name: str) -> bytes:
-    """Canvas names the file as the student named theirs, so it must be of that kind."""
+    """Write the feedback as the kind of file that `name` ends in.
+
+    Canvas gives it the name of the student's own file, so the two must be of one kind.
+    """
     if name.endswith(".ipynb"):
         cells = [{"cell_type": "markdown", "metadata": {}, "source": s} for s in letter.markdown()]
         return json.dumps(

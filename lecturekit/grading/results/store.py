@@ -14,9 +14,24 @@ from lecturekit.errors import SheetError
 from lecturekit.grading.results.grades import Marks
 from lecturekit.sheets.files import write_whole
 from lecturekit.sheets.judging import Result
+from lecturekit.sheets.questions import check_format
 
 FORMAT = 1  # of run.json, of the files in results/, and of the tables' columns
 DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows
+
+
+@contextmanager
+def stored_json(path: Path, newest: int) -> Iterator[dict[str, Any]]:
+    """Read a JSON file whose format is at most `newest`.
+
+    A missing or mistyped field in the `with` block is reported as damage to this file.
+    """
+    try:
+        stored = json.loads(path.read_bytes())
+        check_format(stored["format"], path, newest)
+        yield stored
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise SheetError(f"{path} is damaged. Delete it, and grade that sheet again.") from None
 
 
 class Store:
@@ -26,13 +41,8 @@ class Store:
         self.locked: dict[str, str] = {}  # the files that could not be renewed, and why
         path = folder / "run.json"
         if path.exists():
-            try:
-                self._record = json.loads(path.read_bytes())
-                version, earlier = int(self._record["format"]), self._record["sheet"]
-            except (ValueError, KeyError, TypeError):
-                raise SheetError(f"{path} is damaged. Delete it to grade afresh.") from None
-            if version > FORMAT:
-                raise SheetError(f"{path} has format {version}. Upgrade lecturekit to read it.")
+            with stored_json(path, FORMAT) as self._record:
+                earlier = self._record["sheet"]
             if earlier != sheet:
                 raise SheetError(f"{folder} holds the grades of {earlier}. Choose another --out.")
 
@@ -44,7 +54,7 @@ class Store:
         self.write("run.json", json.dumps(self._record, indent=1) + "\n")
 
     def write(self, name: str, content: str | bytes) -> None:
-        """Leave a file alone if it would not change."""
+        """Write a file, unless it already has this content."""
         path, data = self.folder / name, content.encode() if isinstance(content, str) else content
         if not path.is_file() or path.read_bytes() != data:
             write_whole(path, data)
@@ -89,7 +99,7 @@ class Store:
 
     @contextmanager
     def _unless_locked(self, name: str) -> Iterator[None]:
-        """Windows lets nobody replace a file that is open in Excel. That stops no other file."""
+        """Note a file that cannot be replaced, as when it is open in Excel, and carry on."""
         self.locked.pop(name, None)
         try:
             yield
@@ -97,10 +107,10 @@ class Store:
             self.locked[name] = error.strerror or str(error)
 
     def marks(self, student: str, key: str) -> Marks | None:
-        """The student's marks, if they were made from the same things as `key`."""
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            stored = json.loads((self.folder / _results(student)).read_bytes())
-            if (stored["format"], stored["key"]) == (FORMAT, key):
+        """Return the student's marks, if they were made from the same things as `key`."""
+        path = self.folder / _results(student)
+        with suppress(OSError, SheetError), stored_json(path, FORMAT) as stored:
+            if stored["key"] == key:
                 results = [Result(**result) for result in stored["marks"]["results"]]
                 return Marks(**stored["marks"] | {"results": results})
         return None
@@ -124,7 +134,7 @@ class Store:
 
 
 def page_names(students: Collection[str]) -> dict[str, str]:
-    """A file for each student that any system accepts, also one that ignores case."""
+    """Name each student's page so that any file system accepts it, even if it ignores case."""
     stems = {name: re.sub(r'[<>:"/\\|?*\x00-\x1f]|^\.', "_", name)[:50] for name in students}
     taken, pages = set(), {}
     for name, stem in stems.items():

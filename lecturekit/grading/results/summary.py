@@ -43,10 +43,10 @@ class Summary:
 
 
 def tell_of_overrides(store: Store, summary: Summary, common: Rows) -> None:
-    """Before grades.csv is renewed, since a new total was set on the scores in it."""
+    """Add notices on the overrides. This needs the last run's grades.csv, so call it first."""
     last = {}
     with suppress(SheetError):  # the first run has none
-        lines = read_grades(store.folder / "grades.csv", [])
+        lines = read_grades(store.folder / "grades.csv")
         last = {student: line.scores for student, line in lines.items()}
     totals, notices = fixed_totals(summary.grades, store.recorded("totals") or {}, last)
     store.record(totals=totals)

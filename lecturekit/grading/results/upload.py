@@ -25,8 +25,9 @@ def fill(
     grades: Sequence[Grade],
     points: float,
 ) -> Filled:
-    """`rows` says whose score each person gets. Who waits for a mark by hand has none yet."""
-    earned = {g.student: g.score for g in grades if g.score is not None and not g.is_excused}
+    """Fill in the settled scores. `rows` gives each person's label in grades.csv."""
+    settled = (g for g in grades if not g.is_unsettled and not g.is_excused)
+    earned = {g.student: g.score for g in settled if g.score is not None}
     scores = book.scaled({one: earned[rows[one]] for one in rows if rows[one] in earned}, points)
     name, changes = f"gradebook{book.table.suffix}", book.changes(scores)
     notices = [
@@ -38,16 +39,12 @@ def fill(
         else f"{UPLOAD} holds no scores, so there is nothing to import.",
         *book.notes,
     ]
-    if waiting := sum(grade.waits for grade in grades):
-        notices.append(f"Held back from both until they are marked by hand: {waiting}.")
-    flagged = {grade.student for grade in grades if grade.status == "review"}
     excused = {grade.student for grade in grades if grade.is_excused}
     named = {
         f"Excused in overrides.csv, so not in {UPLOAD}": [
             one.name for one in rows if rows[one] in excused and not one.closed
         ],
         "Left as they are": [f"{one.name} ({one.closed})" for one in book.people if one.closed],
-        f"In {UPLOAD}, but still to review": [rows[one] for one in scores if rows[one] in flagged],
     }
     for what, names in named.items():
         if names:

@@ -52,7 +52,7 @@ class Entry:
 
 
 def list_entries(source: Path, leave_out: Collection[Path], stack: ExitStack) -> list[Entry]:
-    """Everything in `source`, which is a folder, a zip or one file. A zip stays open in `stack`."""
+    """List the files of a folder, a zip or one file. A zip stays open in `stack`."""
     if source.is_dir():
         return list(_folder_entries(source.resolve(), {path.resolve() for path in leave_out}))
     if not source.is_file():
@@ -66,7 +66,7 @@ def list_entries(source: Path, leave_out: Collection[Path], stack: ExitStack) ->
 
 
 def unzip(entry: Entry) -> list[Entry]:
-    """The contents of a student's own zip."""
+    """List the contents of a student's own zip."""
     inside = _zip_entries(_open_zip(io.BytesIO(entry.read())), *STUDENT_LIMITS)
     return [replace(e, parts=entry.parts + e.parts, time=entry.time + e.time) for e in inside]
 
@@ -148,6 +148,6 @@ def _refusal(mode: int, size: int) -> str:
 
 
 def _tidy(name: str) -> str:
-    """One spelling for accents, and no control characters or stray bytes."""
+    """Normalise a name's accents, and replace control characters and stray bytes."""
     name = name.encode(errors="backslashreplace").decode()
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", unicodedata.normalize("NFC", name))

@@ -27,7 +27,7 @@ class Choice:
 
 
 def choose(entries: list[Entry], exam: Exam) -> Choice:
-    """Of this sheet's files: a notebook before a script, a changed one first, then the latest."""
+    """Choose the file to grade: prefer a changed one, then a notebook, and then the latest."""
     concerns: list[str] = []
     entries = [*entries]
     found = list(_documents(entries, concerns, iter(range(MOST_FILES))))
@@ -37,7 +37,7 @@ def choose(entries: list[Entry], exam: Exam) -> Choice:
     blank = Document(exam.blank, texts={"": exam.text})
 
     def work(document: Document) -> tuple[str, ...]:
-        """Text tells two attempts apart only where the sheet asks for some."""
+        """Return what tells two attempts apart. Text counts only if the sheet asks for some."""
         words = " ".join(document.texts.values()).split() if exam.models else []
         return *_work(document), *words
 
@@ -74,7 +74,7 @@ def choose(entries: list[Entry], exam: Exam) -> Choice:
 def _documents(
     entries: list[Entry], concerns: list[str], room: Iterator[int], depth: int = 0
 ) -> Iterator[tuple[Entry, Document]]:
-    """The notebooks and scripts. What a zip holds is added to `entries`."""
+    """Yield the notebooks and scripts, and add each zip's contents to `entries`."""
     for entry in sorted(entries, key=lambda entry: not entry.name.lower().endswith(".ipynb")):
         name = entry.parts[-1].lower()
         is_work = name.endswith((".ipynb", ".py", ".zip")) or entry.escapes
@@ -99,7 +99,7 @@ def _documents(
 
 
 def _beside(chosen: Entry, entries: list[Entry]) -> dict[str, bytes]:
-    """The student's modules and data, by their path from the chosen file. The latest wins."""
+    """Return the student's latest modules and data, by their path from the chosen file."""
     files, (most, room) = dict[str, bytes](), BESIDE
     latest_first = sorted(entries, key=_age, reverse=True)
     for entry in sorted(latest_first, key=lambda entry: not entry.name.endswith(".py"))[:most]:
@@ -127,5 +127,5 @@ def _work(document: Document) -> tuple[str, ...]:
 
 
 def _age(entry: Entry) -> tuple[object, ...]:
-    """By time, and then by number: `sheet (2)` and `sheet-1` come after `sheet`."""
+    """Order by time, and then by number: `sheet (2)` and `sheet-1` come after `sheet`."""
     return entry.time, [int(number) for number in re.findall(r"\d{1,30}", entry.name)], entry.name

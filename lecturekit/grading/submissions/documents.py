@@ -1,16 +1,17 @@
-"""From a file's bytes to its code. Cell metadata, ids and kernel names do not matter."""
+"""Read a submitted file's cells. Cell metadata, ids and kernel names do not matter."""
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from bs4 import UnicodeDammit
+
 from lecturekit.sheets.choices import saved_choices, saved_text
 from lecturekit.sheets.questions import Question
 from lecturekit.sheets.versions import stamp_of
-from lecturekit.tables.files import decode
 
 LONGEST_CODE = 1_000_000  # characters
 NAMES_A_SHEET = re.compile(r"""^[^#\n]*\bSheet\(\s*(?:name\s*=\s*)?["']([^"'\n]+)["']""", re.M)
@@ -49,47 +50,59 @@ class Document:
     texts: dict[str, str] = field(default_factory=dict)  # the cells that do not run, by number
     shown: dict[str, int] = field(default_factory=dict)  # the cell whose saved check says "correct"
     python: tuple[int, ...] = ()  # the version that it was last run with
-    encoding: str = "utf-8"  # that was taken
-    exam: bool | None = None  # as its metadata says, unless that is lost
-    version: str = ""  # likewise
-    given: Any = None  # and the digests of the files that came with it
+    encoding: str = "utf-8"  # for any Unicode file; otherwise the encoding that was guessed
+    exam: bool | None = None  # from its metadata; None if that is lost
+    version: str = ""  # of the sheet, from its metadata
+    given: Any = None  # the digests of the files that came with it
     files: dict[str, bytes] = field(default_factory=dict)  # handed in beside it
-    seen: list[Cell] = field(default_factory=list, repr=False)  # no automatic mark rests on it
+    seen: list[Cell] = field(default_factory=list, repr=False)  # for people, not for marking
 
     @property
     def login(self) -> str | None:
-        """As typed into an exam, and empty if it is not. None if this is no exam."""
+        """The login typed into an exam: empty if there is none, and None if this is no exam."""
         found = LOGIN.findall("\n".join(self.cells.values()))
         is_exam = bool(found) if self.exam is None else self.exam
         return "".join(text.strip()[:100] for _, text in found[-1:]) if is_exam else None
 
+    @property
+    def shows_exam(self) -> bool | None:
+        """Whether it is an exam, by its metadata or its login line. None if it has neither."""
+        return True if self.login is not None else self.exam
+
     def draws(self, name: str) -> list[str]:
-        """What follows the question's name in each call of `sheet.numbers`."""
+        """Return what follows the question's name in each call of `sheet.numbers`."""
         call = rf"""^[^#\n]*\.numbers\(\s*["']{name}["'][\s,]*(?:draw\s*=\s*)?([^)\n]*?)\s*\)"""
         return re.findall(call, "\n".join(self.cells.values()), re.MULTILINE)
 
     def variant(self, question: Question) -> Question:
-        """The question with the numbers that this student was shown."""
+        """Return the question with the numbers that this student was shown."""
         draw = "".join(self.draws(question.name)[-1:]) if question.is_drawn else ""
         return question.variant(
             self.login, int(draw) if re.fullmatch(r"-?[0-9]{1,99}", draw) else 1
         )
 
     def names(self, wanted: Collection[str]) -> set[str]:
-        """Those of the `wanted` names that it seems to define."""
+        """Return those of the `wanted` names that it seems to define."""
         pattern = r"^[ \t]*(?:def +(\w+)|(\w+) *[:=,]|from \S+ import (.*))"
         found = re.findall(pattern, "\n".join(self.cells.values()), re.MULTILINE)
         return set(re.findall(r"\w+", " ".join(map("".join, found)))).intersection(wanted)
 
 
+def is_exam(shown: Iterable[bool | None]) -> bool:
+    """Tell whether a class sat an exam, by the majority of its documents' `shows_exam`."""
+    votes = [vote for vote in shown if vote is not None]
+    return any(votes) and 2 * sum(votes) >= len(votes)
+
+
 def read_document(name: str, data: bytes) -> Document:
-    """A notebook, or a script if `name` ends in .py."""
+    """Read a notebook, or a script if `name` ends in .py."""
     if not data.strip():
         raise Unreadable("is empty")
-    try:
-        text, encoding, _ = decode(data)
-    except ValueError:
-        raise Unreadable("is not text") from None
+    read = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    if read.contains_replacement_characters:
+        raise Unreadable("is not text")
+    text, taken = read.unicode_markup or "", read.original_encoding or ""
+    encoding = "utf-8" if taken.startswith("utf-") else taken
     if name.lower().endswith(".py") and not re.match(r'\W*"(cells|nbformat|metadata)"', text[:50]):
         return _document([*_script_cells(text)], {}, encoding)
     match _json(text):
@@ -100,7 +113,7 @@ def read_document(name: str, data: bytes) -> Document:
 
 
 def _script_cells(script: str) -> Iterator[dict[str, str]]:
-    """An export's cells, with the magics that the export has turned into comments.
+    """Split an exported script into cells, and restore the magics that it has as comments.
 
     Elsewhere such a comment is the student's own. It is kept as text, which does not run.
     """
@@ -149,7 +162,7 @@ def _document(cells: list[dict[str, Any]], notebook: dict[str, Any], encoding: s
 
 
 def read_cell(cell: dict[str, Any], number: int = 0) -> Cell:
-    """With its pasted pictures, and with the figures and the plain text of its saved outputs."""
+    """Read a cell with its pasted pictures, and its saved outputs' figures and plain text."""
     text, printed = _text(cell.get("source", cell.get("input"))), ""
     is_code, bundles = cell.get("cell_type", "code") == "code", dict[str, Any]()
     with suppress(AttributeError, TypeError, ValueError):

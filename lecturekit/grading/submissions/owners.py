@@ -28,7 +28,7 @@ class Submission:
 
 
 def collect(entries: list[Entry], sheet: str, notices: list[str]) -> list[Submission]:
-    """One submission for each student, in the order of their names."""
+    """Group the files into one submission for each student, in the order of their names."""
     files = [entry for entry in entries if entry.parts[-1]]
     depth = _shared_folders(files)
     origins = _origins(entries, depth, sheet, notices)
@@ -70,7 +70,7 @@ def collect(entries: list[Entry], sheet: str, notices: list[str]) -> list[Submis
 def _origins(
     entries: list[Entry], depth: int, sheet: str, notices: list[str]
 ) -> dict[Entry, Origin]:
-    """The entries that a platform has named. Only Canvas's names can come about by chance."""
+    """Find the entries that a platform named. Only Canvas's names can come about by chance."""
     titles = platforms.blackboard_titles(entries)
 
     def unmistakable(part: str) -> Origin | None:
@@ -91,7 +91,7 @@ def _origins(
 
 
 def _is_canvas(tops: Collection[str], sheet: str, notices: list[str]) -> bool:
-    """Whether most names have Canvas's form, and nothing in them speaks against it."""
+    """Tell whether most names have Canvas's form, and nothing in them speaks against it."""
     fitting = {top: origin for top in sorted(tops) if (origin := platforms.canvas(top, sheet))}
     if not fitting:
         return False
@@ -119,12 +119,12 @@ def _is_canvas(tops: Collection[str], sheet: str, notices: list[str]) -> bool:
 
 
 def _name_in(text: str, sheet: str) -> str:
-    """What is left of a file's name without the words that anybody might use."""
+    """Return a file's name without the words that anybody might use."""
     return re.sub(NOT_A_NAME, "", text.lower().replace(sheet.lower(), ""))
 
 
 def _shared_folders(files: list[Entry]) -> int:
-    """How many folders deep all the files have the same path."""
+    """Count the leading folders that all the files' paths share."""
     depth = 0
     while files and all(
         len(file.parts) > depth + 1 and file.parts[depth] == files[0].parts[depth] for file in files
@@ -134,7 +134,7 @@ def _shared_folders(files: list[Entry]) -> int:
 
 
 def _wrappers(files: list[Entry], shared: int, sheet: str) -> int:
-    """A lone folder is wrapped around a class, or is one student's. A class has several names."""
+    """Return `shared` if those folders hold a class with several names, or 0 for one student."""
     work = [file for file in files if file.name.lower().endswith((".ipynb", ".zip"))] or files
     tops = {ENDINGS.sub("", file.parts[shared]).lower() for file in work}
     course = {"exercises", "notebooks", "practice", "docs"}

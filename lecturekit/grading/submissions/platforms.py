@@ -46,7 +46,7 @@ class Origin:
 
 
 def canvas(text: str, sheet: str) -> Origin | None:
-    """`ada_2026_12_18.ipynb` only looks like Canvas's, as does `ada_2024_10_fooling.ipynb`."""
+    """Read Canvas's name for a file. Dates, as in `ada_2026_12_18.ipynb`, are not ids."""
     if not (match := CANVAS.fullmatch(text)):
         return None
     number, file = match["id"] or match["anonymous"], match["file"] or ""
@@ -60,7 +60,7 @@ def canvas(text: str, sheet: str) -> Origin | None:
 
 
 def moodle(text: str) -> Origin | None:
-    """The name and the id are a participant's or a team's, and only the worksheet tells which."""
+    """Read Moodle's name for a folder. Only the worksheet tells a participant from a team."""
     match = MOODLE.fullmatch(text)
     return match and Origin("Moodle", match["name"], match["id"] or "", match["file"] or "")
 
@@ -74,7 +74,7 @@ def blackboard(text: str, titles: Collection[str]) -> Origin | None:
 
 
 def blackboard_titles(entries: Iterable[Entry]) -> set[str]:
-    """What stands before the logins. Both may hold `_`, so the receipts are asked first."""
+    """Find the titles that precede the logins. Both may hold `_`, so try the receipts first."""
     starts, titles = set(), set()
     for entry in entries:
         for match in filter(None, map(BLACKBOARD.fullmatch, entry.parts)):
@@ -96,7 +96,7 @@ def brightspace(text: str) -> Origin | None:
 
 
 def _moment(text: str) -> tuple[int, ...]:
-    """Brightspace's date, or nothing if its language or the order of day and month is unknown.
+    """Read Brightspace's date, unless its language or the order of day and month is unknown.
 
     >>> _moment("oct 5, 2026 914 pm"), _moment("2026-10-05 0914"), _moment("5-10-2026 0914")
     ((2026, 10, 5, 21, 14), (2026, 10, 5, 9, 14), ())

@@ -23,20 +23,27 @@ SEAL = re.compile(rb"(.*)<!-- lecturekit term, format 1: (\w+) (\w+) -->\n", re.
 
 
 def total_up(
-    paths: Sequence[Path], out: Path, weights: str | None, drop: int, same: Sequence[Sequence[str]]
+    paths: Sequence[Path],
+    out: Path,
+    weights: str | None,
+    drop: int,
+    same: Sequence[Sequence[str]],
+    droppable: Sequence[Path] | None = None,
 ) -> list[str]:
-    """Returns what to tell the instructor."""
+    """Write the term's table and page, and return what to tell the instructor."""
     if out.suffix.lower() != ".csv" or out.is_dir():
         raise SheetError(f"--out must name a .csv file, not {out}. The page goes beside it.")
     if out.resolve().parent in map(Path.resolve, paths):
         raise SheetError(f"--out must lie outside the grading folders, and {out} does not.")
     notices: list[str] = []
-    folders = [read_folder(path, title, notices) for path, title in _titles(paths).items()]
-    factors = _weights(weights, folders)
+    titles = _titles(paths)
+    folders = [read_folder(path, title, notices) for path, title in titles.items()]
+    factors = _weights(weights, folders, notices)
     if not 0 <= drop < (weighed := sum(map(bool, factors))):
         raise SheetError(f"--drop must be from 0 to {weighed - 1}, so that one sheet counts.")
+    may_go = _droppable(droppable, dict(zip(paths, folders, strict=True)), notices) if drop else []
     students = find_students(folders, same, notices)
-    rows = [totals.total(student, folders, factors, drop) for student in students]
+    rows = [totals.total(student, folders, factors, drop, may_go) for student in students]
     notices += _remarks(folders, rows)
     aims = [one for folder in folders for one in totals.objectives(folder, students)]
     behind = [row for row in rows if row.trouble]
@@ -62,7 +69,7 @@ def total_up(
 
 
 def _titles(paths: Sequence[Path]) -> dict[Path, str]:
-    """Each folder's name, with as much of its path as tells it from the others."""
+    """Return each folder's name, with as much of its path as tells it from the others."""
     places = [path.resolve() for path in paths]
     if twice := [path for path in paths if places.count(path.resolve()) > 1]:
         raise SheetError(f"{twice[0]} is given twice. To count it double, use --weights.")
@@ -73,9 +80,36 @@ def _titles(paths: Sequence[Path]) -> dict[Path, str]:
     return dict(zip(paths, titles, strict=True))
 
 
-def _weights(text: str | None, folders: Sequence[Folder]) -> list[float]:
+def _droppable(
+    named: Sequence[Path] | None, folders: dict[Path, Folder], notices: list[str]
+) -> list[str]:
+    """Return the titles of the folders that --drop may leave out: by default, all but exams."""
+    if named:
+        titles = {path.resolve(): folder.title for path, folder in folders.items()}
+        if strange := [path for path in named if path.resolve() not in titles]:
+            raise SheetError(f"--droppable: {strange[0]} is not one of the term's folders.")
+        return [titles[path.resolve()] for path in named]
+    if unknown := [folder.title for folder in folders.values() if folder.is_exam is None]:
+        raise SheetError(
+            f"An exam is never dropped, and these folders do not record whether they hold one: "
+            f"{listing(unknown)}. Grade them again, or name with --droppable the folders that "
+            "--drop may leave out."
+        )
+    if exams := [folder.title for folder in folders.values() if folder.is_exam]:
+        notices.append(f"Exams, which are never dropped: {listing(exams)}.")
+    return [folder.title for folder in folders.values() if not folder.is_exam]
+
+
+def _weights(text: str | None, folders: Sequence[Folder], notices: list[str]) -> list[float]:
+    """Read --weights. By default a sheet weighs its gradebook column's maximum, or its points."""
     if text is None:
-        return [folder.most for folder in folders]
+        unlisted = [folder.title for folder in folders if not folder.maximum]
+        if 0 < len(unlisted) < len(folders):
+            notices.append(
+                f"No gradebook gives a maximum for these, so they weigh their own points: "
+                f"{listing(unlisted)}."
+            )
+        return [folder.maximum or folder.most for folder in folders]
     parts = [as_number(part.strip().removesuffix("%")) for part in text.split(",")]
     if len(parts) != len(folders) or None in parts or not any(parts):
         raise SheetError(
@@ -119,7 +153,10 @@ def _row(row: Total) -> list[str | float | None]:
 
 
 def _write(out: Path, table: bytes, page: bytes) -> None:
-    """The page ends with a digest of both files, by which an edit or a stranger's file is known."""
+    """Write both files, unless one is somebody else's or was edited.
+
+    The page ends with a digest of each file, by which the next run recognises them.
+    """
     beside = out.with_suffix(".html")
     seal = SEAL.fullmatch(beside.read_bytes()) if beside.is_file() else None
     ours = {digest(table), seal[2].decode() if seal else ""}

@@ -1,12 +1,12 @@
-"""Whose work on one sheet is whose on another. Where that would be a guess, the rows stay apart."""
+"""Join each student's rows across the sheets. Rows are never joined on a guess."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
 from lecturekit.errors import SheetError
-from lecturekit.grading.classlists.matching import spellings
+from lecturekit.grading.classlists.matching import index_by, resembles, spellings
+from lecturekit.grading.classlists.roster import Person
 from lecturekit.grading.classlists.spreadsheets import key
 from lecturekit.grading.results.grades import listing
 from lecturekit.grading.term.folders import MISSING, Folder, Work
@@ -16,6 +16,8 @@ LASTING = ("--same", "Canvas")  # kinds of which nobody has two
 SHOWN = ("email", "login", "Canvas")
 KINDS = (*LASTING, *SHOWN)
 SAME = "Grade with a class list that has emails or logins, or join their rows with --same."
+ONE_LIST = "Grade one of the sheets again with a --gradebook or a --roster."
+ALONE = "Join each to its student with --same, or name it alone in a --same if it is nobody else's."
 
 
 @dataclass(eq=False)
@@ -36,11 +38,19 @@ class Student:
         known = (value for shown in SHOWN for kind, value in sorted(self.ids) if kind == shown)
         return next(known, next(iter(self.work.values())).label)
 
+    @property
+    def may_be_two(self) -> bool:
+        """Whether only a name joins their rows, and no class list shows that it is unique."""
+        return self.is_by_name and not any(work.person for work in self.work.values())
+
+    def has_work(self, title: str) -> bool:
+        return title in self.work and self.work[title].state != MISSING
+
     def values(self, kind: str) -> set[str]:
         return {value for own, value in self.ids if own == kind}
 
     def is_not(self, other: "Student", kinds: Iterable[str]) -> bool:
-        """Both are on one sheet, or they differ in one of these `kinds` of id."""
+        """Tell whether both are on one sheet, or differ in one of these `kinds` of id."""
         pairs = ((self.values(kind), other.values(kind)) for kind in kinds)
         differs = any(own and theirs and not own & theirs for own, theirs in pairs)
         return differs or not self.work.keys().isdisjoint(other.work)
@@ -49,7 +59,7 @@ class Student:
 def find_students(
     folders: Sequence[Folder], same: Sequence[Sequence[str]], notices: list[str]
 ) -> list[Student]:
-    """By what you say, by ids that last, by the files' names, and last by a name that is unique."""
+    """Join the rows by --same, then by ids, then by files' names, and last by unique names."""
     students = [Student({one.title: one}, {*_ids(one)}) for f in folders for one in f.work]
     for count, labels in enumerate(same):
         students = _declared(students, labels, count)
@@ -65,15 +75,16 @@ def find_students(
     _tell(namesakes, "Namesakes who cannot be told apart, and have no total", SAME, notices)
     for one in students:
         one.work = {f.title: one.work[f.title] for f in folders if f.title in one.work}
-    if len(folders) > 1:
-        _strays([one for one in students if not one.unknown], folders, notices)
-    if count := sum(one.is_by_name for one in students):
+    _strays([one for one in students if not one.unknown], folders, notices)
+    doubtful = [one for one in students if one.may_be_two]
+    _tell(doubtful, "Joined by a name that two could share, so with no total", ONE_LIST, notices)
+    if count := sum(one.is_by_name for one in students) - len(doubtful):
         notices.append(f"Matched by their name alone, which nobody else has: {count}.")
     return sorted(students, key=lambda one: (one.name.casefold(), one.id))
 
 
 def _ids(work: Work) -> Iterator[Clue]:
-    """Moodle's own number is none: it belongs to one assignment."""
+    """Yield the ids that last all term. Moodle's own number belongs to one assignment only."""
     owner, person = work.owner, work.person
     if person and person.system == "Canvas":
         yield "Canvas", person.id
@@ -101,7 +112,7 @@ def _is_named(work: Work) -> bool:
 
 
 def _labels(student: Student) -> Iterator[Clue]:
-    """A file's name, which may be a login. Moodle's are new each week."""
+    """Yield the files' names and the logins, since a file may be named after a login."""
     for work in filter(_is_named, student.work.values()):
         is_own = work.line.status != MISSING or not work.person
         if work.owner.system != "Moodle" and is_own and len(work.owner.people) < 2:
@@ -115,13 +126,13 @@ def _names(student: Student) -> Iterator[Clue]:
 
 
 def _spellings(student: Student) -> Iterator[Clue]:
-    """`Jane Doe` on Moodle is `doejane` on Canvas."""
+    """Yield each spelling of the name, since `Jane Doe` on Moodle is `doejane` on Canvas."""
     named = filter(_is_named, student.work.values())
     return (("name", text) for work in named for text in spellings(work.name))
 
 
 def _by_name(students: list[Student]) -> list[Student]:
-    """A name that two people are known to have tells nothing, however it is spelt."""
+    """Join students by name, unless two people are known to have that name in any spelling."""
     taken = set()
     for group in _groups(students, _names):
         if any(one.is_not(other, KINDS) for one, other in combinations(group, 2)):
@@ -136,11 +147,11 @@ def _by_name(students: list[Student]) -> list[Student]:
 def _groups(
     students: Iterable[Student], clues: Callable[[Student], Iterable[Clue]]
 ) -> list[list[Student]]:
-    found = defaultdict(list)
-    for student in students:
-        for clue in {*clues(student)}:
-            found[clue].append(student)
-    return [found[clue] for clue in sorted(found) if clue[1] and len(found[clue]) > 1]
+    """Return the groups of students who share a clue, each in the order of `students`."""
+    order = {student: at for at, student in enumerate(students)}
+    found = index_by(order, clues)
+    shared = (clue for clue in sorted(found) if clue[1] and len(found[clue]) > 1)
+    return [sorted(found[clue], key=order.__getitem__) for clue in shared]
 
 
 def _merged(
@@ -149,7 +160,7 @@ def _merged(
     kinds: Sequence[str],
     by_name: bool = False,
 ) -> list[Student]:
-    """A clue counts if no sheet has it twice, and none of the `kinds` of id speaks against it."""
+    """Join students who share a clue, unless they are on one sheet or their ids differ."""
     into: dict[Student, Student] = {}
 
     def now(student: Student) -> Student:
@@ -199,24 +210,43 @@ def _declared(students: list[Student], labels: Sequence[str], count: int) -> lis
 
 
 def _strays(students: Sequence[Student], folders: Sequence[Folder], notices: list[str]) -> None:
-    """Work that is on one sheet only, and on no class list, may be somebody else's in truth."""
-    strays = defaultdict(list)
-    for student in students:
-        work, *more = student.work.values()
-        if not more and work.state != MISSING and not (work.person and _is_named(work)):
-            strays[work.title].append(student)
+    """Withhold the totals that depend on work whose owner is unclear.
+
+    Such work is on one sheet only and on no class list, so it may be that of a missing student.
+    """
+    strays = index_by(filter(_is_stray, students), lambda one: one.work)
+    titles = {folder.title for folder in folders}
     for folder in folders:
-        own = strays[folder.title]
+        own = sorted(strays[folder.title], key=lambda one: one.work[folder.title].label)
         are_teams = 2 * sum("Moodle" in _systems(one) for one in own) > len(folder.work)
-        if are_teams or not all(map(_is_named, folder.work)):
+        if len(folders) > 1 and (are_teams or not all(map(_is_named, folder.work))):
             notices.append(
                 f"{folder.title} has anonymous work or teams, so whoever it does not name has no "
                 "total. Grade it again with names shown, and with its --gradebook."
             )
             for student in students:
-                student.unknown |= {f.title for f in folders} if student in own else {folder.title}
-        else:
-            _tell(own, f"Only in {folder.title}, and on no class list", SAME, notices)
+                student.unknown |= titles if student in own else {folder.title}
+            continue
+        has_list = any(work.person for work in folder.work)
+        absent = [one for one in students if not one.has_work(folder.title)]
+        unclear = []
+        for stray in (one for one in own if not one.ids):  # an id or a --same shows whose it is
+            owners = [one for one in absent if has_list or resembles(stray.name, Person(one.name))]
+            for one in owners:
+                one.unknown.add(folder.title)
+            if owners:
+                stray.unknown |= titles
+                unclear.append(stray)
+        what = f"Only in {folder.title}, and may be the work of a student who is `unknown` there"
+        _tell(unclear, what, ALONE, notices)
+        if len(folders) > 1:
+            others = [one for one in own if one not in unclear and not one.values("--same")]
+            _tell(others, f"Only in {folder.title}, and on no class list", SAME, notices)
+
+
+def _is_stray(student: Student) -> bool:
+    work, *more = student.work.values()
+    return not more and work.state != MISSING and not (work.person and _is_named(work))
 
 
 def _tell(students: Sequence[Student], what: str, advice: str, notices: list[str]) -> None:

@@ -1,7 +1,7 @@
 """Each student's total, who is falling behind, and how far the class has got on each objective."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import mean
@@ -42,8 +42,9 @@ class Total:
 
     @property
     def is_final(self) -> bool:
-        """An open case on a sheet with no weight cannot change it."""
-        return not any(c.state in (UNSETTLED, UNKNOWN) and c.weight for c in self.cells)
+        """Whether nothing is left to settle. A sheet with no weight cannot change the total."""
+        is_open = any(c.state in (UNSETTLED, UNKNOWN) and c.weight for c in self.cells)
+        return not is_open and not self.student.may_be_two
 
     @property
     def percent(self) -> float | None:
@@ -53,7 +54,7 @@ class Total:
         return sum(cell.state in states for cell in self.cells)
 
     def weakest(self, objectives: Sequence["Objective"]) -> list["Objective"]:
-        """Of equally weak ones, the latest."""
+        """Return the student's two weakest objectives. Of equally weak ones, take the latest."""
         own = [one for one in reversed(objectives) if self.student in one.below]
         return sorted(own, key=lambda one: one.shares[self.student])[:2]
 
@@ -95,28 +96,39 @@ class Objective:
 
 
 def total(
-    student: Student, folders: Sequence[Folder], weights: Sequence[float], drop: int
+    student: Student,
+    folders: Sequence[Folder],
+    weights: Sequence[float],
+    drop: int,
+    droppable: Collection[str],
 ) -> Total:
-    """Missing work counts as 0. Excused and unsettled work does not count, and is not dropped."""
+    """Add up a student's sheets, without the `drop` lowest of those whose titles are `droppable`.
+
+    Missing work counts as 0. Excused and unsettled work does not count, and is not dropped.
+    """
     cells = []
     for folder, weight in zip(folders, weights, strict=True):
+        cell = Cell(folder, weight, MISSING)
         if work := student.work.get(folder.title):
-            score = work.line.score if work.state == GRADED else None
-            cells.append(Cell(folder, weight, work.state, score, bool(work.owner.late)))
-        else:
-            cells.append(
-                Cell(folder, weight, UNKNOWN if folder.title in student.unknown else MISSING)
-            )
+            score = work.score if work.state == GRADED else None
+            cell = Cell(folder, weight, work.state, score, bool(work.owner.late))
+        if cell.state == MISSING and folder.title in student.unknown:
+            cell.state = UNKNOWN
+        cells.append(cell)
     counted = [cell for cell in cells if cell.is_settled and cell.weight]
-    counted.sort(key=lambda cell: (round(cell.share, 9), -cell.weight))
-    for cell in counted[:-1][:drop]:
+    lowest = [cell for cell in counted if cell.folder.title in droppable]
+    lowest.sort(key=lambda cell: (round(cell.share, 9), -cell.weight))
+    for cell in lowest[: min(drop, len(counted) - 1)]:  # one sheet always stays
         cell.is_dropped = True
     kept = [cell for cell in counted if not cell.is_dropped]
     return Total(student, cells, sum(c.share * c.weight for c in kept), sum(c.weight for c in kept))
 
 
 def objectives(folder: Folder, students: Sequence[Student]) -> Iterator[Objective]:
-    """A question with no objective stands for itself. One that `*` has scored shows nothing."""
+    """Yield the sheet's objectives, with each student's share of their points.
+
+    A question with no objective stands for itself. One that a `*` row has scored is left out.
+    """
     groups = defaultdict[str, dict[str, float]](dict)
     for name, topic in folder.questions.items():
         if not topic.is_set_for_all:
