@@ -77,7 +77,7 @@ def reprice(points, folder="out", by="amy"):
 
 
 def test_a_student_has_no_total_until_every_answer_is_marked():
-    assert scores() == scores("gradebook.csv") == {"Cat": 4, "Dan": 2}
+    assert scores() == scores("gradebook.csv") == {"Cat": 4}
     mark("ann", items=[SMALL, VARIANCE])
     mark("bob", items=[SMALL], done=False)
     grades = regrade()
@@ -86,7 +86,7 @@ def test_a_student_has_no_total_until_every_answer_is_marked():
         ("review", ""),
         ("graded", "4"),
     ]
-    assert scores() == scores("gradebook.csv") == {"Ann": 7, "Cat": 4, "Dan": 2}
+    assert scores() == scores("gradebook.csv") == {"Ann": 7, "Cat": 4}
 
 
 def test_an_items_points_change_for_everyone_and_deductions_count_down():
@@ -143,7 +143,7 @@ def test_copies_merge_and_a_conflict_waits_for_a_person(capsys):
     for new in 3, 0:
         assert main(["mark", "out", "--merge", "other"]) == 0
         assert re.search(f"other: {new}. Conflicts.*: 1", capsys.readouterr().out)
-    assert regrade()["ann"] == ("review", "") and scores() == {"Bob": 5, "Cat": 6, "Dan": 2}
+    assert regrade()["ann"] == ("review", "") and scores() == {"Bob": 5, "Cat": 6}
     versions = {(one["by"], one["score"]) for one in look("ann")[2]["versions"]}
     assert versions == {("amy", 2), ("ben", 1)}
     mark("ann", items=[VARIANCE])
