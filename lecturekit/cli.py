@@ -9,8 +9,9 @@ from typing import TextIO
 
 from lecturekit.errors import SheetError
 
-# What a terminal obeys: control codes but for tabs and line ends, and changes of direction.
+# Characters that a terminal would obey: control codes (except tab and newline) and bidi marks.
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+EXAM_HELP = "as an exam: with no answers or hints, and checks that judge only an answer's form"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -51,7 +52,7 @@ def _parser() -> argparse.ArgumentParser:
     add = command(_build)
     add("sources", nargs="*", type=Path, metavar="SOLUTION", help="default: solutions/")
     add("--out", type=Path, metavar="DIR", help="default: exercises/ beside solutions/")
-    add("--exam", action="store_true", help="hand out no answers: checks judge only the form")
+    add("--exam", action="store_true", help=EXAM_HELP)
     add("--worked", action="store_true", default=None, help="let students ask for worked answers")
 
     add = command(_check)
@@ -60,7 +61,7 @@ def _parser() -> argparse.ArgumentParser:
     add = command(_release)
     add("folder", type=Path, metavar="DIR", help="give it again each week")
     add("sheets", nargs="+", metavar="SHEET", help="02 is that lecture and sheet; a path is one")
-    add("--exam", action="store_true", help="hand out no answers: checks judge only the form")
+    add("--exam", action="store_true", help=EXAM_HELP)
     add("--worked", action="store_true", help="let students ask for worked answers")
 
     add = command(_update)
@@ -146,12 +147,17 @@ def _build(args: argparse.Namespace) -> None:
 
 def _check(args: argparse.Namespace) -> int:
     """Run your sheet from top to bottom and check every answer. Exits with 0 if all pass."""
-    from lecturekit.course import course_root
+    from lecturekit.finding import exercises_for
     from lecturekit.grading.overview import check_folder
-    from lecturekit.grading.selfcheck import check
+    from lecturekit.grading.selfcheck import check, read_sheet
 
-    run = check_folder if args.notebook.is_dir() else check
-    return 0 if run(args.notebook, _say, course_root() / "exercises") else 1
+    path = args.notebook
+    if path.is_dir():
+        passed = check_folder(path, _say, exercises_for(path, None))
+    else:
+        sheet = next(iter(read_sheet(path).sheets), None)
+        passed = check(path, _say, exercises_for(path.parent, sheet))
+    return 0 if passed else 1
 
 
 def _release(args: argparse.Namespace) -> None:
@@ -211,12 +217,14 @@ def _gradescope(args: argparse.Namespace) -> None:
     from lecturekit.course import solution_path
     from lecturekit.grading.gradescope import build_autograder
 
-    points = build_autograder(solution_path(args.sheet), args.out, args.exam)
+    solution = solution_path(args.sheet)
+    _say(f"Solution: {solution}")
+    points = build_autograder(solution, args.out, args.exam)
     _say(f"Built {args.out}. Set the assignment's autograder points to {points:g}.")
 
 
 def _say(text: str, stream: TextIO | None = None) -> None:
-    """Print anybody's text as text, also where the terminal's encoding lacks one of its signs."""
+    """Print text with its control codes escaped, and `?` for what the terminal cannot show."""
     stream = stream or sys.stdout
     text = CONTROLS.sub(lambda code: ascii(code[0])[1:-1], text)
     encoding = stream.encoding or "utf-8"

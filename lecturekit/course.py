@@ -1,11 +1,10 @@
-"""Find the course's notebooks, copy them out of the package, and open them."""
+"""Copy the course's notebooks out of the package, and open them."""
 
 import os
 import re
 import subprocess
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import quote
@@ -13,62 +12,47 @@ from urllib.parse import quote
 from nbformat import NotebookNode
 
 from lecturekit.errors import SheetError
+from lecturekit.finding import RECORD, find
 from lecturekit.sheets import notebooks
-from lecturekit.sheets.files import PACKAGE, course_root, write_whole
+from lecturekit.sheets.files import PACKAGE, course_root, with_parents, write_whole
+from lecturekit.sheets.links import linked_files
 from lecturekit.sheets.notebooks import read_blank
 from lecturekit.sheets.questions import practice_path
 from lecturekit.sheets.versions import stamp_of
 
 FIRST_PAGE = "notebooks/00_start_here.ipynb"
-RECORD = ".release.json"  # in a hand-out: the digest of each file that was released
 DEFAULT_COPY = Path("lecturekit-course")
 TEACHING_NOTE = "<details><summary>Teaching note"  # how a lecture's speaker notes begin
 ONLY_SHOWS = re.compile(r"[\w.]*(_explorer|show_source)\([^()]*\)")
 
 
 def solution_path(sheet: str) -> Path:
-    """The solution notebook that `sheet` names, by its path or its stem."""
-    return _find(sheet, "solutions")
-
-
-def find_all(name: str) -> list[tuple[str, Path]]:
-    """The lecture and the solution that `name` stands for, each with its kind of folder."""
-    if (path := Path(name)).is_file():
-        notebook = notebooks.read(path)
-        if sheet := stamp_of(notebook).get("sheet"):  # somebody may have typed into it
-            return [("solutions", _find(sheet, "solutions"))]
-        return [("solutions" if is_sheet(notebook) else "notebooks", path.resolve())]
-    found = []
-    for folder in "notebooks", "solutions":
-        with suppress(SheetError):
-            found.append((folder, _find(name, folder)))
-    return found or [("solutions", _find(name, "solutions"))]  # which says what there is
-
-
-def is_sheet(notebook: NotebookNode) -> bool:
-    return any("Sheet(" in cell.source for cell in notebook.cells)
+    """Return the solution notebook that `sheet` names, by its path, stem or number."""
+    return find(sheet, "solutions")
 
 
 def shows_code(cell: NotebookNode) -> bool:
-    """Whether a room should see a code cell: not the set-up, nor a call for a widget or source."""
+    """Return whether to project a cell's code: not the set-up, a widget or `show_source`."""
     is_skipped = cell.metadata.get("slideshow", {}).get("slide_type") == "skip"
     return not (is_skipped or ONLY_SHOWS.fullmatch(cell.source.strip()))
 
 
 def sheet_files(folder: Path, sheet: str) -> dict[Path, bytes]:
-    """A sheet as it was built, with what goes beside it. Its notebook in `folder` is not read."""
+    """Return a sheet as it was built, with its files. Its notebook in `folder` is not read."""
     blank, practice = read_blank(folder, sheet), practice_path(Path(), sheet)
     if not blank or stamp_of(blank)["sheet"] != sheet:
         return {}
-    files = {practice: (folder / practice).read_bytes()}
+    files, sources = {practice: (folder / practice).read_bytes()}, folder.parent / "solutions"
+    linked = linked_files(blank, folder) | linked_files(blank, sources)
+    files |= {Path(name): content for name, content in linked.items()}
     for name in stamp_of(blank)["files"]:
-        original = folder.parent / "solutions" / name
+        original = sources / name
         files[Path(name)] = (original if original.is_file() else folder / name).read_bytes()
     return files | {Path(f"{sheet}.ipynb"): notebooks.as_text(blank).encode()}
 
 
 def blank_sheets() -> dict[Path, bytes]:
-    """What exercises/ holds before anyone has worked in it."""
+    """Return what exercises/ holds before anyone has worked in it."""
     folder, files = course_root() / "exercises", dict[Path, bytes]()
     for practice in sorted(practice_path(folder, "").parent.glob("*.json")):
         files |= sheet_files(folder, practice.stem)
@@ -97,7 +81,7 @@ def copy_course(target: Path, solutions: bool = False) -> tuple[list[Path], list
 def open_lab(folder: Path | None, options: Sequence[str]) -> int:
     """Run JupyterLab on the course in `folder`, or else on the nearest copy of it."""
     if folder is None:
-        writable = [Path(), PACKAGE.parent]  # never the copy inside an installed package
+        writable = [*with_parents(Path()), PACKAGE.parent]  # not the course inside a wheel
         folder = next((place for place in writable if _first_page(place)), DEFAULT_COPY)
         if not _first_page(folder):
             copy_course(folder)
@@ -112,36 +96,21 @@ def open_lab(folder: Path | None, options: Sequence[str]) -> int:
 
 def present(lecture: str, options: Sequence[str]) -> int:
     """Serve the lectures through Voilà, starting at this one."""
-    notebook = _find(lecture, "notebooks")
+    notebook = find(lecture, "notebooks")
     if not find_spec("voila"):
         raise SheetError("Presenting needs Voilà. Install it with: pip install voila")
+    print(f"Presenting {notebook}", flush=True)
     return _serve("lecturekit.presenting", [str(notebook), *options])
 
 
 def _first_page(folder: Path) -> str:
-    """A hand-out opens at its newest notebook."""
+    """Return the page at which to open a copy or a hand-out, or nothing for any other folder."""
     if (folder / FIRST_PAGE).exists():
         return FIRST_PAGE
     books = [*folder.glob("exercises/*.ipynb"), *folder.glob("notebooks/*.ipynb")]
     if not books or not (folder / RECORD).exists():
         return ""
     return quote(max(books, key=lambda path: (path.name, path)).relative_to(folder).as_posix())
-
-
-def _find(name: str, folder: str) -> Path:
-    """A notebook by path, or by stem or number: in ./`folder` first, and then in the course."""
-    if Path(name).is_file():
-        return Path(name).resolve()
-    known = [
-        *sorted(Path(folder).glob("*.ipynb")),
-        *sorted((course_root() / folder).glob("*.ipynb")),
-    ]
-    for path in [*known, Path(f"{name}.ipynb")]:
-        number = path.stem.partition("_")[0]
-        if name in (path.stem, path.name, number, number.removeprefix("0")) and path.is_file():
-            return path.resolve()
-    stems = ", ".join(sorted({path.stem for path in known}))
-    raise SheetError(f"There is no notebook {name!r}. Give a path, or one of: {stems}.")
 
 
 def _serve(module: str, options: Sequence[str]) -> int:

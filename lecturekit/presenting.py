@@ -1,6 +1,6 @@
 """Voilà for the lecture hall: `python -m lecturekit.presenting LECTURE [OPTION...]`.
 
-It serves the lectures beside that one, the manual and the blank sheets, and no other file's text.
+It serves only the lectures beside that one, the manual, the blank sheets and their pictures.
 """
 
 import os
@@ -16,9 +16,12 @@ from tornado.web import RedirectHandler
 from voila.app import Voila
 from voila.tornado.handler import TornadoVoilaHandler
 
-from lecturekit.course import TEACHING_NOTE, is_sheet, shows_code
+from lecturekit.course import TEACHING_NOTE, shows_code
 from lecturekit.errors import SheetError
+from lecturekit.finding import is_sheet
+from lecturekit.lecture_files import named_files
 from lecturekit.sheets import notebooks
+from lecturekit.sheets.links import Links, may_hand_out
 from lecturekit.sheets.notebooks import read_blank
 from lecturekit.sheets.versions import stamp_of
 
@@ -28,8 +31,8 @@ OPTIONS = [
     "--VoilaExporter.exclude_input_prompt=True",
     "--VoilaExporter.exclude_output_prompt=True",
     "--VoilaConfiguration.extension_language_mapping=.md=python",
-    "--VoilaConfiguration.file_denylist=(.*/)?solutions/.*",
 ]
+PICTURES = {".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp"}
 # Voilà fills a page after it has loaded. So keep to the anchor as it grows, until someone acts.
 TO_ANCHOR = """<script>{
   const ids = [location.hash.slice(1), decodeURIComponent(location.hash.slice(1))];
@@ -55,22 +58,35 @@ class Hall:
     def address(self, page: Path) -> str:
         return quote(page.relative_to(self.root).as_posix())
 
-    def shown(self, page: Path, notebook: NotebookNode) -> NotebookNode:
-        """With no speaker notes, nothing typed into a sheet, and no link that leads nowhere."""
+    def picture_pattern(self) -> str:
+        """Return a regular expression for the pages' pictures, with either path separator."""
+        patterns = set()
+        for page in self.pages:
+            cells = self._cells(page)
+            for name in {*Links(cells).paths, *named_files(NotebookNode(cells=cells), page.parent)}:
+                path = Path(os.path.relpath(page.parent / name, self.root))
+                if path.suffix.lower() in PICTURES and may_hand_out(self.root, str(path)):
+                    patterns.add(r"[/\\]".join(map(re.escape, path.parts)))
+        return f"(?:{'|'.join(sorted(patterns))})"
+
+    def _cells(self, page: Path) -> list[NotebookNode]:
+        """Return a page's cells, without speaker notes and without anything typed into a sheet."""
         if page.suffix == ".md":
-            cells = [new_markdown_cell(page.read_text(encoding="utf-8"))]
-        elif page in self.sheets:
-            cells = read_blank(page.parent, page.stem).cells
-        else:
-            cells = notebooks.without_notes(notebook).cells
-            cells = [cell for cell in cells if not cell.source.startswith(TEACHING_NOTE)]
+            return [new_markdown_cell(page.read_text(encoding="utf-8"))]
+        if page in self.sheets:
+            return list(read_blank(page.parent, page.stem).cells)
+        cells = notebooks.without_notes(notebooks.read(page)).cells
+        return [cell for cell in cells if not cell.source.startswith(TEACHING_NOTE)]
+
+    def shown(self, page: Path, notebook: NotebookNode) -> NotebookNode:
+        """Return a page as it is projected: with a menu, and with no link that leads nowhere."""
+        cells = self._cells(page)
 
         def if_served(link: re.Match[str]) -> str:
             target = Path(os.path.normpath(page.parent / unquote(link[2])))
             return link[0] if target in self.pages else link[1]
 
         for cell in cells:
-            cell.source = "".join(cell.source)
             if cell.cell_type == "markdown":
                 cell.source = LINK.sub(if_served, cell.source)
             elif not shows_code(cell):
@@ -80,7 +96,7 @@ class Hall:
         return new_notebook(cells=cells, metadata=notebook.metadata)
 
     def _menu(self, page: Path) -> str:
-        """Links to the lectures before and after a lecture."""
+        """Return links to the lectures before and after a lecture."""
         if page not in self.lectures:
             return ""
         here = self.lectures.index(page)
@@ -103,7 +119,7 @@ class Presenter(Voila):
     hall: Hall
 
     def init_handlers(self) -> list[Any]:
-        """In place of Voilà's list of folders, which would lead to any notebook."""
+        """Route only to the hall's pages. Voilà's list of folders would lead to any notebook."""
         hall, start = self.hall, re.escape(self.server_url.rstrip("/"))
 
         def prepare(request: Any, notebook: NotebookNode, cwd: str) -> NotebookNode:
@@ -126,4 +142,5 @@ class Presenter(Voila):
 
 if __name__ == "__main__":
     Presenter.hall = Hall(Path(sys.argv[1]))
-    Presenter.launch_instance([str(Presenter.hall.root), *OPTIONS, *sys.argv[2:]])
+    allowed = f"--VoilaConfiguration.file_allowlist={Presenter.hall.picture_pattern()}"
+    Presenter.launch_instance([str(Presenter.hall.root), *OPTIONS, allowed, *sys.argv[2:]])

@@ -4,131 +4,78 @@ import hashlib
 import json
 import posixpath
 import re
-from collections.abc import Collection, Iterator, Sequence
-from importlib import metadata
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from nbformat import NotebookNode
 
-from lecturekit.course import RECORD, find_all
+from lecturekit import release_texts
+from lecturekit.course import FIRST_PAGE
 from lecturekit.errors import SheetError
+from lecturekit.finding import RECORD, Found, find_all
+from lecturekit.lecture_files import needed_files
 from lecturekit.sheets import notebooks
 from lecturekit.sheets.build import Handout, prepare
-from lecturekit.sheets.files import course_root, package_files, requirements, write_whole
+from lecturekit.sheets.files import PACKAGE, course_root, with_parents, write_whole
+from lecturekit.sheets.links import Links, linked_files
 from lecturekit.sheets.notebooks import read_blank
 from lecturekit.sheets.questions import check_format
-from lecturekit.sheets.versions import LINK, keep, stamp_of
+from lecturekit.sheets.versions import keep, replace_links, stamp_of
 
 FORMAT = 1  # of the record
 PAGES = ["glossary", "trees", "explanations", "detectors", "tables", "references"]  # for students
-# A pull must not merge a changed question into a notebook that holds the old one's answer.
-GIT = {".gitattributes": "* -text\nexercises/*.ipynb -merge\n"}
-GIT[".gitignore"] = ".ipynb_checkpoints/\n__pycache__/\n.venv/\nbefore-update/\n"
-PYPROJECT = """\
-[build-system]
-requires = ["hatchling>=1.27"]
-build-backend = "hatchling.build"
-
-[project]
-name = "lecturekit"
-version = "{version}"
-requires-python = ">=3.11"
-dependencies = {requirements}
-scripts = {{ lecturekit = "lecturekit.cli:main" }}
-"""
-README = """\
-# Lectures and exercise sheets
-
-{contents}
-
-## Begin
-
-You need Python 3.11 or newer. In this folder, and best in a virtual environment:
-
-```sh
-python -m pip install ./install
-lecturekit lab
-```
-
-On your class's JupyterHub, this is probably done already.
-
-## Work on a sheet
-
-Run its cells in order. Below each question is a check, which says what is wrong and has hints. \
-Keep the notebook beside its `practice` folder. `lecturekit check .` shows how far you are.
-
-Before you hand it in, restart the kernel, run all cells and save.
-
-## When there is a new hand-out
-
-| You got it | Do this, in this folder |
-|---|---|
-| From a link to a JupyterHub, or with git | Follow the link again, or pull. Then \
-`lecturekit update` |
-| As a zip | Unpack it **somewhere else**, or it replaces your work. Then \
-`lecturekit update --from THAT_FOLDER` |
-
-Your answers and your own cells move into a corrected sheet, and the old file is kept.
-"""
+LEFT_BY_TOOLS = {"__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"}
+Files = dict[str, bytes]  # by their paths in the hand-out
+Record = dict[str, str]  # the digest of each file as it was released, by its path
 
 
 def release(target: Path, names: Sequence[str], exam: bool, worked: bool) -> Iterator[str]:
-    """Nothing is written until all is built, and nothing that a person has changed is replaced."""
-    if (target / "solutions").exists() or target.is_file():
-        raise SheetError(f"{target} is a file, or has solutions. A hand-out needs its own folder.")
-    known, found = _recorded(target), [pair for name in names for pair in find_all(name)]
-    lectures = {path: _lecture(path) for kind, path in found if kind == "notebooks"}
+    """Release the named lectures and sheets into `target`, and yield what to tell the user.
+
+    Nothing is written until everything is built and checked.
+    """
+    found = list(dict.fromkeys(one for name in names for one in find_all(name)))
+    _refuse_unfit_folder(target, found)
+    record = _read_record(target)
+    lectures = {one.path: _lecture(one.path) for one in found if one.kind == "notebooks"}
     sheets = {
-        path: _sheet(path, target, exam, worked) for kind, path in found if kind != "notebooks"
+        one: _sheet(one.path, target, exam, worked) for one in found if one.kind == "solutions"
     }
-    pages = {f"docs/{path.name}": path.read_text(encoding="utf-8") for path in _pages()}
-    books = {f"notebooks/{path.name}": notebook for path, notebook in lectures.items()}
-    books |= {f"exercises/{path.name}": sheet.notebook for path, sheet in sheets.items()}
-    files = {name: one for path in lectures for name, one in _beside(path, lectures[path])}
-    there = {*files, *books, *pages, *(name for name in known if (target / name).exists())}
-    there |= {f"exercises/{name}" for sheet in sheets.values() for name in sheet.files}
-    for name, notebook in books.items():
-        for cell in (cell for cell in notebook.cells if cell.cell_type == "markdown"):
-            cell.source = _unlinked(cell.source, name, there)
-    files |= {f"notebooks/{p.name}": notebooks.as_text(one).encode() for p, one in lectures.items()}
-    for sheet in sheets.values():
-        files |= {f"exercises/{name.as_posix()}": one for name, one in sheet.contents().items()}
+    earlier = {name: (target / name).read_bytes() for name in record if (target / name).is_file()}
 
-    def is_changed(name: str, content: bytes = b"") -> bool:
-        ours = known.get(name), _digest(content)
-        return (target / name).exists() and _digest((target / name).read_bytes()) not in ours
+    pages = _pages()
+    files = _course_files(lectures, list(sheets.values()), earlier | pages)
+    _refuse_to_lose_changes(target, files, record)
+    _refuse_stray_answers(target, files, record)
+    exams = _exams(target, earlier, list(sheets.values()))
+    supporting = _supporting_files(pages, {*earlier, *files, *pages}, exams)
+    edited = [name for name in supporting if _is_edited(target, name, record, supporting[name])]
+    files |= {name: content for name, content in supporting.items() if name not in edited}
 
-    if changed := [name for name, content in files.items() if is_changed(name, content)]:
-        raise SheetError(
-            f"{target / changed[0]} has changes that a release would lose. Move or delete it "
-            "first. Nothing was written."
-        )
-    texts = GIT | {name: _unlinked(text, name, there) for name, text in pages.items()}
-    texts["README.md"] = README.format(contents=_contents(there))
-    for name, content in ({k: text.encode() for k, text in texts.items()} | _install()).items():
-        if is_changed(name, content):
-            yield f"Kept your {target / name}. For a fresh one, move it away and run this again."
-        else:
-            files[name] = content
-    for path, sheet in sheets.items():
-        yield from _keep(path, sheet, target)
-    for name in [name for name in known if name.startswith("install/") and name not in files]:
-        if not is_changed(name):
-            (target / name).unlink(missing_ok=True)
-            del known[name]
-    for name, content in files.items():
-        write_whole(target / name, content)
-        known[name] = _digest(content)
-    write_whole(target / RECORD, json.dumps({"format": FORMAT, "files": known}, indent=1) + "\n")
-    yield from (f"Released {target / name}" for name in books)
-    for path in sorted((target / "exercises").rglob("*")):
-        if path.is_file() and is_changed(path.relative_to(target).as_posix()):
-            yield f"Warning: {path} is not as it was released. Students would get it like that."
+    for source, sheet in sheets.items():
+        yield from _keep_version(source, sheet, target)
+    _write(target, files, record)
+    for name in edited:
+        yield f"Kept your {target / name}. For a fresh one, move it away and run this again."
+    for one in found:
+        folder = "notebooks" if one.kind == "notebooks" else "exercises"
+        yield f"Released {target / folder / one.path.name}, from {one.path}"
     yield f"Zip {target}, or commit it to git. Its README.md tells students how to begin."
 
 
-def _recorded(target: Path) -> dict[str, str]:
+def _refuse_unfit_folder(target: Path, found: list[Found]) -> None:
+    holds_a_source = any(one.path.is_relative_to(target.resolve()) for one in found)
+    if target.is_file() or (target / "solutions").exists() or holds_a_source:
+        raise SheetError(
+            f"{target} is a file, or holds solutions or your own lectures. A hand-out needs its "
+            "own folder."
+        )
+    if target.resolve().is_relative_to(PACKAGE):
+        raise SheetError(f"{target} is inside lecturekit itself. A hand-out needs its own folder.")
+
+
+def _read_record(target: Path) -> Record:
     try:
         record = json.loads((target / RECORD).read_bytes())
         check_format(record["format"], target / RECORD, FORMAT)
@@ -153,64 +100,155 @@ def _sheet(path: Path, target: Path, exam: bool, worked: bool) -> Handout:
                 f"{path.stem} is an exam in {folder}, and this would hand out its answers. Add "
                 "--exam, or delete that sheet and its practice file."
             )
-    return prepare(path, exam, worked)
+    sheet = prepare(path, exam, worked)
+    sheet.files |= linked_files(sheet.notebook, path.parent)
+    return sheet
 
 
-def _keep(path: Path, sheet: Handout, target: Path) -> Iterator[str]:
-    facts = stamp_of(sheet.notebook)
-    before = stamp_of(read_blank(target / "exercises", path.stem))
-    keep(path, facts)
-    if before and before["version"] != facts["version"]:
-        yield f"{path.stem} has changed. Ask students who have begun to run `lecturekit update`."
+def _pages() -> Files:
+    """Return the manual's pages for students: the user's own, or else the course's."""
+    copy = [root for root in with_parents(Path()) if (root / FIRST_PAGE).is_file()][:1]
+    roots = [root for root in (Path(), *copy) if not (root / RECORD).exists()]
+    pages = {}
+    for name in (f"docs/{page}.md" for page in PAGES):
+        for root in [*roots, course_root()]:
+            if (root / name).is_file():
+                pages[name] = (root / name).read_bytes()
+                break
+    return pages
 
 
-def _pages() -> Iterator[Path]:
-    for name in PAGES:
-        places = Path("docs", f"{name}.md"), course_root() / "docs" / f"{name}.md"
-        yield from [path for path in places if path.is_file()][:1]
+def _course_files(
+    lectures: Mapping[Path, NotebookNode], sheets: list[Handout], others: Files
+) -> Files:
+    """Return the lectures and sheets with the files that they need, given the `others` there."""
+    files = {f"exercises/{name}": one for sheet in sheets for name, one in sheet.files.items()}
+    for path, lecture in lectures.items():
+        files |= needed_files(path, lecture, others | files)
+    books = {f"notebooks/{path.name}": lecture for path, lecture in lectures.items()}
+    books |= {f"exercises/{sheet.sheet}.ipynb": sheet.notebook for sheet in sheets}
+    present = {*files, *books, *others}
+    for name, notebook in books.items():
+        _refuse_missing_pictures(name, notebook, present)
+        for cell in notebook.cells:
+            if cell.cell_type == "markdown":
+                cell.source = _without_dead_links(cell.source, name, present)
+        files[name] = notebooks.as_text(notebook).encode()
+    for sheet in sheets:
+        files |= {f"exercises/{name.as_posix()}": one for name, one in sheet.contents().items()}
+    return files
 
 
-def _beside(lecture: Path, notebook: NotebookNode) -> Iterator[tuple[str, bytes]]:
-    """The pictures and tables in a lecture's folder that its cells name."""
-    text = "\n".join(cell.source for cell in notebook.cells)
-    named = {*re.findall(r"""["']([^"'\n]{1,200}\.\w+)["']""", text)}
-    for name in sorted(named | {unquote(link) for _, link in LINK.findall(text)}):
-        path = lecture.parent / name
-        is_inside = not Path(name).anchor and not {"..", "solutions"} & {*Path(name).parts}
-        if is_inside and len(name) <= 200 and path.suffix != ".ipynb" and path.is_file():
-            yield posixpath.normpath(f"notebooks/{name}"), path.read_bytes()
+def _supporting_files(pages: Files, present: Collection[str], exams: Collection[str]) -> Files:
+    """Return the files that are renewed with every release, unless somebody has edited them."""
+    texts = release_texts.GIT | {"README.md": release_texts.readme(present, exams)}
+    for name, content in pages.items():
+        texts[name] = _without_dead_links(content.decode(), name, present)
+    return {name: text.encode() for name, text in texts.items()} | release_texts.install_files()
 
 
-def _unlinked(text: str, name: str, there: Collection[str]) -> str:
-    """A link to something that is not handed out becomes its words."""
+def _exams(target: Path, earlier: Files, sheets: list[Handout]) -> list[str]:
+    """Return the names of the hand-out's exams, from earlier releases and from this one."""
+    stems = release_texts.stems(earlier, "exercises")
+    blanks = {stem: read_blank(target / "exercises", stem) for stem in stems}
+    blanks |= {sheet.sheet: sheet.notebook for sheet in sheets}
+    return [stem for stem, blank in blanks.items() if stamp_of(blank).get("exam")]
 
-    def kept(link: re.Match[str]) -> str:
+
+def _refuse_missing_pictures(name: str, notebook: NotebookNode, present: Collection[str]) -> None:
+    for picture in sorted(Links(notebook.cells).pictures):
+        if _path_from(name, picture) not in present:
+            raise SheetError(
+                f"{posixpath.basename(name)} shows the picture {picture}, which is not in that "
+                "notebook's folder or below it. Put it there. Nothing was written."
+            )
+
+
+def _without_dead_links(text: str, name: str, present: Collection[str]) -> str:
+    """Return the Markdown of the file `name`, with words for links to what is not handed out."""
+
+    def link_or_words(link: re.Match[str]) -> str:
         url = urlsplit(link[2])
-        path = posixpath.normpath(posixpath.join(posixpath.dirname(name), unquote(url.path)))
-        return link[0] if url.scheme or url.netloc or not url.path or path in there else link[1]
+        if url.scheme or url.netloc or not url.path:
+            return link[0]
+        return link[0] if _path_from(name, unquote(url.path)) in present else link[1]
 
-    code_or_link = re.compile(rf"```(?s:.*?)```|`[^`\n]*`|\$[^$\n]*\$|!?{LINK.pattern}")
-    return code_or_link.sub(lambda found: kept(found) if found[2] else found[0], text)
-
-
-def _contents(there: Collection[str]) -> str:
-    rows, folders = ["| Lecture | Sheet |", "|---|---|"], ("notebooks", "exercises")
-    books = (re.fullmatch(r"(?:notebooks|exercises)/([^/]+)\.ipynb", name) for name in there)
-    for stem in sorted({book[1] for book in books if book}):
-        label = re.sub(r"[_|\[\]<*]", " ", stem)
-        paths = (f"{folder}/{stem}.ipynb" for folder in folders)
-        cells = (f"[{label}]({quote(path)})" * (path in there) for path in paths)
-        rows.append(f"| {' | '.join(cells)} |")
-    glossary = "\n\nThe [glossary](docs/glossary.md) has every term and symbol."
-    return "\n".join(rows) + glossary * ("docs/glossary.md" in there)
+    return replace_links(text, link_or_words)
 
 
-def _install() -> dict[str, bytes]:
-    """This very lecturekit, without the course and so without its solutions."""
-    needs = json.dumps(requirements(), indent=4)
-    project = PYPROJECT.format(version=metadata.version("lecturekit"), requirements=needs)
-    files = {"pyproject.toml": project.encode(), **package_files()}
-    return {f"install/{name}": content for name, content in files.items()}
+def _path_from(name: str, relative: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(name), relative))
+
+
+def _is_edited(target: Path, name: str, record: Record, new: bytes | None = None) -> bool:
+    """Return whether a file in the hand-out is neither as it was released nor as it will be."""
+    if not (target / name).exists():
+        return False
+    content = (target / name).read_bytes()
+    return content != new and _digest(content) != record.get(name)
+
+
+def _refuse_to_lose_changes(target: Path, files: Files, record: Record) -> None:
+    for name, content in files.items():
+        if _is_edited(target, name, record, content):
+            raise SheetError(
+                f"{target / name} has changes that a release would lose. Move or delete it "
+                "first. Nothing was written."
+            )
+
+
+def _refuse_stray_answers(target: Path, files: Files, record: Record) -> None:
+    """Refuse what no release wrote, if it is in exercises/, or is a sheet or solution elsewhere."""
+    released = {*record.values(), *map(_digest, files.values())}
+    strays = []
+    for path in sorted({*target.glob("exercises/**/*"), *target.rglob("*.ipynb")}):
+        if path.is_file() and not LEFT_BY_TOOLS.intersection(path.parts):
+            content = path.read_bytes()
+            may_hold_answers = path.is_relative_to(target / "exercises") or b"Sheet(" in content
+            if may_hold_answers and _digest(content) not in released:
+                strays.append(f"\n  {path}")
+    if strays:
+        raise SheetError(
+            "These files are not as they were released, and may hold answers. Move or delete "
+            f"them first. Nothing was written.{''.join(strays)}"
+        )
+
+
+def _keep_version(source: Found, sheet: Handout, target: Path) -> Iterator[str]:
+    """Keep the solution for the grader, and say if students have an earlier version."""
+    stamp = stamp_of(sheet.notebook)
+    if source.is_installed:
+        home = _own_folder(target) / "solutions"
+        keep(source.path, stamp, home)
+        yield f"Kept this version of {sheet.sheet} for grading, in {home / 'versions'}."
+    else:
+        keep(source.path, stamp, source.path.parent)
+    before = stamp_of(read_blank(target / "exercises", sheet.sheet))
+    if before and before["version"] != stamp["version"]:
+        yield f"{sheet.sheet} has changed. Ask students who have begun to run `lecturekit update`."
+
+
+def _own_folder(target: Path) -> Path:
+    """Return the user's copy, or else the nearest folder outside hand-outs and the package."""
+    folders: list[Path] = []
+    for folder in with_parents(Path()):
+        if folder in (target.resolve(), PACKAGE) or (folder / RECORD).exists():
+            folders.clear()
+        else:
+            folders.append(folder)
+    return next((folder for folder in folders if (folder / FIRST_PAGE).is_file()), folders[0])
+
+
+def _write(target: Path, files: Files, record: Record) -> None:
+    """Write the files and their record, and remove the modules that lecturekit no longer has."""
+    digests = record | {name: _digest(content) for name, content in files.items()}
+    for name in record.keys() - files.keys():
+        if name.startswith("install/") and not _is_edited(target, name, record):
+            (target / name).unlink(missing_ok=True)
+            del digests[name]
+    for name, content in files.items():
+        write_whole(target / name, content)
+    write_whole(target / RECORD, json.dumps({"format": FORMAT, "files": digests}, indent=1) + "\n")
 
 
 def _digest(content: bytes) -> str:

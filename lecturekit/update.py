@@ -7,8 +7,9 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from lecturekit.course import RECORD, sheet_files
+from lecturekit.course import sheet_files
 from lecturekit.errors import SheetError
+from lecturekit.finding import RECORD, exercises_for
 from lecturekit.grading.submissions.documents import NAMES_A_SHEET
 from lecturekit.sheets import choices, notebooks
 from lecturekit.sheets.files import course_root, write_whole
@@ -46,7 +47,7 @@ def update(path: Path, newer: Path | None) -> Iterator[str]:
 
 def _read(file: Path) -> tuple[NotebookNode, str]:
     notebook = notebooks.read(file)
-    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    code = notebooks.code_of(notebook)
     if not (named := NAMES_A_SHEET.findall(code)) or "### BEGIN SOLUTION" in code:
         raise SheetError(f"{file} is not a student's copy of a sheet.")
     return notebook, named[0]
@@ -75,17 +76,25 @@ def _update(file: Path, old: NotebookNode, sheet: str, newer: Path | None) -> It
     if is_same:
         yield f"{file.name} is up to date."
         return
-    yield f"Updated {file}. The old one is kept as {_replace(file, merged.encode(), file.parent)}."
+    kept = _replace(file, merged.encode(), file.parent)
+    yield f"Updated {file} from {place}. The old one is kept as {kept}."
     yield from (f"  {note}" for note in merge.notes)
     yield "  If it is open, close it without saving. Open it again, and run all cells."
 
 
 def _newest(old: NotebookNode, sheet: str, folder: Path) -> Path:
-    """The installed course has it only if this is an earlier version of its own, and no class's."""
-    if (folder / ".." / RECORD).exists():
-        return folder
-    beside, course = read_blank(folder, sheet), course_root() / "exercises"
+    """Return the folder with the newest version of a sheet, for a notebook in `folder`.
+
+    That is the installed course only if the notebook is an earlier version of the course's own
+    sheet, and belongs neither to a hand-out nor to an edited solution.
+    """
+    course, nearest = course_root() / "exercises", exercises_for(folder, sheet)
+    if nearest != course:
+        folder = nearest
+    beside = read_blank(folder, sheet)
     version = stamp_of(beside or old).get("version")
+    if (folder / ".." / RECORD).exists() or _has_edited_solution(folder, sheet):
+        return folder
     with suppress(SheetError):
         known = stamp_of(read_blank(course, sheet))
         cells = {cell_digest(cell.source) for cell in old.cells}
@@ -96,8 +105,19 @@ def _newest(old: NotebookNode, sheet: str, folder: Path) -> Path:
     return folder
 
 
+def _has_edited_solution(folder: Path, sheet: str) -> bool:
+    """Return whether the sheets in `folder` have a solution that the course never had."""
+    own, course = folder.resolve().parent / "solutions", course_root() / "solutions"
+    name = f"{sheet}.ipynb"
+    if not (own / name).is_file():
+        return False
+    originals = [course / name, *(kept / name for kept in (course / "versions" / sheet).glob("*"))]
+    codes = {notebooks.code_of(notebooks.read(path)) for path in originals if path.is_file()}
+    return notebooks.code_of(notebooks.read(own / name)) not in codes
+
+
 def _replace(file: Path, content: bytes, folder: Path) -> Path | None:
-    """Returns where the old content is kept."""
+    """Write `file`, and return where its old content is kept, if that was different."""
     kept = None
     if file.exists() and file.read_bytes() != content:
         names = (folder / KEPT / f"{file.stem}.{k}{file.suffix}" for k in count(1))
@@ -108,7 +128,7 @@ def _replace(file: Path, content: bytes, folder: Path) -> Path | None:
 
 
 def _add_missing(newer: Path, folder: Path, had: set[str]) -> Iterator[str]:
-    """The sheets, lectures and pages of a hand-out that the student does not have yet."""
+    """Copy the sheets, lectures and pages of a hand-out that the student does not have yet."""
     files: dict[Path, bytes] = {}
     for practice in sorted(practice_path(newer, "").parent.glob("*.json")):
         if practice.stem not in had:

@@ -11,12 +11,17 @@ PACKAGE = Path(__file__).resolve().parents[1]
 
 
 def course_root() -> Path:
-    """A wheel carries the course inside the package, and a checkout beside it."""
+    """Return the installed course's folder: inside the package in a wheel, beside it in a clone."""
     return PACKAGE / "_course" if (PACKAGE / "_course").is_dir() else PACKAGE.parent
 
 
+def with_parents(folder: Path) -> list[Path]:
+    """Return the absolute path of `folder`, and then each folder above it."""
+    return [folder.resolve(), *folder.resolve().parents]
+
+
 def package_files() -> dict[str, bytes]:
-    """This lecturekit's own files, without the course."""
+    """Return this lecturekit's own files, without the course."""
     paths = (path.relative_to(PACKAGE.parent) for path in sorted(PACKAGE.rglob("*")))
     return {
         name.as_posix(): (PACKAGE.parent / name).read_bytes()
@@ -30,7 +35,7 @@ def requirements() -> list[str]:
 
 
 def zipped(files: Iterable[tuple[str, str | bytes]], scripts: Collection[str] = ()) -> bytes:
-    """With no dates, so that the same files give the same bytes. The `scripts` are executable."""
+    """Return a zip without dates, so that equal files give equal bytes. `scripts` can be run."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, content in files:

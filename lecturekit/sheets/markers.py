@@ -9,12 +9,13 @@ MARKER = re.compile(
     r"(\s*)(?:#|<!--|==)[\s#=]*(BEGIN|END)[ _-]*(SOLUTION|HIDDEN[ _-]*TESTS?|MARK[ _-]*SCHEME)\b",
     re.IGNORECASE,
 )
-BLANK = re.compile(r"= \.\.\.(?!\S)|raise NotImplementedError|# Your code here")  # as left below
+# What `blanks` leaves in the place of a solution.
+BLANK = re.compile(r"= \.\.\.(?!\S)|raise NotImplementedError|# Your code here")
 Filler = Callable[[str, str], list[str]]  # from a solution's text and indent to the lines left
 
 
 def regions(lines: Sequence[str]) -> Iterator[tuple[int, int, re.Match[str]]]:
-    """The positions of each region's two markers, and the first of them."""
+    """Yield the line indices of each region's BEGIN and END markers, and the BEGIN's match."""
     opened: tuple[int, re.Match[str]] | None = None
     for index, marker in enumerate(map(MARKER.match, lines)):
         if not marker:
@@ -45,7 +46,7 @@ def solutions_in(source: str) -> str:
 
 
 def without_solutions(source: str, fill: Filler = lambda *_: []) -> str:
-    """A cell as students get it.
+    """Return a cell's source as students get it.
 
     >>> print(without_solutions("### BEGIN SOLUTION\\nn = 4\\n### END SOLUTION", blanks(["n"])))
     n = ...
@@ -58,7 +59,7 @@ def without_solutions(source: str, fill: Filler = lambda *_: []) -> str:
 
 
 def blanks(variables: Collection[str]) -> Filler:
-    """For code. A solution that sets one of `variables` leaves `name = ...`."""
+    """Return the filler for code, which leaves `name = ...` for each of `variables` that is set."""
 
     def fill(solution: str, indent: str) -> list[str]:
         if indent:

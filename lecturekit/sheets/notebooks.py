@@ -28,16 +28,17 @@ def read(path: Path) -> NotebookNode:
 
 
 def read_blank(folder: Path, sheet: str) -> NotebookNode:
-    """Empty, if the practice file holds no sheet."""
+    """Return the unanswered sheet from its practice file, or an empty node if there is none."""
     return nbformat.from_dict(stored_blank(folder, sheet))
 
 
-def execute(notebook: NotebookNode, folder: Path) -> None:
+def execute(notebook: NotebookNode, folder: Path, allow_errors: bool = False) -> None:
     """Run `notebook` in `folder`, and keep the outputs that mean something without a kernel."""
     NotebookClient(
         notebook,
         kernel_name="python3",
         timeout=300,
+        allow_errors=allow_errors,
         extra_arguments=["--log-level=ERROR"],
         record_timing=False,
         store_widget_state=False,
@@ -52,8 +53,12 @@ def execute(notebook: NotebookNode, folder: Path) -> None:
             output.get("data", {}).pop(WIDGET_VIEW, None)
 
 
+def code_of(notebook: NotebookNode) -> str:
+    return "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code").strip()
+
+
 def without_notes(lecture: NotebookNode) -> NotebookNode:
-    """For students: with no speaker notes."""
+    """Remove the speaker notes from `lecture`, and return it."""
     kinds = [cell.metadata.get("slideshow", {}).get("slide_type") for cell in lecture.cells]
     lecture.cells = [c for c, kind in zip(lecture.cells, kinds, strict=True) if kind != "notes"]
     return lecture
@@ -64,7 +69,7 @@ def write(notebook: NotebookNode, path: Path) -> None:
 
 
 def as_text(notebook: NotebookNode) -> str:
-    """With cell ids that depend only on the cells' order."""
+    """Return the notebook's JSON, after giving its cells ids that depend only on their order."""
     notebook.nbformat_minor = 5
     for number, cell in enumerate(notebook.cells, 1):
         cell.id = f"cell-{number}"

@@ -4,27 +4,25 @@ import re
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher, get_close_matches
+from difflib import get_close_matches
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_raw_cell
 
-from lecturekit.sheets.answer_boxes import BOX, FIRST_PLACEHOLDER, as_first_worded
+from lecturekit.sheets.answer_boxes import BOX, FIRST_PLACEHOLDER, PLACEHOLDER
+from lecturekit.sheets.cell_matching import ALIKE, BOXED, CALL, checked_names, match_cells, roles
 from lecturekit.sheets.choices import saved_text
 from lecturekit.sheets.judging import letters
 from lecturekit.sheets.markers import BLANK
 from lecturekit.sheets.questions import Question
 from lecturekit.sheets.versions import CHECK, OPTION, asked, cell_digest, lines, stamp_of
 
-ALIKE = 0.6  # from this share of words on, one cell is an edit of another
 ASIDE = "Your version of a cell that the sheet has changed or dropped. It does not run.\n\n"
-CALL = re.compile(r"""\.(check|numbers)\(\s*["'](\w+)["']""")
-BOXED = re.compile(BOX.format(name=r"(\w+)"))
 
 
 @dataclass
 class Update:
-    """Three notebooks meet: the student's, the new blank, and the old blank's cell digests."""
+    """Merges the student's notebook, `old`, into the unanswered new version of the sheet."""
 
     old: NotebookNode
     new: NotebookNode
@@ -33,41 +31,27 @@ class Update:
     notes: list[str] = field(default_factory=list)
 
     def merged(self) -> NotebookNode:
-        cells, base, at = deepcopy(self.new.cells), self._base(), 0
-        fresh = [cell_digest(cell.source) for cell in cells]
-        theirs = {cell_digest(cell.source) for cell in self.old.cells}
-        free = {index for index, digest in enumerate(fresh) if digest not in theirs}
-        below: list[list[NotebookNode]] = [[] for _ in cells]
-        dropped = self._checked() - {question.name for question in self.questions}
-        for number, cell in enumerate(self.old.cells, 1):
-            digest = cell_digest(cell.source)
-            if digest in fresh:
-                at = fresh.index(digest, at if digest in fresh[at:] else 0)
+        """Return the new sheet with the student's work in it, and fill `notes` for the student."""
+        names, base = {question.name for question in self.questions}, self._base()
+        dropped = checked_names(self.old.cells) - names
+        matches = match_cells(self.old.cells, self.new.cells, base, names)
+        given = base | {cell_digest(cell.source) for cell in self.new.cells}
+        # Each new cell, and then the student's own cells that follow it.
+        groups = [[deepcopy(cell)] for cell in self.new.cells]
+        group = groups[0]
+        for index, cell in enumerate(self.old.cells):
+            if index in matches:
+                group = groups[matches[index]]
+            if cell_digest(cell.source) in given or not cell.source.strip():
                 continue
-            twin = self._twin(cell, free)
-            at = at if twin is None else twin
-            if digest in base or not cell.source.strip():
-                continue
-            if twin is not None:
-                free.discard(twin)
-            if twin is not None and (box := BOXED.search(cell.source)):
-                if as_first_worded(cell.source[box.end() :].strip()) != FIRST_PLACEHOLDER:
-                    cells[at].source = cells[at].source.partition(box[0])[0]
-                    cells[at].source += cell.source[box.start() :]
-                    pictures = cells[at].get("attachments", {}) | cell.get("attachments", {})
-                    cells[at].update({"attachments": pictures} if pictures else {})
-            elif twin is not None and (fresh[at] in base or BLANK.search(cells[at].source)):
-                if fresh[at] not in base and not self._fills(cell, cells[at]):
-                    below[at].append(new_raw_cell(f"The new sheet has:\n\n{cells[at].source}"))
-                    self.notes.append(f"Compare your cell {number} with the new one, below it.")
-                cells[at] = deepcopy(cell)
-            elif twin is not None or _serves(cell, dropped):
-                below[at].append(new_raw_cell(ASIDE + cell.source))
-                self.notes.append(f"Your cell {number} is set aside as text: the sheet changed it.")
+            if index in matches:
+                self._carry(cell, index + 1, group, base)
+            elif _serves(cell, dropped):
+                group.append(self._set_aside(cell, index + 1))
             else:
-                below[at].append(deepcopy(cell))
+                group.append(deepcopy(cell))
         merged = deepcopy(self.new)
-        merged.cells = [one for cell, own in zip(cells, below, strict=True) for one in (cell, *own)]
+        merged.cells = [cell for group in groups for cell in group]
         merged.metadata.update(self.old.metadata, lecturekit=self.new.metadata.lecturekit)
         self.notes[:0] = [
             *self._changes(merged),
@@ -75,8 +59,33 @@ class Update:
         ]
         return merged
 
+    def _carry(
+        self, cell: NotebookNode, number: int, group: list[NotebookNode], base: set[str]
+    ) -> None:
+        """Put a cell that the student has edited into the `group` of its new version."""
+        new = group[0]
+        if new.cell_type != "code" and BOXED.search(new.source):
+            _fill_box(new, cell, base)
+        elif cell_digest(new.source) in base:
+            group[0] = deepcopy(cell)
+        elif BLANK.search(new.source):
+            group[0] = deepcopy(cell)
+            given = (line for line in new.source.splitlines() if not BLANK.search(line))
+            if not {*lines(given)} <= {*lines([cell.source])}:
+                group.append(new_raw_cell(f"The new sheet has:\n\n{new.source}"))
+                self.notes.append(f"Compare your cell {number} with the new one, below it.")
+        else:
+            group.append(self._set_aside(cell, number))
+
+    def _set_aside(self, cell: NotebookNode, number: int) -> NotebookNode:
+        self.notes.append(f"Your cell {number} is set aside as text: the sheet changed it.")
+        return new_raw_cell(ASIDE + cell.source)
+
     def _base(self) -> set[str]:
-        """The cells that the student was given. If that is not recorded, their ids must tell."""
+        """Return the digests of the cells that the student was given.
+
+        If the student's version is not recorded, the cells' ids tell which were given.
+        """
         before, version = stamp_of(self.old), stamp_of(self.old).get("version")
         known = stamp_of(self.new).get("cells", {}) | before.get("cells", {})
         if version in known or not before:
@@ -89,45 +98,13 @@ class Update:
             and not BOXED.search(cell.source)
         }
 
-    def _checked(self) -> set[str]:
-        return {name for cell in self.old.cells for name in CHECK.findall(cell.source)}
-
-    def _twin(self, cell: NotebookNode, free: set[int]) -> int | None:
-        """The new cell that this one is a version of: for the same answer, or else much alike."""
-
-        def likeness(index: int) -> float:
-            other = self.new.cells[index]
-            if self._role(cell) or self._role(other):
-                return float(bool(self._role(cell) & self._role(other)))
-            if other.source == "# Your code here":
-                return 0
-            return SequenceMatcher(None, cell.source.split(), other.source.split()).ratio()
-
-        same_kind = [i for i in sorted(free) if self.new.cells[i].cell_type == cell.cell_type]
-        best = max(same_kind, key=likeness, default=None)
-        return best if best is not None and likeness(best) >= ALIKE else None
-
-    def _role(self, cell: NotebookNode) -> set[object]:
-        """The answers that a cell holds, and the questions that it checks or shows."""
-        if cell.cell_type != "code":
-            return {*BOXED.findall(cell.source)}
-        made = re.findall(r"(?m)^(?:(?:def|class) +(\w+)|([\w, ]+)[:=])", cell.source)
-        names = {*re.findall(r"\w+", " ".join(map("".join, made)))}
-        answers = names & {"login", *(question.name for question in self.questions)}
-        return {*answers, *CALL.findall(cell.source)}
-
-    def _fills(self, cell: NotebookNode, blank: NotebookNode) -> bool:
-        """Whether the student's cell has all that the new one gives around its blank."""
-        given = (line for line in blank.source.splitlines() if not BLANK.search(line))
-        return {*lines(given)} <= {*lines([cell.source])}
-
     def _changes(self, merged: NotebookNode) -> Iterator[str]:
+        """Yield a note for each question that is new, or that the student should read again."""
         had = {*lines(cell.source + "\n" + saved_text(cell) for cell in self.old.cells)}
-        plain = [Question(one.name, "quiz", 1) for one in self.questions]  # its own section's lines
-        rests_on, checked = asked(self.new.cells, plain), self._checked()
+        rests_on, checked = asked(self.new.cells, self.questions), checked_names(self.old.cells)
         for question in self.questions:
             name = question.name
-            if name not in checked and not any(name in self._role(c) for c in self.old.cells):
+            if name not in checked and not any(name in roles(c, {name}) for c in self.old.cells):
                 yield f"`{name}` is new."
             elif question.is_drawn:
                 yield f"Run `{name}` again, and see whether its numbers are still the same."
@@ -137,7 +114,7 @@ class Update:
                 yield f"`{name}` has changed. Read it again."
 
     def _move_letters(self, quiz: Question, merged: NotebookNode) -> str:
-        """A quiz's letters, typed or clicked, follow their options."""
+        """Change a quiz's letters to those that the chosen options now have, and return a note."""
         typed = re.compile(rf"(?m)^{quiz.name} *= *([^#\n]*[^#\s])")
         for cell in reversed([cell for cell in merged.cells if cell.cell_type == "code"]):
             if found := [*typed.finditer(cell.source)][-1:]:
@@ -162,10 +139,10 @@ class Update:
             return f"Answer `{quiz.name}` again. The option that you chose is gone: {was}"
         if not all(before.get(letter) in now for letter in chosen):
             return f"`{quiz.name}` has your letter {answer}, in other words. See that you mean it."
-        return f"`{quiz.name}`: your option {chosen} is now {answer}." * (answer != chosen)
+        return f"`{quiz.name}`: your option {chosen} is now {answer}." if answer != chosen else ""
 
     def _options_before(self, name: str) -> dict[str, str]:
-        """From the text above the old check, or in format 1 from that check's output."""
+        """Return a quiz's old options: from above its check, or in format 1 from its output."""
         options: dict[str, str] = {}
         for cell in self.old.cells:
             checked = CHECK.findall(cell.source) if cell.cell_type == "code" else []
@@ -178,13 +155,36 @@ class Update:
         return {}
 
 
+def _fill_box(box: NotebookNode, cell: NotebookNode, base: set[str]) -> None:
+    """Put all that the student wrote in `cell` into the new sheet's `box`, below its question."""
+    comment = BOX.format(name=BOXED.findall(box.source)[0])
+    question = box.source.partition(comment)[0]
+    paragraphs = cell.source.replace(comment, "\n\n").split("\n\n")
+    for count in range(len(paragraphs) + 1):
+        if cell_digest("\n\n".join([*paragraphs[:count], comment, PLACEHOLDER])) in base:
+            del paragraphs[:count]  # the question, as the student was given it
+            break
+    else:
+        paragraphs = [one for one in paragraphs if one not in question.split("\n\n")]
+    answer = "\n\n".join(paragraphs).strip("\n")
+    if answer.strip() not in ("", PLACEHOLDER, FIRST_PLACEHOLDER):
+        box.source = f"{question}{comment}\n\n{answer}"
+    if pictures := box.get("attachments", {}) | cell.get("attachments", {}):
+        box.attachments = pictures
+
+
 def _follow(text: str, letter: str, now: Mapping[str, str]) -> str:
-    """An option's new letter. A reworded one keeps its letter only if no other is more like it."""
+    """Return an option's new letter, or nothing if the option is gone.
+
+    A reworded option keeps its letter, unless another option is more like its old text.
+    """
+    if text in now:
+        return now[text]
     closest = get_close_matches(text, now, 1, ALIKE)
-    return now.get(text) or letter * any(now[option] == letter for option in closest)
+    return letter if closest and now[closest[0]] == letter else ""
 
 
 def _serves(cell: NotebookNode, names: set[str]) -> bool:
-    """Whether it works out or checks one of these. A function may still be of use, and stays."""
+    """Return whether a cell assigns or checks one of `names`. Defining a function is not that."""
     made = {*re.findall(r"(?m)^(\w+) *=", cell.source), *(n for _, n in CALL.findall(cell.source))}
     return cell.cell_type == "code" and bool(made & names)

@@ -1,20 +1,21 @@
 """The versions of a sheet: how a student's copy is stamped, what it asks, and where they are kept.
 
-A version is what students saw. A mended key or new cases make no new one, so they count for all.
+A version is what students saw. A corrected key or new test cases do not make a new version, so
+they count for every student.
 """
 
 import hashlib
 import html
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lecturekit.errors import SheetError
 from lecturekit.sheets.answer_boxes import as_first_worded
-from lecturekit.sheets.files import PACKAGE, course_root, write_whole
+from lecturekit.sheets.files import course_root, with_parents, write_whole
 from lecturekit.sheets.markers import BLANK
 from lecturekit.sheets.questions import Question, check_format, stored_blank
 
@@ -22,15 +23,15 @@ if TYPE_CHECKING:  # nbformat takes seconds to load, and a student's checks do w
     from nbformat import NotebookNode
 
 FORMAT = 1  # of version.json
-HOME = Path("solutions")  # keeps the versions of sheets that come from an installed package
 LINK = re.compile(r"\[([^\]\n]*)\]\(((?:[^()\s]|\([^()\s]*\))+)\)")
 CHECK = re.compile(r"""^\w+\.check\(["'](\w+)["']\)""", re.MULTILINE)
-STUDENTS_OWN = r"(from \S+ )?import |def |class |login =|given ="  # lines that they may change
+CODE_OR_LINK = re.compile(rf"```(?s:.*?)```|`[^`\n]*`|\$[^$\n]*\$|!?{LINK.pattern}")
+STUDENTS_OWN = re.compile(rf'^login = ""|^given = \w+\.numbers\(|{BLANK.pattern}')  # lines to edit
 OPTION = re.compile(r"\(([a-z])\) (.*)")  # as one of `lines`
 
 
 def stamp_of(notebook: Mapping[str, Any]) -> dict[str, Any]:
-    """What `build` has noted in a student's copy. In format 1, its cells were its version."""
+    """Return what `build` noted in a student's copy. In format 1, `built` is also the version."""
     match notebook:
         case {"metadata": {"lecturekit": {"built": str(built)} as noted}}:
             return {"version": built, **noted}
@@ -40,7 +41,10 @@ def stamp_of(notebook: Mapping[str, Any]) -> dict[str, Any]:
 def stamp(
     notebook: "NotebookNode", questions: Sequence[Question], files: Mapping[str, bytes], own: Path
 ) -> None:
-    """Note the version, and the cells of each known one, so that a student's own can be told."""
+    """Note the sheet's version in its metadata, with the cell digests of every known version.
+
+    By those digests, `update` tells the student's own cells from the sheet's.
+    """
     facts = notebook.metadata.lecturekit
     facts.files = digests(files)
     facts.version = version_of(facts.built, questions, files)
@@ -54,7 +58,7 @@ def version_of(built: str, questions: Sequence[Question], files: Mapping[str, by
 
 
 def outdated(notebook: Path, folder: Path, sheet: str) -> str:
-    """A warning, if a saved notebook is not the version that the checks in `folder` are for."""
+    """Return a warning if a saved notebook and the checks in `folder` are different versions."""
     with suppress(OSError, ValueError, KeyError, SheetError):
         own, blank = stamp_of(json.loads(notebook.read_bytes())), stored_blank(folder, sheet)
         if blank and own["sheet"] == sheet and own["version"] != stamp_of(blank)["version"]:
@@ -70,42 +74,89 @@ def digests(files: Mapping[str, bytes]) -> dict[str, str]:
 
 
 def cell_digest(source: str) -> str:
+    """Return a digest that ignores spacing and links. Stored sheets rely on this exact form."""
     return _digest(" ".join(LINK.sub(r"\1", as_first_worded(source)).split()).encode())[:6]
 
 
-def lines(texts: Iterable[str]) -> list[str]:
-    """In a form that survives an export, and a hand-out's loss of a link.
+def replace_links(text: str, replacement: Callable[[re.Match[str]], str]) -> str:
+    """Replace each link and picture in Markdown, outside code and formulas.
 
-    >>> lines(["## Read [this](a.md)", '# **(a)** 1 &#60; 2'])
-    ['Read this', '(a) 1 < 2']
+    A match has the link's words in group 1, and its address in group 2.
     """
-    text = html.unescape(LINK.sub(r"\1", as_first_worded("\n".join(texts))))
-    text = re.sub(r"\*\*(\([a-z]\))\*\*", r"\1", text)
+    return CODE_OR_LINK.sub(lambda found: replacement(found) if found[2] else found[0], text)
+
+
+def lines(texts: Iterable[str]) -> list[str]:
+    """Return the lines of cells, in a form that is the same after an export or a release.
+
+    >>> lines(["## Read [this](a.md)", '# **(a)** 1 &#60; 2', "makers[0](4)"])
+    ['Read this', '(a) 1 < 2', 'makers[0](4)']
+    """
+    text = "\n".join(replace_links(as_first_worded(one), _words_of) for one in texts)
+    text = re.sub(r"\*\*(\([a-z]\))\*\*", r"\1", html.unescape(text))
     return [*filter(None, (" ".join(line.split()).strip('#" ') for line in text.splitlines()))]
 
 
+def _words_of(link: re.Match[str]) -> str:
+    """Return a link's words. A picture stays whole, and so does code such as `makers[0](4)`."""
+    before = link.string[: link.start()][-1:]
+    is_code = re.match(r"[\w\])}]", before)
+    return link[0] if is_code or link[0].startswith("!") else link[1]
+
+
 def asked(cells: Sequence["NotebookNode"], questions: Sequence[Question]) -> dict[str, list[str]]:
-    """The lines that each answer rests on: its text, and for a result all the given code above."""
+    """Return the lines that each answer depends on. If they change, it is another question.
+
+    They are the question's text and the given code above it. A quiz depends on code only if its
+    own section has or mentions some, and a written answer never does.
+    """
     kinds = {question.name: question.kind for question in questions}
-    found, text, given, own = dict[str, list[str]](), list[str](), list[str](), 0
+    found: dict[str, list[str]] = {}
+    text: list[str] = []  # since the last heading or check
+    given: list[str] = []  # since the top of the sheet
+    outline: list[str] = []  # around the blank of this section's function
+    has_code = False
     for cell in cells:
         if cell.cell_type != "code":
             text = [cell.source] if cell.source.startswith("#") else [*text, cell.source]
         elif checked := CHECK.findall(cell.source):
+            quiz_uses_code = has_code or any("`" in one for one in text)
             for name in kinds.keys() & checked:
-                code = {"value": given, "quiz": given[own:]}.get(kinds[name], [])
-                found[name] = lines([*text, *code])
-            text, own = [], len(given)
+                found[name] = lines(text)
+                if kinds[name] in ("code", "value") or (kinds[name] == "quiz" and quiz_uses_code):
+                    found[name] += lines([*given, *outline])
+            text, outline, has_code = [], [], False
         else:
-            body = "| " * bool(BLANK.search(cell.source))  # of a function that the student writes
-            free = re.compile(rf"{STUDENTS_OWN}{body}|.*({BLANK.pattern})")
-            given += [line for line in cell.source.splitlines() if not free.match(line)]
+            code = list(_given_code(cell.source))
+            has_code = has_code or bool(code)
+            if "raise NotImplementedError" in cell.source:
+                outline += code
+            else:
+                given += code
     return {one.name: found.get(one.name, []) + _drawn(one) for one in questions}
 
 
-def keep(solution: Path, facts: Mapping[str, Any]) -> None:
-    """Keep a solution that is being handed out, for the grader."""
-    home = HOME if solution.is_relative_to(PACKAGE) else solution.parent
+def _given_code(source: str) -> Iterator[str]:
+    """Yield the lines of a code cell that the student is not asked to edit.
+
+    `lines` drops indentation and `#`. So that changing those still counts, an indented line comes
+    after the line that opens its block, and a comment comes twice.
+    """
+    above: list[tuple[int, str]] = []
+    for line in source.splitlines():
+        if not line.strip() or STUDENTS_OWN.search(line):
+            continue
+        if line.lstrip().startswith("#"):
+            yield from (line, line)
+            continue
+        indent = len(line) - len(line.lstrip())
+        yield from [opener for depth, opener in above if depth < indent][-1:]
+        yield line
+        above.append((indent, line))
+
+
+def keep(solution: Path, facts: Mapping[str, Any], home: Path) -> None:
+    """Keep a solution that is being handed out in `home`/versions, for the grader."""
     folder = home / "versions" / solution.stem / facts["version"]
     for name in [solution.name, *facts["files"]]:
         write_whole(folder / name, (solution.parent / name).read_bytes())
@@ -114,9 +165,14 @@ def keep(solution: Path, facts: Mapping[str, Any]) -> None:
 
 
 def kept_versions(solution: Path) -> dict[Path, str]:
-    """Each kept solution, with the digests of its student's cells. Its folder names the version."""
+    """Return the path of each kept version of a solution, with the digests of its sheet's cells.
+
+    A version's name is the name of its folder. Those of an installed solution are kept in the
+    working folder, or in one above it.
+    """
     kept = {}
-    for home in dict.fromkeys([course_root() / "solutions", HOME.resolve(), solution.parent]):
+    homes = [root / "solutions" for root in (course_root(), *with_parents(Path()))]
+    for home in dict.fromkeys([*homes, solution.parent]):
         for path in sorted((home / "versions" / solution.stem).glob("*/version.json")):
             try:
                 noted = json.loads(path.read_bytes())
@@ -128,7 +184,7 @@ def kept_versions(solution: Path) -> dict[Path, str]:
 
 
 def _drawn(question: Question) -> list[str]:
-    """Numbers of one's own stand in no cell."""
+    """Return a digest of a question's drawn numbers, if it has any, since no cell holds them."""
     shown = [[one.get(key) for key in ("text", "options", "numbers")] for one in question.variants]
     return [_digest(json.dumps(shown).encode())] if shown else []
 

@@ -25,7 +25,11 @@ Worked = dict[str, str]  # Markdown, under "outline", "answer" and "why"
 
 
 def worked_answers(notebook: dict[str, Any]) -> dict[str, Worked]:
-    """A question's answer is in the solution regions above it, and the rest in the cell below."""
+    """Return the worked answer of each question, by its name.
+
+    The answer is in the solution regions above the declaration. The outline and the "Why" are in
+    the cell below it.
+    """
     found, above, latest = dict[str, Worked](), list[str](), list[Worked]()
     for cell in notebook["cells"]:
         source, is_code = "".join(cell["source"]), cell["cell_type"] == "code"
@@ -51,7 +55,7 @@ def as_pointer(worked: Worked) -> Worked:
 
 
 def on_offer(sheet: str, question: Question) -> Worked:
-    """What the student may see of this question's solution, which may be nothing."""
+    """Return what the student may see of this question's solution, which may be nothing."""
     if "digest" not in question.worked:
         return question.worked
     installed = _installed(sheet).get(question.name, {})
@@ -59,7 +63,7 @@ def on_offer(sheet: str, question: Question) -> Worked:
 
 
 def as_markdown(question: Question, worked: Worked) -> str:
-    """The outline, and folded below it the answer."""
+    """Return the outline as Markdown, with the answer folded away below it."""
     answer, expected = worked["answer"], question.cases[0].expected if question.cases else None
     if question.kind == "quiz":
         answer = "\n\n".join(f"**({one})** {question.options[one]}" for one in str(expected))

@@ -1,12 +1,26 @@
 """`lecturekit present`, on a copy of the course that has its solutions."""
 
+import re
+
 import pytest
+from nbformat.v4 import new_markdown_cell, new_notebook
 
 from lecturekit.course import copy_course
+from lecturekit.sheets import notebooks
 from tests.browser.test_lab import COMMAND, LOCAL
 
 pytestmark = pytest.mark.browser
 TYPED = "my_own_answer"
+SHOWN, NOT_SHOWN = "notebooks/img/shown.png", ["solutions/answer.png", "drafts/exam.png"]
+
+
+def write_pictures(course):
+    """Write a lecture with one picture, and pictures that no lecture shows."""
+    cells = [new_markdown_cell("![](img/shown.png) ![](../solutions/answer.png)")]
+    notebooks.write(new_notebook(cells=cells), course / "notebooks/99_pictures.ipynb")
+    for name in [SHOWN, *NOT_SHOWN]:
+        (course / name).parent.mkdir(exist_ok=True)
+        (course / name).write_bytes(b"picture")
 
 
 @pytest.fixture(scope="module")
@@ -17,6 +31,7 @@ def hall(serve, tmp_path_factory):
     sheet.write_bytes(sheet.read_bytes().replace(b"NotImplementedError", TYPED.encode()))
     stray = (course / "solutions/02_impurity.ipynb").read_bytes()
     (course / "notebooks/answers.ipynb").write_bytes(stray)
+    write_pictures(course)
     lecture = course / "notebooks/02_impurity.ipynb"
     return serve(*COMMAND, "present", lecture, "--", *LOCAL, "--Voila.ip=127.0.0.1")
 
@@ -53,6 +68,21 @@ def test_a_sheet_is_blank_and_its_link_reaches_the_section(page, hall):
     heading = page.locator("h2", has_text="The cost of a split")
     at_the_top = "heading => Math.abs(heading.getBoundingClientRect().top) < 50"
     page.wait_for_function(at_the_top, arg=heading.element_handle())
+
+
+def test_only_the_pages_own_pictures_are_served(page, hall):
+    assert page.request.get(f"{hall}/voila/render/{SHOWN}").body() == b"picture"
+    for name in NOT_SHOWN:
+        assert page.request.get(f"{hall}/voila/files/{name}").status == 403
+
+
+def test_the_allowed_pictures_are_the_same_with_windows_paths(tmp_path):
+    from lecturekit.presenting import Hall
+
+    write_pictures(tmp_path)
+    pattern = Hall(tmp_path / "notebooks/99_pictures.ipynb").picture_pattern()
+    allowed = [one for one in (SHOWN, *NOT_SHOWN) if re.fullmatch(pattern, one.replace("/", "\\"))]
+    assert allowed == [SHOWN]
 
 
 def test_the_manual_is_served(page, hall):

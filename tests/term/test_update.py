@@ -1,10 +1,23 @@
 import shutil
+from pathlib import Path
 
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from lecturekit.sheets import notebooks
-from tests.term.weekly import EVEN_FIRST, ODD_FIRST, right, run, sources, work, write_week
+from lecturekit.sheets.answer_boxes import BOX
+from tests.term.weekly import (
+    EVEN_FIRST,
+    ODD_FIRST,
+    add_cells,
+    region,
+    reword,
+    right,
+    run,
+    sources,
+    work,
+    write_week,
+)
 
 
 @pytest.fixture
@@ -72,6 +85,65 @@ def test_an_edit_of_a_cell_that_the_sheet_changes_too_is_set_aside(mine, fixed):
     new, aside = notebooks.read(mine).cells[6:8]
     assert new.source == "numbers = np.array([1, 2, 5])" and "cell 7 is set aside" in said
     assert aside.cell_type == "raw" and aside.source.endswith("# mine")
+
+
+@pytest.fixture
+def open_questions(course, tmp_path):
+    """A released sheet with two empty cells and an answer box, and the student's copy of it."""
+    add_cells(
+        course / "solutions/week1.ipynb",
+        new_markdown_cell("## Show\n\nPrint the numbers."),
+        new_code_cell(region("print(numbers)")),
+        new_markdown_cell("Print their sum."),
+        new_code_cell(region("print(numbers.sum())")),
+        new_markdown_cell("## Why\n\nExplain it.\n\n" + region("It halves.")),
+        new_code_cell('sheet.written("why", points=1, rubric={"Says so": 1})'),
+    )
+    run("release", tmp_path / "class", "week1")
+    return shutil.copytree(tmp_path / "class/exercises", tmp_path / "home") / "week1.ipynb"
+
+
+def corrected(mine, *changes):
+    """Release the sheet with these changes, update `mine`, and return the new sheet's cells."""
+    for old, new in changes:
+        reword(Path("solutions/week1.ipynb"), old, new)
+    run("release", "../class", "week1")
+    run("update", mine, "--from", "../class")
+    return sources(Path("../class/exercises/week1.ipynb"))
+
+
+@pytest.mark.parametrize("filled", [[-5], [-3], [-5, -3]], ids=["first", "second", "both"])
+def test_a_filled_empty_cell_stays_one_cell(open_questions, filled):
+    notebook = notebooks.read(open_questions)
+    for index in filled:
+        notebook.cells[index].source = f"print(numbers, {index})"
+    notebooks.write(notebook, open_questions)
+    expected = corrected(open_questions, ("Print their sum.", "Now add them up, please."))
+    for index in filled:
+        expected[index] = f"print(numbers, {index})"
+    assert sources(open_questions) == expected
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "## Why\n\nExplain it.\n\nMine.",
+        "Mine.",
+        f"## Why\n\nExplain it.\n\nMine.\n{BOX.format(name='why')}",
+    ],
+    ids=["no comment", "only the answer", "above the comment"],
+)
+def test_an_answer_moves_into_its_box_wherever_it_was_typed(open_questions, typed):
+    work(open_questions, {"## Why": typed})
+    expected = corrected(open_questions, ("Explain it.", "Say why."))
+    expected[-2] = f"## Why\n\nSay why.\n\n{BOX.format(name='why')}\n\nMine."
+    assert sources(open_questions) == expected
+
+
+def test_a_students_own_cell_does_not_fill_a_new_question(mine, fixed):
+    add_cells(mine, new_code_cell("scratch = 1"))
+    fixed(more=["answer"])
+    assert {"scratch = 1", "answer = ..."} <= {*sources(mine)}
 
 
 @pytest.mark.slow

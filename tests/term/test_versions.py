@@ -7,7 +7,7 @@ import pytest
 
 from lecturekit.sheets import notebooks
 from tests.grading.tiny import grade, rows
-from tests.term.weekly import ODD_FIRST, right, run, work, write_week
+from tests.term.weekly import ODD_FIRST, reword, right, run, work, write_week
 
 pytestmark = pytest.mark.slow
 
@@ -57,6 +57,17 @@ def test_each_is_marked_by_their_own_version_and_flagged_if_that_is_not_kept(cou
     assert reasons(course).keys() == {"old", "bare", "lucky"}
     assert "`total`" in reasons(course)["bare"] and "`double`" not in reasons(course)["bare"]
     assert "`parity`: The notebook is another version" in reasons(course)["lucky"]
+
+
+def test_a_changed_default_in_given_code_is_marked_by_the_students_version(course, tmp_path):
+    solution = course / "solutions/week1.ipynb"
+    given = "def make(n=3):\n    return np.arange(n)\nnumbers = make()"
+    reword(solution, "numbers = np.array([1, 2, 4])", given)
+    run("release", tmp_path / "class", "week1")
+    work(tmp_path / "class/exercises/week1.ipynb", right(), course / "in/old.ipynb")
+    reword(solution, "n=3", "n=4")
+    run("release", tmp_path / "class", "week1")
+    assert graded() == {"old": ("graded", "4")}
 
 
 def test_a_mended_key_counts_for_an_earlier_version_too(course, hand_in):

@@ -65,6 +65,27 @@ def write_week(course, name, options=EVEN_FIRST, key="even", numbers="1, 2, 4", 
     return course / f"solutions/{name}.ipynb"
 
 
+def add_cells(path, *cells, at=None):
+    """Insert cells into a notebook, by default at its end."""
+    notebook = notebooks.read(path)
+    at = len(notebook.cells) if at is None else at
+    notebook.cells[at:at] = cells
+    notebooks.write(notebook, path)
+
+
+def reword(path, old, new):
+    notebook = notebooks.read(path)
+    assert any(old in cell.source for cell in notebook.cells)
+    for cell in notebook.cells:
+        cell.source = cell.source.replace(old, new)
+    notebooks.write(notebook, path)
+
+
+def everything(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
 def work(path, answers, target=None):
     """Replace each cell that starts with a key of `answers`."""
     notebook = notebooks.read(path)
