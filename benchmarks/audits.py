@@ -12,11 +12,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OrdinalEncoder
 
 from lecturekit import datasets
-from lecturekit.explain.asking import Predict
+from lecturekit.explain.model_calls import Predict
+from lecturekit.trust.audit_findings import WARNING
+from lecturekit.trust.audit_report import Report
+from lecturekit.trust.audit_row import RowChecker
 from lecturekit.trust.auditing import Auditor
-from lecturekit.trust.findings import WARNING
-from lecturekit.trust.report import Report
-from lecturekit.trust.support import Support
 
 SEEDS = range(100, 110)  # the check's settings were chosen on the splits 0 to 3
 AUDITED = 30  # held-out rows of the first split
@@ -45,11 +45,11 @@ def row_rates(X: pd.DataFrame, seeds: range = SEEDS) -> np.ndarray:
     for seed in seeds:
         rng = np.random.default_rng(seed)
         train, test = train_test_split(X, random_state=seed)
-        support = Support(train, rng.permutation(len(train)), ())
+        checker = RowChecker(train, rng.permutation(len(train)), ())
         shuffled = pd.DataFrame({name: rng.permutation(test[name]) for name in test})
         for i in range(min(len(test), 50)):
             out.append(
-                [not support.check(rows[i : i + 1]).in_distribution for rows in (test, shuffled)]
+                [not checker.check(rows[i : i + 1]).in_distribution for rows in (test, shuffled)]
             )
     return np.mean(out, axis=0)
 

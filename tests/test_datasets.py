@@ -50,3 +50,11 @@ def test_abalone_are_in_millimetres_and_grams_with_their_errors_left_in():
     assert X["sex"].value_counts().to_dict() == {"male": 1528, "infant": 1342, "female": 1307}
     assert [*X.iloc[0], y[0]] == ["male", 91, 73, 19, 102.8, 44.9, 20.2, 30, 15]
     assert (X["height"].min(), X["height"].max()) == (0, 226)
+
+
+def test_arrests_show_the_known_difference_in_release():
+    X, y = datasets.arrests()
+    assert list(X) == ["colour", "year", "age", "sex", "employed", "citizen", "checks"]
+    assert (len(X), X["year"].min(), X["year"].max()) == (5226, 1997, 2002)
+    released = (y == "Yes").groupby(X["colour"]).mean()
+    assert released.round(2).to_dict() == {"Black": 0.74, "White": 0.86}

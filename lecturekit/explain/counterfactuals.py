@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from lecturekit.explain.asking import Predict, ask, model_columns
 from lecturekit.explain.curves import default_grid, sweep
+from lecturekit.explain.model_calls import Predict, evaluate, model_columns
 from lecturekit.explain.one_hot import one_hot_groups
 from lecturekit.progress import progress
 from lecturekit.tables.columns import Columns, Row, Table
@@ -113,11 +113,11 @@ class _Search:
     def pull_back(self, z: np.ndarray) -> np.ndarray:
         """Undo as much of each change as the target allows, smallest first, while that helps."""
         while True:
-            gaps = self.gaps(z)
-            for j in sorted(np.flatnonzero(gaps).tolist(), key=lambda j: gaps[j]):
+            parts = self.distances(z)
+            for j in sorted(np.flatnonzero(parts).tolist(), key=lambda j: parts[j]):
                 nearer = self.nearest_successes(self._steps_back(z, j), 1)
                 z = nearer[0] if len(nearer) else z
-            if self.gaps(z).sum() >= gaps.sum():
+            if self.distances(z).sum() >= parts.sum():
                 return z
 
     def nearest_successes(self, Z: np.ndarray, count: int) -> np.ndarray:
@@ -125,33 +125,33 @@ class _Search:
             return Z
         self.asked.append(Z)
         if np.shape(self.target):
-            y = ask(self.predict, self.columns, Z)
+            y = evaluate(self.predict, self.columns, Z)
             Z = Z[(self.target[0] <= y) & (y <= self.target[1])]
         else:
-            Z = Z[ask(self.predict, self.columns, Z, labels=True) == self.target]
+            Z = Z[evaluate(self.predict, self.columns, Z, labels=True) == self.target]
         Z = np.unique(Z, axis=0)
-        return Z[np.argsort(self.gaps(Z).sum(axis=1), kind="stable")[:count]]
+        return Z[np.argsort(self.distances(Z).sum(axis=1), kind="stable")[:count]]
 
-    def gaps(self, Z: np.ndarray) -> np.ndarray:
+    def distances(self, Z: np.ndarray) -> np.ndarray:
         """Each feature's part of the distance from the row."""
         changed = (self.x != Z) & ~(np.isnan(Z) & np.isnan(self.x))
         measured = ~self.columns.categorical & ~np.isnan(self.x) & (self.columns.spread > 0)
         sizes = np.abs(Z - self.x) / np.where(measured, self.columns.spread, 1)
-        gaps = np.where(measured, sizes, changed)
+        parts = np.where(measured, sizes, changed)
         if self.grouped.any():
             shares = changed / np.maximum(changed @ self.together.astype(float), 1)
-            return np.where(self.grouped, shares, gaps)
-        return gaps
+            return np.where(self.grouped, shares, parts)
+        return parts
 
     def result(self, best: np.ndarray) -> Counterfactual:
         columns = self.columns
         queries = columns.decode(np.vstack(self.asked))
         if len(best) == 0:
             return Counterfactual(None, {}, np.nan, queries)
-        point, gaps = columns.decode_row(best[0]), self.gaps(best[0])
-        features = zip(columns.names, columns.decode_row(self.x), point, gaps, strict=True)
-        changes = {name: (old, new) for name, old, new, gap in features if gap}
-        return Counterfactual(point, changes, float(gaps.sum()), queries)
+        point, parts = columns.decode_row(best[0]), self.distances(best[0])
+        features = zip(columns.names, columns.decode_row(self.x), point, parts, strict=True)
+        changes = {name: (old, new) for name, old, new, part in features if part}
+        return Counterfactual(point, changes, float(parts.sum()), queries)
 
     def _allowed(self, Z: np.ndarray) -> np.ndarray:
         """`Z` with the row's own value where a feature is fixed, or where `Z` has none."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lecturekit.explain.asking import Predict, ask, model_columns
+from lecturekit.explain.model_calls import Predict, evaluate, model_columns
 from lecturekit.progress import blocks
 from lecturekit.tables.columns import Columns, Table
 
@@ -53,7 +53,7 @@ def ice(
         raise ValueError(f"The grid for {columns.names[j]!r} has no values.")
     values = np.empty((len(columns.data), len(points)))
     for part in blocks(len(values), len(points) * len(columns.names), "ICE curves"):
-        y = ask(predict, columns, sweep(columns.data[part], j, points))
+        y = evaluate(predict, columns, sweep(columns.data[part], j, points))
         values[part] = y.reshape(-1, len(points))
     shown = np.asarray(columns.decode_column(j, points))
     return IceCurves(values, columns.names[j], shown, columns, points)

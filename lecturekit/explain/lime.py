@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from lecturekit.explain.asking import Predict, ask, model_columns, row_values
 from lecturekit.explain.explanation import Explanation, rounded
+from lecturekit.explain.model_calls import Predict, evaluate, model_columns, row_values
 from lecturekit.explain.textbook import fit_line, kernel
 from lecturekit.tables.columns import Row, Table
 
@@ -71,7 +71,7 @@ class Lime:
         columns = self._columns
         x = columns.encode_row(x)
         Z = np.vstack([x, self._sample(x)])  # 1. sample
-        y = ask(self.predict, columns, Z)
+        y = evaluate(self.predict, columns, Z)
         offsets = self._offsets(Z, x)
         weights = kernel(np.linalg.norm(offsets, axis=1), self.kernel_width)  # 2. weight
         if weights.max() > (1 - 1e-9) * weights.sum():

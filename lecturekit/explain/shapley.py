@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from lecturekit.explain.asking import Predict, ask, model_columns, row_values
 from lecturekit.explain.explanation import Explanation, rounded
+from lecturekit.explain.model_calls import Predict, evaluate, model_columns, row_values
 from lecturekit.explain.textbook import share_of_orders
 from lecturekit.progress import blocks
 from lecturekit.tables.columns import Columns, Row, Table
@@ -81,7 +81,7 @@ class Shapley:
         """v(S) for each coalition."""
         background, v = self._columns.data, np.empty(len(coalitions))
         for part in blocks(len(coalitions), background.size, "Shapley values"):
-            y = ask(self.predict, self._columns, mix(coalitions[part], x, background))
+            y = evaluate(self.predict, self._columns, mix(coalitions[part], x, background))
             v[part] = y.reshape(-1, len(background)).mean(axis=1)
         return v
 

@@ -16,12 +16,10 @@ def plot_alike(X: ArrayLike, x: ArrayLike, *, ax: Axes | None = None) -> Axes:
     ax = plot_points(X, ax=ax)
     rows, x = np.asarray(X, dtype=float), np.asarray(x, dtype=float)
     likes = alike(rows, x)
-    bands: list[Any] = [(ax.axvspan, BLUE), (ax.axhspan, ORANGE)]
-    for j, (band, color) in enumerate(bands):
+    bands: list[Any] = [(ax.axvspan, BLUE, ax.get_xlabel()), (ax.axhspan, ORANGE, ax.get_ylabel())]
+    for j, (band, color, name) in enumerate(bands):
         values = np.r_[rows[likes[:, j], j], x[j]]
-        label = (
-            f"{likes[:, j].sum()} of {len(rows)} alike in {(ax.get_xlabel(), ax.get_ylabel())[j]}"
-        )
+        label = f"{likes[:, j].sum()} of {len(rows)} alike in {name}"
         band(values.min(), values.max(), color=color, alpha=0.2, zorder=0, label=label)
     ax.legend(loc="lower right")
     return mark_point(x, ax=ax)

@@ -9,12 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
-from lecturekit.plots.clusters import xy
-from lecturekit.plots.points import label_axes
+from lecturekit.plots.points import Grid, label_axes, on_grid, xy
 from lecturekit.plots.style import BLUE, GREEN, INK, ORANGE, RED, axes_or_new
 from lecturekit.trust.ood_classifier import box
-
-Grid = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 def plot_origins(
@@ -73,8 +70,8 @@ def plot_scores(
 def score_grid(score: Callable[[np.ndarray], np.ndarray], X: ArrayLike) -> Grid:
     """The two coordinates of a grid that fills the box round X, and the score at each point."""
     low, high = box(np.asarray(X, dtype=float))
-    across, up = np.meshgrid(*np.linspace(low, high, 102)[1:-1].T)
-    return across, up, np.reshape(score(np.c_[across.ravel(), up.ravel()]), across.shape)
+    inside = np.linspace(low, high, 102)[[1, -2]]  # on the edge itself, a score may drop to 0
+    return on_grid(score, inside.T, (100, 100))
 
 
 def draw_scores(grid: Grid, threshold: float, limits: tuple[float, float], *, ax: Axes) -> Any:
@@ -97,6 +94,22 @@ def plot_shares(shares: pd.Series, label: str, *, ax: Axes | None = None, mark: 
     ax.set(xlim=(0, 1.2), xticks=[0, 0.5, 1], xlabel=label, ylim=(len(shares) - 0.4, -0.6))
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     return ax
+
+
+def draw_histograms(
+    real: np.ndarray, other: np.ndarray, bins: int, limits: tuple[float, float], *, ax: Axes
+) -> None:
+    """Overlay the histograms of real rows' values and of other rows', as shares of each."""
+    for values, color in (real, BLUE), (other, ORANGE):
+        counts, edges = np.histogram(np.clip(values, *limits), bins, limits)
+        ax.stairs(counts / len(values), edges, fill=True, color=color, alpha=0.6)
+
+
+def histograms_legend(other: str, *, ax: Axes) -> None:
+    """Add the legend for `draw_histograms`. `other` names the rows that are not real."""
+    for label, color in ("new real rows", BLUE), (other, ORANGE):
+        ax.fill([], [], color=color, alpha=0.6, label=label)
+    ax.legend(loc="upper right")
 
 
 def _labelled(ax: Axes, X: ArrayLike, legend: bool) -> Axes:

@@ -8,11 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from numpy.typing import ArrayLike
 
-from lecturekit.explain.asking import Predict
 from lecturekit.explain.curves import IceCurves
 from lecturekit.explain.explanation import Explanation
 from lecturekit.explain.lime import LimeExplanation
-from lecturekit.plots.points import mark_point, plot_points
+from lecturekit.explain.model_calls import Predict
+from lecturekit.plots.points import mark_point, on_grid, plot_points
 from lecturekit.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PINK, RED, axes_or_new
 
 SHADES = LinearSegmentedColormap.from_list("probability", [ORANGE, "white", BLUE])
@@ -29,9 +29,7 @@ def plot_surface(
 ) -> Axes:
     """Standardised rows on a probability: orange for 0, blue for 1, and a line where it is 0.5."""
     ax = plot_points(X, y, ax=ax, size=20)
-    steps = np.linspace(-reach, reach, 120)
-    across, up = np.meshgrid(steps, steps)
-    answers = np.reshape(predict(np.c_[across.ravel(), up.ravel()]), across.shape)
+    across, up, answers = on_grid(predict, [(-reach, reach)] * 2, (120, 120))
     look: dict[str, Any] = {"cmap": SHADES, "vmin": 0, "vmax": 1, "alpha": 0.25, "zorder": 0}
     ax.imshow(answers, origin="lower", extent=(-reach, reach, -reach, reach), **look)
     ax.contour(across, up, answers, [0.5], colors=INK, linewidths=1.4, zorder=2)

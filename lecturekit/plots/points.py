@@ -1,6 +1,6 @@
 """Rows of a table as points in the plane."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,8 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from lecturekit.plots.style import GREY, INK, axes_or_new, class_style
+
+Grid = tuple[np.ndarray, np.ndarray, np.ndarray]  # each point's two coordinates, and its value
 
 
 def plot_points(
@@ -17,8 +19,12 @@ def plot_points(
     ax: Axes | None = None,
     size: float = 36,
     legend: bool = True,
+    classes: ArrayLike = (),
 ) -> Axes:
-    """Scatter a table of two columns: grey, or with a colour and a shape for each class of `y`."""
+    """Scatter a table of two columns: grey, or with a colour and a shape for each class of `y`.
+
+    Give all the `classes` if `y` may lack some, so that the others keep their usual colours.
+    """
     points = np.asarray(X, dtype=float)
     if points.ndim != 2 or points.shape[1] != 2:
         raise ValueError(f"The plane shows two columns, but X has shape {points.shape}.")
@@ -27,12 +33,10 @@ def plot_points(
     if y is None:
         ax.scatter(*points.T, color=GREY, **look)
     else:
-        classes, codes = np.unique(np.asarray(y), return_inverse=True)
-        for k, name in enumerate(classes):
+        y = np.asarray(y)
+        for k, name in enumerate(np.union1d(y, classes) if np.size(classes) else np.unique(y)):
             label = name if isinstance(name, str) else f"class {name}"
-            ax.scatter(
-                points[codes == k, 0], points[codes == k, 1], label=label, **look, **class_style(k)
-            )
+            ax.scatter(*xy(points[y == name]), label=label, **look, **class_style(k))
         if legend:
             for text in ax.legend(handletextpad=0.1).get_texts():
                 text.set_parse_math(False)  # a price class may be called "$$"
@@ -51,3 +55,21 @@ def mark_point(x: Sequence[float] | np.ndarray, *, ax: Axes, label: str | None =
     look = {"color": INK, "markeredgecolor": "white", "markersize": 20, "zorder": 5}
     ax.plot(*np.asarray(x, dtype=float), "*", label=label, **look)  # type: ignore[arg-type]
     return ax
+
+
+def xy(points: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Return the two columns of a table."""
+    across, up = np.asarray(points, dtype=float).T
+    return across, up
+
+
+def on_grid(f: Callable[[np.ndarray], Any], limits: Any, size: tuple[int, int]) -> Grid:
+    """Evaluate `f` on an even grid. `limits` and `size` go across first, and then up."""
+    across, up = np.meshgrid(np.linspace(*limits[0], size[0]), np.linspace(*limits[1], size[1]))
+    values = np.asarray(f(np.column_stack([across.ravel(), up.ravel()])))
+    return across, up, values.reshape(*across.shape, *values.shape[1:])
+
+
+def limits_of(ax: Axes) -> np.ndarray:
+    """Return the low and high end of each axis, as a 2 × 2 array."""
+    return np.array([ax.get_xlim(), ax.get_ylim()])

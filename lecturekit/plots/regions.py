@@ -11,10 +11,10 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 from numpy.typing import ArrayLike
 
-from lecturekit.plots.points import plot_points
+from lecturekit.plots.points import limits_of, on_grid, plot_points
 from lecturekit.plots.style import BLUE, GREY, INK, RED, axes_or_new, class_style
-from lecturekit.plots.trees.places import explain_places, place
-from lecturekit.trees.features import Features
+from lecturekit.plots.trees.table_axes import explain_places, place
+from lecturekit.trees.encoding import Features
 from lecturekit.trees.structure import Tree, first_largest, tree_of
 
 
@@ -30,26 +30,16 @@ def plot_regions(
     if hasattr(X, "columns") and hasattr(tree, "feature_names_in_"):
         X = X[tree.feature_names_in_]  # type: ignore[index]
     table, features = place(tree, X)
-    if y is None or not hasattr(tree, "classes_"):
-        ax = plot_points(table, ax=ax)
-    else:
-        ax = plot_points(*_with_every_class(table, y, tree.classes_), ax=ax)
+    classes = getattr(tree, "classes_", ())
+    ax = plot_points(table, y if len(classes) else None, ax=ax, classes=classes)
     return shade_regions(tree, ax=explain_places(table, features, ax), features=features)
-
-
-def _with_every_class(X: Any, y: ArrayLike, classes: np.ndarray) -> tuple[Any, np.ndarray]:
-    """Add an invisible row for each class, so that colours match even if `y` lacks a class."""
-    table = np.asarray(X, dtype=float)
-    table = np.concatenate([table, np.full((len(classes), *table.shape[1:]), np.nan)])
-    named = pd.DataFrame(table, columns=X.columns) if hasattr(X, "columns") else table
-    return named, np.concatenate([np.asarray(y), classes])
 
 
 def shade_regions(model: Any, *, ax: Axes, features: Features | None = None) -> Axes:
     """Colour the part of the plane that `ax` shows, and fix its limits."""
     if getattr(model, "n_features_in_", 2) != 2:
         raise ValueError(f"The plane shows 2 features, but this model has {model.n_features_in_}.")
-    view = np.array([ax.get_xlim(), ax.get_ylim()])
+    view = limits_of(ax)
     if hasattr(model, "get_n_leaves"):
         _shade_leaves(tree_of(model), np.sort(view), ax)
     else:
@@ -114,15 +104,17 @@ def _shade_leaves(nodes: Tree, view: np.ndarray, ax: Axes) -> None:
 def _shade_grid(model: Any, features: Features | None, ax: Axes) -> None:
     if not hasattr(model, "predict_proba"):
         raise TypeError("Regions need a decision tree, or a classifier with predict_proba.")
-    across, up = np.meshgrid(np.linspace(*ax.get_xlim(), 240), np.linspace(*ax.get_ylim(), 180))
-    grid: Any = np.column_stack([across.ravel(), up.ravel()])
-    if features:
-        for j, categories in features.categories.items():
-            grid[:, j] = grid[:, j].round().clip(0, len(categories) - 1)
-        grid = features.decode(grid)
-    elif hasattr(model, "feature_names_in_"):
-        grid = pd.DataFrame(grid, columns=model.feature_names_in_)
-    shade_shares(model.predict_proba(grid).reshape(*across.shape, -1), ax=ax)
+
+    def shares(grid: Any) -> np.ndarray:
+        if features:
+            for j, categories in features.categories.items():
+                grid[:, j] = grid[:, j].round().clip(0, len(categories) - 1)
+            grid = features.decode(grid)
+        elif hasattr(model, "feature_names_in_"):
+            grid = pd.DataFrame(grid, columns=model.feature_names_in_)
+        return model.predict_proba(grid)
+
+    shade_shares(on_grid(shares, limits_of(ax), (240, 180))[2], ax=ax)
 
 
 def shade_shares(shares: np.ndarray, *, ax: Axes) -> Axes:

@@ -12,6 +12,7 @@ COLORS = ["#E69F00", "#0072B2", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0
 ORANGE, BLUE, GREEN, PINK, SKY, RED, YELLOW = COLORS
 INK, GREY = "#222222", "#8C8C8C"
 MARKERS = ["o", "s", "^", "D", "v", "P", "h"]
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 STYLE: dict[Any, Any] = {
     "figure.figsize": (8, 4.4),

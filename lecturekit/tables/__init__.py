@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from lecturekit.tables.bulk import in_bulk
 from lecturekit.tables.files import WORKBOOK, read_file
 from lecturekit.tables.layout import find_table
 from lecturekit.tables.lines import as_text, sheet_lines, split_lines
+from lecturekit.tables.long_files import read_long_file
 from lecturekit.tables.values import typed_table
 
 __all__ = ["read_table"]
@@ -37,7 +37,7 @@ def read_table(
             lines, separator = sheet_lines(data, sheet), None
         else:
             text, separator = as_text(data, separator, encoding)
-            if (table := in_bulk(text, separator, header, decimal)) is not None:
+            if (table := read_long_file(text, separator, header, decimal)) is not None:
                 return table
             lines = split_lines(text, separator)
         return typed_table(*find_table(lines, header), decimal, separator)

@@ -30,6 +30,11 @@ def find_table(lines: Lines, header: int | None) -> tuple[dict[str, Sequence[Cel
     if not body:
         raise ValueError(f"There are no rows below the column names on line {header}.")
     _drop_units(body)
+    return _columns(names, body, header), [*body]
+
+
+def _columns(names: list[Cell], body: Lines, header: int) -> dict[str, Sequence[Cell]]:
+    """Return each column's cells under a unique name. Short rows are padded with empty cells."""
     for number, cells in body.items():
         if len(cells) > len(names):
             raise ValueError(
@@ -46,7 +51,7 @@ def find_table(lines: Lines, header: int | None) -> tuple[dict[str, Sequence[Cel
             label = str(name) or f"column {len(columns) + 1}"
             spares = (f"{label}.{k}" for k in count(1) if f"{label}.{k}" not in names)
             columns[next(one for one in chain([label], spares) if one not in columns)] = cells
-    return columns, [*body]
+    return columns
 
 
 def _header_line(lines: Lines) -> int:

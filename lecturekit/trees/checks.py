@@ -11,7 +11,7 @@ from pandas import DataFrame, isna
 from sklearn.base import is_regressor
 from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 
-from lecturekit.trees.features import Features, features_of, needs_encoding
+from lecturekit.trees.encoding import Features, features_of, needs_encoding
 
 AS_FLOATS = {"dtype": np.float64, "ensure_all_finite": False}  # gaps are welcome
 

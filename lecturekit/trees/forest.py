@@ -10,20 +10,20 @@ from sklearn.base import RegressorMixin
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils.validation import check_is_fitted
 
-from lecturekit.trees.checks import check_query, check_training
-from lecturekit.trees.estimators import (
+from lecturekit.trees.cart import (
     Classifier,
     DecisionTreeClassifier,
     DecisionTreeRegressor,
     TreeSettings,
+    estimator_class,
     fit_together,
     generator,
     how_many,
-    keeps_its_fields,
 )
-from lecturekit.trees.grow import prepare
+from lecturekit.trees.checks import check_query, check_training
+from lecturekit.trees.encoding import encode_targets
+from lecturekit.trees.fast.grow import prepare
 from lecturekit.trees.structure import first_largest
-from lecturekit.trees.targets import encode_targets
 
 CELLS, ROWS = 2_000_000, 50_000  # trees grow together while their tables come to no more than this
 
@@ -33,7 +33,7 @@ def bootstrap_counts(n: int, draws: int, rng: np.random.Generator) -> np.ndarray
     return np.bincount(rng.integers(n, size=draws), minlength=n)
 
 
-@keeps_its_fields
+@estimator_class
 class _RandomForest(TreeSettings):
     n_estimators: int = field(default=100, kw_only=False)
     max_features: float | str | None = "sqrt"
@@ -52,14 +52,14 @@ class _RandomForest(TreeSettings):
         rng, n = generator(self.random_state), int(np.count_nonzero(weights))
         draws = how_many(self.max_samples or n, n, round)
         together = max(1, min(self.n_estimators, CELLS // X.size, ROWS // len(X)))
-        table, left_out = prepare(X.T, self, together), []
+        search, left_out = prepare(X.T, self, together), []
         self.estimators_: list[Any] = []
         for done in range(0, self.n_estimators, together):
             trees, counts = [], np.zeros((min(together, self.n_estimators - done), len(X)))
             for own in counts:
                 trees.append(self._new_tree(seed=int(rng.integers(2**31))))
                 own[weights > 0] = bootstrap_counts(n, draws, rng) if self.bootstrap else 1
-            fit_together(trees, table, y, list(weights * counts))
+            fit_together(trees, search, y, list(weights * counts))
             self.estimators_ += trees
             left_out += list(counts == 0)
         for stale in "oob_score_", "oob_decision_function_", "oob_prediction_":
@@ -120,7 +120,7 @@ def _leaf_values(tree: Any, X: np.ndarray) -> np.ndarray:
     return tree.tree_.value[:, 0].take(tree.tree_.apply(X), axis=0)
 
 
-@keeps_its_fields
+@estimator_class
 class RandomForestClassifier(Classifier, _RandomForest):
     """p_k = the mean of B trees' shares of class k. Each node tries √D features by default.
 
@@ -142,7 +142,7 @@ class RandomForestClassifier(Classifier, _RandomForest):
         return self.classes_[first_largest(shares)]
 
 
-@keeps_its_fields
+@estimator_class
 class RandomForestRegressor(RegressorMixin, _RandomForest):
     """ŷ = the mean of B trees' predictions. Each node tries every feature by default."""
 

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from lecturekit.explain.asking import Predict, model_columns
+from lecturekit.explain.model_calls import Predict, model_columns
 from lecturekit.progress import progress
 from lecturekit.tables.columns import Row, Table
+from lecturekit.trust.audit_explainers import METHODS
+from lecturekit.trust.audit_findings import HIGHEST_RANK, MOST_VARIATION, count_below
+from lecturekit.trust.audit_report import Report
+from lecturekit.trust.audit_row import RowChecker, fit_detector
 from lecturekit.trust.checks import check_count
-from lecturekit.trust.findings import HIGHEST_RANK, MOST_VARIATION, count_below
-from lecturekit.trust.methods import METHODS
-from lecturekit.trust.report import Report
-from lecturekit.trust.robustness import steepest
-from lecturekit.trust.support import Support, fit_detector
+from lecturekit.trust.omega import steepest
 
 __all__ = ["audit", "fit_detector", "variation"]
 
@@ -84,9 +84,9 @@ class Auditor:
         self.n_samples, self.max_samples = n_samples, min(max_samples, MAX_CELLS // D)
         rng = np.random.default_rng(random_state)
         self.seed, self.seeds = random_state, rng.integers(2**32, size=REPEATS).tolist()
-        self.support = Support(X, rng.permutation(n)[:MAX_ROWS], categorical)
+        self.checker = RowChecker(X, rng.permutation(n)[:MAX_ROWS], categorical)
         self._explained: dict[bytes, tuple[np.ndarray, float]] = {}
-        self._others = list(columns.data[rng.permutation(self.support.positions)[:OTHER_ROWS]])
+        self._others = list(columns.data[rng.permutation(self.checker.positions)[:OTHER_ROWS]])
         self._omegas: list[float] = []  # of the first rows of `_others`
         first = progress(self._others[:FIRST_ROWS], "Audit")
         fidelities = np.array([self._explain(z)[1] for z in first])
@@ -101,10 +101,10 @@ class Auditor:
         queries = queries.take(self.method.pick_queries(len(queries), QUERIES), axis=0)
         omega = self._omega(z)
         return Report(
-            **vars(self.support.check(x)),
+            **vars(self.checker.check(x)),
             method=type(self.method),
             explanation=explanation,
-            queries_in_distribution=float(self.support.near(queries).mean()),
+            queries_in_distribution=float(self.checker.near(queries).mean()),
             variation=varies,
             n_samples=n_samples,
             omega=omega,
@@ -139,7 +139,7 @@ class Auditor:
 
     def _omega(self, z: np.ndarray) -> float:
         """ω̂ over the nearest few rows within ε."""
-        near, d = self.support.nearest(self.columns.decode(z[np.newaxis]), NEIGHBORS)
+        near, d = self.checker.nearest(self.columns.decode(z[np.newaxis]), NEIGHBORS)
         if len(near) == 0:
             return np.nan
         own, *others = (self._explain(row)[0] for row in [z, *self.columns.data[near]])

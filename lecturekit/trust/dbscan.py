@@ -12,9 +12,9 @@ from lecturekit.distances import Ruler
 from lecturekit.progress import blocks
 from lecturekit.trees.checks import check_weights
 from lecturekit.trust.checks import check_count, check_positive, check_rows
-from lecturekit.trust.searches.kd_trees import KDSearch
-from lecturekit.trust.searches.products import Products, beats_a_tree
-from lecturekit.trust.searches.scan import Scan
+from lecturekit.trust.dbscan_search.all_pairs import AllPairs
+from lecturekit.trust.dbscan_search.kd_trees import KDSearch
+from lecturekit.trust.dbscan_search.matrix_products import MatrixProducts, beats_a_tree
 
 
 class DBSCAN(ClusterMixin, BaseEstimator):
@@ -88,10 +88,10 @@ class DBSCAN(ClusterMixin, BaseEstimator):
         return tags
 
 
-def _search_for(ruler: Ruler, eps: float) -> Scan | KDSearch:
+def _search_for(ruler: Ruler, eps: float) -> AllPairs | KDSearch:
     if ruler.metric == "euclidean" and beats_a_tree(ruler.points, eps):
-        return Products(ruler, eps)
-    return (KDSearch if ruler.metric in ("euclidean", "manhattan") else Scan)(ruler, eps)
+        return MatrixProducts(ruler, eps)
+    return (KDSearch if ruler.metric in ("euclidean", "manhattan") else AllPairs)(ruler, eps)
 
 
 def _check_symmetric(distances: np.ndarray) -> None:

@@ -11,7 +11,7 @@ from lecturekit.progress import progress
 WINDOW = 0.15  # numbers are alike if their ranks differ by at most this share of the rows
 RARE = 0.5  # a pair's lift must be below this to be named
 BY_MEAN, BY_LEAST = 0.04, 0.01  # the shares of ordinary rows that each test may flag
-YARDSTICKS = 500  # rows, at most, whose own lifts show what is ordinary
+REFERENCE_ROWS = 500  # rows, at most, whose own lifts show what is ordinary
 
 
 class Pair(NamedTuple):
@@ -70,8 +70,8 @@ class Pairs:
         """
         gaps = np.isnan(z)
         if gaps.tobytes() not in self._ordinary:
-            yardsticks = progress(range(min(len(self.rows), YARDSTICKS)), "Ordinary rows")
-            scores = [self._score(np.where(gaps, np.nan, self.rows[i]), i) for i in yardsticks]
+            reference = progress(range(min(len(self.rows), REFERENCE_ROWS)), "Ordinary rows")
+            scores = [self._score(np.where(gaps, np.nan, self.rows[i]), i) for i in reference]
             self._ordinary[gaps.tobytes()] = np.array(scores)
         ordinary, own = self._ordinary[gaps.tobytes()], self._score(z)
         ordinary = ordinary[~np.isnan(ordinary[:, 0])]

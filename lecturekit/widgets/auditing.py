@@ -9,19 +9,16 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from lecturekit import datasets
-from lecturekit.explain.asking import Predict
+from lecturekit.explain.model_calls import Predict
 from lecturekit.plots.detectors import plot_scores
 from lecturekit.plots.points import mark_point
 from lecturekit.plots.regions import shade_regions
 from lecturekit.plots.style import GREY, INK, RED
 from lecturekit.trees import DecisionTreeClassifier
+from lecturekit.trust.audit_findings import FINE, UNKNOWN, WARNING
+from lecturekit.trust.audit_report import Report
 from lecturekit.trust.auditing import MIN_ROWS, Auditor
-from lecturekit.trust.findings import FINE, UNKNOWN, WARNING
-from lecturekit.trust.report import Report
-from lecturekit.widgets.black_boxes import as_shown, last_class
-from lecturekit.widgets.data import Data
-from lecturekit.widgets.own_tables import takes_table
-from lecturekit.widgets.scene import Scene, panels
+from lecturekit.widgets.core import Data, Scene, as_shown, last_class, panels, takes_table
 
 
 @takes_table(datasets.iris_petals, "optional", rows=(MIN_ROWS, 1000))
@@ -62,9 +59,8 @@ def _tree(data: Data, plane: Axes) -> tuple[Predict, Callable[[float], str]]:
     last = last_class(data)
     tree = DecisionTreeClassifier(max_depth=2).fit(data.X, data.y)
     shade_regions(tree, ax=data.frame(data.plot(plane), (0.7, 7.3), (-0.1, 2.8)))
-    return lambda Z: tree.predict_proba(np.asarray(Z))[
-        :, -1
-    ], lambda p: f"probability of {last}: {p:.0%}"
+    title = f"probability of {last}: "
+    return lambda Z: tree.predict_proba(np.asarray(Z))[:, -1], lambda p: f"{title}{p:.0%}"
 
 
 def _given(data: Data, model: Any, plane: Axes) -> tuple[Predict, Callable[[float], str]]:

@@ -10,15 +10,11 @@ from sklearn.preprocessing import scale
 
 from lecturekit.datasets import moons
 from lecturekit.explain import Lime, Shapley, counterfactual, ice
-from lecturekit.explain.asking import Predict
+from lecturekit.explain.model_calls import Predict
 from lecturekit.plots.explanations import plot_explanations, plot_lime, plot_surface
 from lecturekit.plots.points import mark_point
 from lecturekit.plots.style import GREEN, INK, RED
-from lecturekit.widgets.black_boxes import black_box
-from lecturekit.widgets.controls import slider
-from lecturekit.widgets.data import Data
-from lecturekit.widgets.own_tables import takes_table
-from lecturekit.widgets.scene import Scene, panels
+from lecturekit.widgets.core import Data, Scene, black_box, panels, slider, takes_table
 
 
 def _standard_moons() -> tuple[np.ndarray, np.ndarray]:

@@ -6,20 +6,16 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from lecturekit.datasets import moons
-from lecturekit.plots.clusters import plot_clusters, xy
+from lecturekit.plots.dbscan import plot_clusters
+from lecturekit.plots.points import limits_of, on_grid, xy
 from lecturekit.plots.regions import shade_regions, shade_shares
 from lecturekit.plots.style import class_style
 from lecturekit.plots.trees.diagram import plot_tree
 from lecturekit.trees import DecisionTreeClassifier, RandomForestClassifier
 from lecturekit.trust import DBSCAN
-from lecturekit.widgets.controls import slider
-from lecturekit.widgets.data import Data, Rows, require_classes
-from lecturekit.widgets.own_tables import takes_table
-from lecturekit.widgets.scene import Scene, panels
+from lecturekit.widgets.core import Data, Rows, Scene, panels, require_classes, slider, takes_table
 
-REACH = (
-    0.035  # of the picture: how near a point is grabbed or erased, and how far apart it is drawn
-)
+REACH = 0.035  # as a share of the picture: how near a point is grabbed, and the pen's spacing
 
 
 def _drawings() -> dict[str, Rows]:
@@ -64,7 +60,7 @@ def sketch_explorer(data: Data) -> Scene:
     data.frame(plane, (0, 10), (0, 10))
     side.set(xlim=plane.get_xlim(), ylim=plane.get_ylim())
     side.set_axis_off()
-    size = np.ptp([plane.get_xlim(), plane.get_ylim()], axis=1)
+    size = np.ptp(limits_of(plane), axis=1)
     pens = {f"draw {name}": name for name in classes}
 
     def draw(drawing: str, model: str, detail: int, tool: str) -> str:
@@ -81,7 +77,7 @@ def sketch_explorer(data: Data) -> Scene:
             result = _vote(data, classes, detail, plane, side)
         else:
             result = _tree(data, classes, detail, plane, side)
-        return f"{len(X)} point{'s' * (len(X) > 1)}. {result}"
+        return f"{len(X)} {'points' if len(X) > 1 else 'point'}. {result}"
 
     controls = {
         "drawing": w.Dropdown(options=list(drawings), description="drawing"),
@@ -95,13 +91,13 @@ def sketch_explorer(data: Data) -> Scene:
         drawing, tool = controls["drawing"].value, controls["tool"].value
         X, y = drawings[drawing]
         point = point.round(3 - int(np.floor(np.log10(size.min()))))
-        gaps = np.linalg.norm((X - point) / size, axis=1)
-        near = gaps < REACH
+        distances = np.linalg.norm((X - point) / size, axis=1)
+        near = distances < REACH
         if tool == "erase":
             X, y = X[~near], y[~near]
         elif tool == "move":
             if pressed:
-                held[:] = [gaps.argmin()] if near.any() else []
+                held[:] = [distances.argmin()] if near.any() else []
             X = X.copy()
             X[held] = point
         elif pressed or not near[y == pens[tool]].any():
@@ -123,11 +119,10 @@ def _tree(data: Data, classes: np.ndarray, depth: int, plane: Axes, side: Axes) 
 
 def _vote(data: Data, classes: np.ndarray, depth: int, plane: Axes, side: Axes) -> str:
     forest = RandomForestClassifier(20, max_depth=depth, random_state=0).fit(data.X, data.y)
-    grid = np.meshgrid(np.linspace(*plane.get_xlim(), 100), np.linspace(*plane.get_ylim(), 100))
-    shares = np.zeros((100 * 100, len(classes)))
-    shares[:, np.isin(classes, forest.classes_)] = forest.predict_proba(np.reshape(grid, (2, -1)).T)
+    shares, is_drawn = np.zeros((100, 100, len(classes))), np.isin(classes, forest.classes_)
+    shares[..., is_drawn] = on_grid(forest.predict_proba, limits_of(plane), (100, 100))[2]
     for ax in (plane, side):
-        shade_shares(shares.reshape(100, 100, -1), ax=ax)
+        shade_shares(shares, ax=ax)
     side.set_title("The vote alone: paler is less sure")
     right = np.sum(forest.predict(data.X) == data.y)
     return f"Forest of 20 trees of depth at most {depth}: points right {right}."

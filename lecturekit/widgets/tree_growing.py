@@ -8,16 +8,14 @@ from matplotlib.patches import Polygon
 
 from lecturekit.datasets import iris_petals, moons, parabola
 from lecturekit.impurity import gini, split_cost
+from lecturekit.plots.points import limits_of
 from lecturekit.plots.regions import boxes, corners, draw_steps, plot_targets, shade_regions
 from lecturekit.plots.style import BLUE, RED, class_style
 from lecturekit.plots.trees.diagram import plot_tree
 from lecturekit.trees import DecisionTreeClassifier, DecisionTreeRegressor
 from lecturekit.trees.pruning import keep_best_first
 from lecturekit.trees.structure import Tree
-from lecturekit.widgets.controls import slider, slider_over
-from lecturekit.widgets.data import Data
-from lecturekit.widgets.own_tables import takes_table
-from lecturekit.widgets.scene import Scene, panels
+from lecturekit.widgets.core import Data, Scene, panels, slider, slider_over, takes_table
 
 
 @takes_table(iris_petals)
@@ -29,7 +27,7 @@ def threshold_explorer(data: Data) -> Scene:
     plane, children, curve = panels(3, (11, 4), width_ratios=[4, 3, 4])
     data.plot(plane, size=24)
     children.set_xticks([0, 1], ["left", "right"])
-    children.set(xlim=(-0.6, 1.6), ylim=(0, 1.1 * n), ylabel=data.either("flowers", "rows"))
+    children.set(xlim=(-0.6, 1.6), ylim=(0, 1.1 * n), ylabel="rows")
     curve.set(xlim=plane.get_xlim(), ylim=(0, 1.1 * gini(np.bincount(codes))), ylabel="cost $J$")
     curve.set_xlabel("threshold")
     values = np.unique(x)
@@ -69,7 +67,7 @@ def growth_explorer(data: Data) -> Scene:
     grown = DecisionTreeClassifier(max_depth=4).fit(X, y)
     plane, diagram = panels(2, (11, 4.6), width_ratios=[5, 6])
     data.plot(plane)
-    view = np.array([plane.get_xlim(), plane.get_ylim()])
+    view = limits_of(plane)
 
     def draw(splits: int, order: str) -> str:
         tree = copy(grown)

@@ -9,10 +9,7 @@ from lecturekit.plots.regions import shade_regions
 from lecturekit.plots.style import INK, class_style
 from lecturekit.plots.trees.diagram import plot_tree
 from lecturekit.trees import DecisionTreeClassifier
-from lecturekit.widgets.controls import move, slider
-from lecturekit.widgets.data import Data
-from lecturekit.widgets.own_tables import takes_table
-from lecturekit.widgets.scene import Scene, panels
+from lecturekit.widgets.core import Data, Scene, move, panels, slider, takes_table
 
 PETAL = ["length", "width"]
 
@@ -29,7 +26,7 @@ def depth_explorer(data: Data) -> Scene:
         tree = DecisionTreeClassifier(max_depth=depth).fit(X, y)
         shade_regions(tree, ax=plane)
         plot_tree(tree, ax=diagram, feature_names=data.either(PETAL, data.names))
-        right = f"{np.sum(tree.predict(X) == y)} of {len(y)} {data.either('flowers', 'rows')} right"
+        right = f"{np.sum(tree.predict(X) == y)} of {len(y)} rows right"
         return f"depth {depth}: {tree.get_n_leaves()} leaves, {right}"
 
     return Scene([plane, diagram], draw, depth=slider("max depth", 1, deepest, 2))
@@ -63,9 +60,9 @@ def impurity_explorer(data: Data) -> Scene:
     classes, totals = np.unique(data.y, return_counts=True)
     names, K, top = list(map(str, classes)), len(classes), int(totals.max())
     node, meter = panels(2, (11, 4))
-    node.set_xticks(range(K), names, parse_math=False, rotation=30 * (K > 4))
+    node.set_xticks(range(K), names, parse_math=False, rotation=30 if K > 4 else 0)
     node.set(xlim=(-0.6, K - 0.4), ylim=(0, 1.12 * top))
-    node.set_ylabel(f"{data.either('flowers', 'rows')} in the node")
+    node.set_ylabel("rows in the node")
     meter.set_xticks(range(2), ["Gini", "entropy (bits)"])
     meter.set(xlim=(-0.6, 1.6), ylim=(0, 1.15 * np.log2(K)), ylabel="impurity")
     most = [gini([1] * K), entropy([1] * K)]
@@ -93,4 +90,4 @@ def impurity_explorer(data: Data) -> Scene:
             held[0] = keys[np.abs(np.arange(K) - point[0]).argmin()]
         move(sliders[held[0]], point[1])
 
-    return Scene([node, meter], draw, rescaled=(), drag={node: pull_bar}, **sliders)
+    return Scene([node, meter], draw, drag={node: pull_bar}, **sliders)

@@ -9,10 +9,7 @@ from lecturekit.datasets import moons
 from lecturekit.plots.regions import shade_regions
 from lecturekit.plots.trees.diagram import plot_tree
 from lecturekit.trees import DecisionTreeClassifier
-from lecturekit.widgets.controls import slider
-from lecturekit.widgets.data import Data
-from lecturekit.widgets.own_tables import takes_table
-from lecturekit.widgets.scene import Scene, panels
+from lecturekit.widgets.core import Data, Scene, panels, slider, takes_table
 
 
 @takes_table(moons)

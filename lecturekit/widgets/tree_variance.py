@@ -8,17 +8,13 @@ from scipy.special import bdtrc
 from sklearn.decomposition import PCA
 
 from lecturekit.datasets import moons, square
-from lecturekit.plots.points import plot_points
+from lecturekit.plots.points import limits_of, on_grid, plot_points
 from lecturekit.plots.regions import shade_regions, shade_shares
 from lecturekit.plots.style import BLUE, GREY, INK, RED
 from lecturekit.plots.trees.diagram import plot_tree
 from lecturekit.trees import DecisionTreeClassifier, RandomForestClassifier
 from lecturekit.trees.structure import first_largest
-from lecturekit.widgets.base import LiveFigure
-from lecturekit.widgets.controls import slider
-from lecturekit.widgets.data import Data
-from lecturekit.widgets.own_tables import takes_table
-from lecturekit.widgets.scene import Scene, panels
+from lecturekit.widgets.core import Data, LiveFigure, Scene, panels, slider, takes_table
 
 
 @takes_table(square)
@@ -112,18 +108,15 @@ def forest_explorer(data: Data) -> Scene:
     forest = RandomForestClassifier(100, random_state=0).fit(X, y)
     plane, curve = panels(2)
     data.plot(plane, (X, y))
-    across, up = np.meshgrid(
-        np.linspace(*plane.get_xlim(), 160), np.linspace(*plane.get_ylim(), 120)
-    )
-    on_grid = _running_vote(forest, np.column_stack([across.ravel(), up.ravel()]))
+    *_, shares = on_grid(partial(_running_vote, forest), limits_of(plane), (160, 120))
     votes = forest.classes_[first_largest(_running_vote(forest, X_test))]
-    scores = (votes == y_test).mean(axis=1)
+    scores = (y_test == votes.T).mean(axis=1)
     curve.set(xscale="log", xlim=(0.85, 120), xlabel="trees, $B$", ylabel="test accuracy")
     curve.set_xticks([1, 3, 10, 30, 100], ["1", "3", "10", "30", "100"])
     curve.set_ylim(scores.min() - 0.08, min(scores.max() + 0.05, 1.01))
 
     def draw(B: int) -> str:
-        shade_shares(on_grid[B - 1].reshape(*across.shape, -1), ax=plane)
+        shade_shares(shares[:, :, B - 1], ax=plane)
         curve.plot(np.arange(1, B + 1), scores[:B], color=BLUE)  # the rest is still to be predicted
         curve.plot(B, scores[B - 1], "o", color=RED, markersize=12)
         return f"B = {B}: test accuracy {scores[B - 1]:.3f}"
@@ -134,4 +127,4 @@ def forest_explorer(data: Data) -> Scene:
 def _running_vote(forest: RandomForestClassifier, X: np.ndarray) -> np.ndarray:
     """The mean class shares of the first tree, the first two, and so on."""
     totals = np.cumsum([tree.predict_proba(X) for tree in forest.estimators_], axis=0)
-    return totals / np.arange(1, len(totals) + 1)[:, None, None]
+    return totals.swapaxes(0, 1) / np.arange(1, len(totals) + 1)[:, None]

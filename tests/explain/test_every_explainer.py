@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from lecturekit import Lime, Shapley, counterfactual, datasets, ice, progress
-from lecturekit.explain.asking import model_columns
+from lecturekit.explain.model_calls import model_columns
 
 pytestmark = pytest.mark.filterwarnings("error")
 

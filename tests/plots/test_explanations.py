@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from lecturekit import Lime, Shapley, ice, plots
-from lecturekit.plots.robustness import omega_scale, plot_omegas
+from lecturekit.plots.omega import omega_scale, plot_omegas
 
 X = np.random.default_rng(0).normal(size=(20, 2))
 

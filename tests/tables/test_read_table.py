@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from lecturekit.datasets import read_table
-from lecturekit.tables import bulk
+from lecturekit.tables import long_files
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -327,9 +327,9 @@ def test_pandas_reads_a_long_file_as_it_would_be_read_cell_by_cell(
                 return str(error)
         return repr(table.to_dict("list")), [*table.dtypes], [str(one.message) for one in said]
 
-    assert odd not in PLAIN or bulk.in_bulk(text, separator, None, None) is not None
+    assert odd not in PLAIN or long_files.read_long_file(text, separator, None, None) is not None
     quickly = outcome()
-    monkeypatch.setattr(bulk, "END", 10**6)
+    monkeypatch.setattr(long_files, "END", 10**6)
     assert quickly == outcome()
 
 

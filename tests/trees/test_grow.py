@@ -17,9 +17,10 @@ from lecturekit.trees import (
     prune_chi2,
     textbook,
 )
-from lecturekit.trees.fast.bins import Bins
+from lecturekit.trees.fast.binned_search import BinnedSearch
 from lecturekit.trees.fast.criteria import Entropy, Gini, SquaredError
-from lecturekit.trees.grow import Limits, Root, grow, grow_together
+from lecturekit.trees.fast.grow import Limits, Root, grow_together
+from lecturekit.trees.fast.sorted_search import SortedSearch
 from lecturekit.trees.search import gini_of_labels
 
 seeds = st.integers(0, 2**31)
@@ -261,8 +262,11 @@ def test_bins_and_sorted_lines_grow_the_same_tree(seed, criterion, leaf, feature
     nodes = {"gini": Gini, "entropy": Entropy}.get(criterion)
     nodes = partial(nodes, y=y, K=y.max() + 1) if nodes else partial(SquaredError, y=y * 1.0)
     limits = Limits(99, min(features, X.shape[1]), 2, leaf, leaf * 1.5, 0)
-    one = grow(X.T, weights * 1.0, nodes, limits, np.random.default_rng(seed))
-    root = Root(weights * 1.0, limits, np.arange(X.shape[1]), np.random.default_rng(seed))
-    [other] = grow_together(Bins(X.T, np.zeros(X.shape[1], bool)), [root], nodes)
+
+    def grown(search):
+        root = Root(weights * 1.0, limits, np.arange(X.shape[1]), np.random.default_rng(seed))
+        return grow_together(search, [root], nodes)[0]
+
+    one, other = grown(SortedSearch(X.T)), grown(BinnedSearch(X.T, np.zeros(X.shape[1], bool)))
     for name in "feature", "threshold", "n_node_samples", "missing_go_to_left":
         assert getattr(one, name).tolist() == getattr(other, name).tolist()

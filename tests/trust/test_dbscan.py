@@ -14,8 +14,8 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from lecturekit import DBSCAN, datasets, gower_distances, progress
 from lecturekit.distances import METRICS, Ruler
-from lecturekit.trust.searches import scan
-from lecturekit.trust.searches.products import Products
+from lecturekit.trust.dbscan_search import all_pairs
+from lecturekit.trust.dbscan_search.matrix_products import MatrixProducts
 from lecturekit.trust.textbook import textbook_dbscan
 
 grids = st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=1, max_size=60)
@@ -59,16 +59,16 @@ def test_equals_the_textbook_on_many_tight_groups(metric, seed, monkeypatch):
     assert_array_equal(DBSCAN(eps, m, metric).fit_predict(X), expected)
 
 
-@pytest.mark.parametrize("few", [0, scan.FEW])
+@pytest.mark.parametrize("few", [0, all_pairs.FEW])
 @pytest.mark.parametrize(("unit", "offset"), [(1, 0), (0.1, 1000), (1e-150, 0), (1e150, 0)])
 def test_matrix_products_decide_pairs_at_and_beside_eps_exactly(monkeypatch, few, unit, offset):
-    monkeypatch.setattr(scan, "FEW", few)
+    monkeypatch.setattr(all_pairs, "FEW", few)
     rng = np.random.default_rng(0)
     X = rng.integers(0, 2, (400, 16)) + 6 * rng.integers(0, 2, (400, 1))
     X = X + rng.choice([0, 0, 1e-8], X.shape)  # many pairs lie at ε, and a hair to each side
     table = Ruler(X)(X)
     model = DBSCAN(np.sqrt(3) * unit, 4).fit(X * unit + offset)
-    assert isinstance(model._search, Products) and len({*model.kinds_}) == 3
+    assert isinstance(model._search, MatrixProducts) and len({*model.kinds_}) == 3
     assert_array_equal(model.labels_, textbook_dbscan(table, np.sqrt(3), 4))
     assert_array_equal(model.predict(X * unit + offset), model.labels_)
     assert model.predict(np.full((1, 16), 1e155)).tolist() == [-1]

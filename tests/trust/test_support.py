@@ -6,9 +6,9 @@ import pytest
 from sklearn.datasets import load_wine
 
 from lecturekit import audit, datasets
+from lecturekit.trust.audit_row import RowChecker
 from lecturekit.trust.auditing import fit_detector
 from lecturekit.trust.pairs import Pairs
-from lecturekit.trust.support import Support
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -17,7 +17,7 @@ CHIMERA = ["Biscoe", 32.1, 21.5, 231, 2700, "female"]
 
 
 def support(X):
-    return Support(X, np.random.default_rng(0).permutation(len(X)), ())
+    return RowChecker(X, np.random.default_rng(0).permutation(len(X)), ())
 
 
 def flagged(checker, rows):

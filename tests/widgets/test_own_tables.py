@@ -11,7 +11,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 
 from lecturekit import DecisionTreeClassifier, datasets, widgets
 from lecturekit.sheets import notebooks
-from tests.widgets.test_every_widget import NAMES, ends
+from tests.widgets.controls import NAMES, ends
 
 ROOT = Path(__file__).parents[2]
 X, y = datasets.penguins()

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from lecturekit.impurity import entropy, gini
 from lecturekit.plots.style import BLUE, GREEN, INK, PINK, RED, axes_or_new
-from lecturekit.trees.features import Features
+from lecturekit.trees.encoding import Features
 from lecturekit.trees.search import Impurity, cost, gini_of_labels, thresholds
 
 LINES = [(BLUE, "-"), (RED, "--"), (GREEN, "-."), (PINK, ":")]

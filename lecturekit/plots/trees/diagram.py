@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from lecturekit.plots.style import GREY, INK, RED
+from lecturekit.plots.trees.fast_text import Label, text_size
 from lecturekit.plots.trees.labels import GLYPHS, Labels
 from lecturekit.plots.trees.layout import Layout, lay_out
-from lecturekit.plots.trees.text import Label, text_size
 
 PAGE = (11, 6)  # inches
 

@@ -13,8 +13,8 @@ from lecturekit.plots.style import BLUE, INK, RED, class_style
 from lecturekit.plots.trees.diagram import draw_nodes, inches, page
 from lecturekit.plots.trees.labels import Labels, abridged
 from lecturekit.plots.trees.layout import PANEL, lay_out
-from lecturekit.plots.trees.places import show_dates
-from lecturekit.trees.features import features_of
+from lecturekit.plots.trees.table_axes import show_dates
+from lecturekit.trees.encoding import features_of
 
 
 def plot_tree_histograms(
@@ -36,8 +36,7 @@ def plot_tree_histograms(
         raise ValueError(f"Histograms stay legible for a max_depth of 1 to 4, not {max_depth}.")
     labels = Labels(tree, feature_names, x)
     nodes, visits = labels.nodes, tree.decision_path(X).tocsc()
-    features = features_of(tree)
-    table, targets = features.encode(X), np.ravel(y)
+    table, targets = features_of(tree).encode(X), np.ravel(y)
     if len(targets) != len(table):
         raise ValueError(f"X has {len(table)} rows, but y has {len(targets)}.")
 
@@ -58,23 +57,30 @@ def plot_tree_histograms(
         panel = ax.inset_axes((across - wide / 2, up - high / 2, wide, high - lost))
         rows, j = visits[:, node].indices, nodes.feature[node]
         rows = rows[~np.isnan(table[rows, j])]
-        values, cut = table[rows, j], nodes.threshold[node]
-        if nodes.categories[node] is None:
-            panel.locator_params(axis="x", nbins=4)
-        else:
-            values, cut = _listed_first(labels, node, values, panel)
-        if features.dates[j]:
-            show_dates(panel.xaxis, 2)
-        _show_rows(values, targets[rows], getattr(tree, "classes_", None), panel)
+        _show_split(labels, node, table[rows, j], targets[rows], tree, panel)
         panel.set_ylabel("rows" if labels.classes else "target", size=0.9 * type_size, labelpad=2)
-        if not labels.classes:  # one scale for every panel
+        if not labels.classes:  # all panels share one scale
             panel.update_datalim([(0, targets.min()), (0, targets.max())], updatex=False)
-        if np.isfinite(cut):
-            panel.axvline(cut, color=INK, linestyle="--", linewidth=1.5)
         _frame(panel, title, type_size, lit=node in labels.path)
     if labels.classes:
         _key(labels.classes, type_size, ax, "upper left" if centers[0][0] > 0.5 else "upper right")
     return ax
+
+
+def _show_split(
+    labels: Labels, node: int, values: np.ndarray, targets: np.ndarray, tree: Any, ax: Axes
+) -> None:
+    """Draw a node's rows along the feature that it splits on, with a line at the split."""
+    cut = labels.nodes.threshold[node]
+    if labels.nodes.categories[node] is None:
+        ax.locator_params(axis="x", nbins=4)
+    else:
+        values, cut = _listed_first(labels, node, values, ax)
+    if features_of(tree).dates[labels.nodes.feature[node]]:
+        show_dates(ax.xaxis, 2)
+    _show_rows(values, targets, getattr(tree, "classes_", None), ax)
+    if np.isfinite(cut):
+        ax.axvline(cut, color=INK, linestyle="--", linewidth=1.5)
 
 
 def _listed_first(

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import to_rgb
 
-from lecturekit.plots.style import BLUE, MARKERS, class_style
-from lecturekit.trees.features import features_of
+from lecturekit.plots.style import BLUE, MARKERS, SUBSCRIPTS, class_style
+from lecturekit.trees.encoding import features_of
+from lecturekit.trees.export import Wording, names_of_features
 from lecturekit.trees.structure import first_largest
-from lecturekit.trees.text import Wording, names_of_features
 
 GLYPHS = dict(zip(MARKERS, "●■▲◆▼✚⬢", strict=True))
 
@@ -33,8 +33,7 @@ class Labels(Wording):
             self.tell_of_gaps[asking] |= np.isnan(row[self.nodes.feature[asking]])
         self.features = names_of_features(tree, feature_names)
         if feature_names is None and not hasattr(tree, "feature_names_in_"):
-            subscripts = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-            self.features = [f"x{j + 1}".translate(subscripts) for j in range(len(self.features))]
+            self.features = [f"x{j + 1}".translate(SUBSCRIPTS) for j in range(len(self.features))]
         self.classes = [_wrapped(str(name), 24) for name in getattr(tree, "classes_", [])]
         self.measure = {"squared_error": "MSE", "log_loss": "entropy"}.get(
             tree.criterion, tree.criterion
@@ -65,7 +64,9 @@ class Labels(Wording):
         if not self.is_leaf[node]:
             return f"{self.question(node, 24, ' ')}\n{size}"
         answer = self.classes[self.winners[node]] if self.classes else self._value(node)
-        return f"{'class ' * bool(self.classes and len(answer) <= 2)}{answer}\n{size}"
+        if self.classes and len(answer) <= 2:
+            answer = f"class {answer}"
+        return f"{answer}\n{size}"
 
     def tiny(self, node: int, folded: bool) -> str:
         if folded:
@@ -99,7 +100,7 @@ class Labels(Wording):
         return GLYPHS[class_style(k)["marker"]]
 
     def listed(self, names: list[str]) -> str:
-        """As many as fit about three lines, and the number of the others. Lines break at tabs."""
+        """List the names that fit three lines, and count the rest. A tab marks a possible break."""
         names = [abridged(name, 24) for name in names]
         shown = int(np.sum(np.cumsum([len(name) + 2 for name in names]) <= 60))
         if shown < len(names) - 1:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lecturekit.plots.trees.text import text_size
+from lecturekit.plots.trees.fast_text import text_size
 from lecturekit.trees.structure import Tree
 
 GAP = 0.35  # between two boxes

@@ -1,0 +1,62 @@
+"""The link to the browser: where a mouse or finger goes, and how dense the screen is."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import ipywidgets as w
+from anywidget import AnyWidget
+from traitlets import Float, Int, List
+
+from lecturekit.widgets.core.controls import move
+from lecturekit.widgets.core.scene import Scene
+
+Step = tuple[int, float, float, bool]  # which area; across and up, from 0 to 1; a new press?
+
+
+class Pointer(AnyWidget):
+    """Invisible. It watches the picture that is its sibling, and sends lists of steps."""
+
+    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    areas: List = List().tag(sync=True)  # left, bottom, width, height, as shares of the picture
+    width = Int().tag(sync=True)
+    density = Float(1).tag(sync=True)
+
+    def watch(self, scene: Scene) -> None:
+        self.width = scene.width
+        self.areas = [list(map(float, ax.get_position().bounds)) for ax in scene.drag]
+
+
+def follow(scene: Scene, steps: Sequence[Step]) -> None:
+    """Do what the scene's `drag` says, for each step."""
+    with ExitStack() as stack:
+        for control in scene.controls.values():
+            if getattr(control, "continuous_update", False):
+                stack.enter_context(_quiet(control))
+        for step in steps:
+            _take(scene, *step)
+
+
+@contextmanager
+def _quiet(slider: w.ValueWidget) -> Iterator[None]:
+    """Tell the browser only the last value, and keep it from sending that back.
+
+    A slider reports a value that it is given with a rounding error, late enough to undo the next.
+    """
+    slider.continuous_update = False
+    try:
+        with slider.hold_sync():
+            yield
+    finally:
+        slider.continuous_update = True
+
+
+def _take(scene: Scene, area: int, across: float, up: float, pressed: bool) -> None:
+    ax, action = list(scene.drag.items())[area]
+    point = (ax.transAxes - ax.transData).transform((across, up))
+    if callable(action):
+        action(point, pressed)
+    else:
+        for name, value in zip(action, point.tolist(), strict=True):
+            if name:
+                move(scene.controls[name], value)
