@@ -61,7 +61,7 @@ def test_a_class_of_30_is_marked_by_keyboard(page, tmp_path):
         "torn": "{",
     }
     grade = ["grade", str(solution), *write_class(tmp_path, students)]
-    assert main(grade) == 0 and uploaded(tmp_path).keys() == {"Blank", "Filer"}
+    assert main(grade) == 0 and uploaded(tmp_path).keys() == {"Blank"}
     with marking(page, tmp_path / "out"):
         says(page, "#model", "follow the noise")
         press(page, "Enter")

@@ -83,15 +83,7 @@ def class_record(
         q.name: Topic(q.points, q.objective, q.aim, common.get(q.name, UNSEEN).score is not None)
         for q in exam.columns.values()
     }
-    people: dict[str, list[Person]] = {}
-    for rows in lists:
-        found = defaultdict(list)
-        for person, label in rows.items():
-            found[label].append(person)
-        for label, more in found.items():
-            known = people.setdefault(label, more)
-            if len(known) == len(more) == 1:  # one person, on two lists
-                known[0] = known[0].with_handles(more[0].handles)
+    people = _people(lists)
     by_label, students = {one.student: one for one in submissions}, {}
     for grade in grades:
         one = by_label[grade.student]
@@ -110,6 +102,20 @@ def class_record(
         )
     record = Record(questions, students, is_exam, maximum)
     return json.dumps({"format": FORMAT, **vars(record)}, default=_given, indent=1) + "\n"
+
+
+def _people(lists: Sequence[Mapping[Person, str]]) -> dict[str, list[Person]]:
+    """Return the people behind each label. A person on both lists gets the ids from both."""
+    people: dict[str, list[Person]] = {}
+    for rows in lists:
+        by_label = defaultdict(list)
+        for person, label in rows.items():
+            by_label[label].append(person)
+        for label, found in by_label.items():
+            known = people.setdefault(label, found)
+            if len(known) == len(found) == 1:
+                known[0] = known[0].with_handles(found[0].handles)
+    return people
 
 
 def read_record(path: Path) -> Record:

@@ -49,11 +49,8 @@ def collect(entries: list[Entry], sheet: str, notices: list[str]) -> list[Submis
             name = parts[0] if len(parts) > 1 else ENDINGS.sub("", parts[0])
             owner = Submission(name, name)
         owner = found.setdefault(owner.student, owner)
-        if origin and origin.is_late:
-            owner.late = "late"
-        if origin and origin.time and len(origin.time) > 1:  # Canvas's is only a number
-            moment = "{}-{:02}-{:02} {:02}:{:02}".format(*origin.time)
-            owner.last_upload = max(owner.last_upload, moment)
+        if origin:
+            _note_time(owner, origin)
         if entry.parts[-1] and not (origin and origin.is_receipt):
             owner.entries.append(entry)
     for student in {origin.student for origin in origins.values() if origin.time == ()}:
@@ -65,6 +62,14 @@ def collect(entries: list[Entry], sheet: str, notices: list[str]) -> list[Submis
     if systems and (strays := "; ".join(one.student for one in submissions if not one.system)):
         notices.append(f"Not named as {systems[0]} does, so each counts as a student: {strays}.")
     return submissions
+
+
+def _note_time(owner: Submission, origin: Origin) -> None:
+    if origin.is_late:
+        owner.late = "late"
+    if origin.time and len(origin.time) > 1:  # Canvas's is only a number
+        moment = "{}-{:02}-{:02} {:02}:{:02}".format(*origin.time)
+        owner.last_upload = max(owner.last_upload, moment)
 
 
 def _origins(

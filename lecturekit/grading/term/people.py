@@ -227,11 +227,9 @@ def _strays(students: Sequence[Student], folders: Sequence[Folder], notices: lis
             for student in students:
                 student.unknown |= titles if student in own else {folder.title}
             continue
-        has_list = any(work.person for work in folder.work)
-        absent = [one for one in students if not one.has_work(folder.title)]
         unclear = []
-        for stray in (one for one in own if not one.ids):  # an id or a --same shows whose it is
-            owners = [one for one in absent if has_list or resembles(stray.name, Person(one.name))]
+        for stray in own:
+            owners = _possible_owners(stray, folder, students)
             for one in owners:
                 one.unknown.add(folder.title)
             if owners:
@@ -242,6 +240,16 @@ def _strays(students: Sequence[Student], folders: Sequence[Folder], notices: lis
         if len(folders) > 1:
             others = [one for one in own if one not in unclear and not one.values("--same")]
             _tell(others, f"Only in {folder.title}, and on no class list", SAME, notices)
+
+
+def _possible_owners(stray: Student, folder: Folder, students: Sequence[Student]) -> list[Student]:
+    """List the students with no work in this folder whose work the stray row could be."""
+    if stray.ids:  # an id or a --same shows whose it is
+        return []
+    absent = [one for one in students if not one.has_work(folder.title)]
+    if any(work.person for work in folder.work):
+        return absent
+    return [one for one in absent if resembles(stray.name, Person(one.name))]
 
 
 def _is_stray(student: Student) -> bool:
