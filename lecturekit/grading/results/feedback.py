@@ -1,4 +1,4 @@
-"""What a student is told, with one final mark: as a page, and as Markdown for a notebook."""
+"""A student's feedback, as a web page and as Markdown for a notebook."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -20,10 +20,6 @@ FRESH = (
 FAULTS = (
     "The rest of the notebook ran without them. They cost nothing unless an answer needed them."
 )
-PENDING = (
-    "Your assistant is still to look at what you handed in. Until then, any score that you see "
-    "for this sheet is provisional."
-)
 
 
 @dataclass(frozen=True)
@@ -44,10 +40,20 @@ class Note:
 @dataclass(frozen=True)
 class Section:
     name: str
-    check: Feedback | None  # the grader's verdict, where it stands
-    found: str  # what the grader found, where a person has changed its score
+    check: Feedback | None  # the grader's verdict, unless a person has changed the score
+    found: str  # what the grader found, if a person has changed the score
     answer: Shown
     note: Note | None
+
+    def markdown(self) -> str:
+        parts = [f"### `{self.name}`", self.answer.asked]
+        if self.answer.own:
+            parts += ["Your answer:", _fenced(self.answer.own)]
+        if found := self.check.text if self.check else self.found:
+            parts += ["The grader's check:", _fenced(found)]
+        if self.note:
+            parts.append(_note(self.note))
+        return "\n\n".join(filter(None, parts))
 
 
 @dataclass(frozen=True)
@@ -66,17 +72,14 @@ class Letter:
         return page.render(vars(self), about_inputs=FRESH, about_faults=FAULTS)
 
     def markdown(self) -> Iterator[str]:
-        """A block for each cell. All that a student or an assistant wrote is fenced, as text."""
-        about = f"Sheet {self.sheet}, for {self.student}" + f", from {self.file}" * bool(self.file)
+        """Yield the Markdown of each cell. Students' and assistants' text stays plain."""
+        about = f"Sheet {self.sheet}, for {self.student}"
+        if self.file:
+            about += f", from {self.file}"
         yield "\n\n".join([f"# Feedback: {self.headline}", _fenced(about), *map(_note, self.notes)])
         if self.sections:
             yield f"## Your answers\n\n{FRESH}"
-        for one in self.sections:
-            parts = [f"### `{one.name}`", one.answer.asked]
-            parts += ["Your answer:", _fenced(one.answer.own)] * bool(one.answer.own)
-            if found := one.check.text if one.check else one.found:
-                parts += ["The grader's check:", _fenced(found)]
-            yield "\n\n".join(filter(None, [*parts, _note(one.note) if one.note else ""]))
+        yield from (section.markdown() for section in self.sections)
         if self.faults:
             faults = _fenced("\n".join(self.faults))
             yield f"## Lines that did not run to their end\n\n{FAULTS}\n\n{faults}"
@@ -85,35 +88,43 @@ class Letter:
 def letter(
     grade: Grade, file: str, marks: Marks, exam: Exam, answers: Mapping[str, Shown]
 ) -> Letter:
+    """Put together a student's feedback on the `file` that they handed in."""
     told = diagnoses(marks, exam) if grade.scores or grade.waits else {}
-    points = exam.points
-    sections = []
-    for name in dict.fromkeys([*told, *filter(grade.overrides.__contains__, exam.points)]):
-        row, check, found = grade.overrides.get(name, UNSEEN), told.get(name), ""
-        is_changed = row.score is not None or name in grade.unadjusted
-        if is_changed and check and name not in exam.models:
-            is_wrong = max(grade.automatic.get(name, 0), grade.scores[name]) < points[name]
-            found = dedent(check.text.partition("\n")[2]) * is_wrong
-        worth = f": {_out_of(grade.scores.get(name), points[name])}" * is_changed
-        lines = [f"• {text} ({size:+g})" for text, size in row.items]
-        text = "\n".join(filter(None, [*lines, row.comment, *_sums(grade, name)]))
-        note = Note(f"From your assistant{worth}.", text) if worth or text else None
-        answer = answers.get(name, Shown()) if check else Shown()
-        sections.append(Section(name, None if is_changed else check, found, answer, note))
-    headline = _out_of(grade.score, sum(exam.points.values()))
-    if grade.is_excused or grade.score is None:
-        headline = "Excused from this sheet" if grade.is_excused else "No score yet"
-    elif grade.reasons:
-        headline = f"Provisional: {headline}"
+    overridden = [name for name in exam.points if name in grade.overrides]
+    sections = [
+        _section(name, grade, exam, told.get(name), answers.get(name, Shown()))
+        for name in dict.fromkeys([*told, *overridden])
+    ]
+    headline = _headline(grade, sum(exam.points.values()))
     faults = marks.faults if told else []
     return Letter(exam.sheet, grade.student, file, headline, [*_notes(grade)], sections, faults)
 
 
-def pending(full: Letter, grade: Grade) -> Letter:
-    """For a case that is not settled: no mark, and no flag but why a file could not be read."""
-    why = grade.reasons if grade.status == "unreadable" else []
-    note = Note("Not final.", "\n".join([PENDING, *why]))
-    return Letter(full.sheet, full.student, full.file, "No final mark yet", [note], [], [])
+def _headline(grade: Grade, most: float) -> str:
+    if grade.is_excused:
+        return "Excused from this sheet"
+    if grade.score is None:
+        return "No score yet"
+    score = _out_of(grade.score, most)
+    return f"Provisional: {score}" if grade.reasons else score
+
+
+def _section(name: str, grade: Grade, exam: Exam, check: Feedback | None, answer: Shown) -> Section:
+    """Describe one question. If a person has changed its score, the grader's score is left out."""
+    row, points = grade.overrides.get(name, UNSEEN), exam.points[name]
+    items = [f"• {text} ({size:+g})" for text, size in row.items]
+    text = "\n".join(filter(None, [*items, row.comment, *_sums(grade, name)]))
+    answer = answer if check else Shown()
+    if row.score is None and name not in grade.unadjusted:
+        return Section(
+            name, check, "", answer, Note("From your assistant.", text) if text else None
+        )
+    found = ""
+    if check and name not in exam.models:
+        is_wrong = max(grade.automatic.get(name, 0), grade.scores[name]) < points
+        found = dedent(check.text.partition("\n")[2]) if is_wrong else ""
+    title = f"From your assistant: {_out_of(grade.scores.get(name), points)}."
+    return Section(name, None, found, answer, Note(title, text))
 
 
 def _notes(grade: Grade) -> Iterator[Note]:
@@ -121,7 +132,7 @@ def _notes(grade: Grade) -> Iterator[Note]:
         yield Note("Only for you to learn from.", "The scores below do not count.")
     comment = grade.overrides.get(TOTAL, UNSEEN).comment
     if grade.is_fixed and not grade.is_excused:
-        instead = "It takes the place of the sum of the scores below." * bool(grade.scores)
+        instead = "It takes the place of the sum of the scores below." if grade.scores else ""
         text = "\n".join(filter(None, [comment, instead]))
         yield Note("From your assistant, who set the total.", text)
     elif comment:
@@ -133,19 +144,20 @@ def _notes(grade: Grade) -> Iterator[Note]:
 
 
 def _sums(grade: Grade, name: str) -> Iterator[str]:
-    """The steps from a score to the adjusted one."""
+    """Explain, a line for each step, how adjustments changed a score."""
     if (before := grade.unadjusted.get(name)) is None:
         return
     yield f"Before adjustments: {number(before)}"
     for one in grade.overrides[name].adjustments:
-        share = f" ({one.amount:+g}% of {number(before)})" * one.is_percent
-        yield f"{round(one.of(before), 2):+g}{share}{': ' * bool(one.reason)}{one.reason}"
+        share = f" ({one.amount:+g}% of {number(before)})" if one.is_percent else ""
+        reason = f": {one.reason}" if one.reason else ""
+        yield f"{round(one.of(before), 2):+g}{share}{reason}"
     if abs(held := grade.held_back(name)) > 0.005:
         yield f"A score goes no {'higher than full marks' if held > 0 else 'lower than 0'}."
 
 
 def _out_of(score: float | None, points: float) -> str:
-    return f"{number(score)} of {number(points)} point{'s' * (points != 1)}"
+    return f"{number(score)} of {number(points)} {'point' if points == 1 else 'points'}"
 
 
 def _note(note: Note) -> str:
@@ -153,6 +165,6 @@ def _note(note: Note) -> str:
 
 
 def _fenced(text: str) -> str:
-    """Text that nothing in it can turn into Markdown, HTML or maths."""
+    """Put text into a code fence, so that none of it is read as Markdown, HTML or maths."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}text\n{text}\n{fence}" if text else ""

@@ -31,7 +31,7 @@ TEMPLATES.filters |= {"number": number, "words": lambda text: Markup(markup(text
 
 
 def diagnoses(marks: Marks, exam: Exam) -> dict[str, Feedback]:
-    """What the self-check says of each answer, and whether a stand-in was used."""
+    """Return the check's feedback on each answer, and say if a correct function stood in."""
     told = {}
     for result, question in zip(marks.results, exam.questions, strict=False):
         if names := " and ".join(f"`{name}`" for name in marks.stand_ins.get(result.name, [])):
@@ -75,12 +75,12 @@ def report_page(
 
 
 def difficulties(marked: Sequence[Grade], exam: Exam) -> list[dict[str, Any]]:
-    """For each question, hardest first: the share of its points earned, and who got how far."""
+    """Return each question's mean share of points and its full and blank counts, hardest first."""
     rows = []
     for name, question in exam.columns.items():
         shares = [grade.scores[name] / question.points for grade in marked if name in grade.scores]
         if not shares or any(name in g.automatic and name not in g.scores for g in marked):
-            continue  # the untouched boxes alone would make it look hard
+            continue  # not all marked yet, so the untouched boxes would make it look too hard
         full = sum(share > 0.9999 for share in shares)
         blank = sum(question.name in grade.blanks for grade in marked)
         rows.append({"question": question, "share": mean(shares), "full": full, "blank": blank})
