@@ -34,6 +34,7 @@ CELLS = [
     'sheet.written("prune", points=1, rubric={"Vague": -0.5})',
     "sheet.summary()",
 ]
+AS_TEXT = "def double(x):\n    # __twice__ <b>\n    return 1*x+1*x"
 RIGHT = {
     "raise NotImplementedError": "return 2 * x",
     "leaves = ...": "leaves = 2**3",
@@ -50,8 +51,11 @@ def figure():
     return base64.b64encode(png.getvalue()).decode()
 
 
-def write_solution(folder):
+def write_solution(folder, changes=None):
     cells = [new_code_cell(c) if isinstance(c, str) else new_markdown_cell(*c) for c in CELLS]
+    for cell in cells:
+        for old, new in (changes or {}).items():
+            cell.source = cell.source.replace(old, new)
     cells[9].outputs = [new_output("display_data", {"image/png": figure()})]
     notebooks.write(new_notebook(cells=cells), folder / "essay.ipynb")
     return folder / "essay.ipynb"
@@ -74,6 +78,13 @@ def work(solution, overfit=PLACEHOLDER, changes=None, drawn=False):
         cells[9]["source"] = "if False:\n    plt.plot(depths, scores)"
         cells[9]["outputs"] = [{"output_type": "display_data", "data": {"image/png": figure()}}]
     return {"cells": cells}
+
+
+def with_code_as_text(solution, code=AS_TEXT, kind="markdown"):
+    """A student's notebook in which the cell with `double` has become a text cell."""
+    notebook = work(solution)
+    notebook["cells"][1] = {"cell_type": kind, "source": code}
+    return notebook
 
 
 def write_class(folder, students):

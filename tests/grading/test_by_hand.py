@@ -9,6 +9,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
+from bs4 import BeautifulSoup
 
 from lecturekit.cli import main
 from lecturekit.errors import SheetError
@@ -17,7 +18,15 @@ from lecturekit.grading.by_hand.board import Board
 from lecturekit.grading.by_hand.log import Log
 from lecturekit.grading.by_hand.tasks import Mark
 from lecturekit.grading.copies import Copies
-from tests.grading.essays import LECTUREKIT, figure, work, write_class, write_solution
+from tests.grading.essays import (
+    AS_TEXT,
+    LECTUREKIT,
+    figure,
+    with_code_as_text,
+    work,
+    write_class,
+    write_solution,
+)
 
 GRADE = ["grade", "essay.ipynb", "in", "--out", "out", "--gradebook", "canvas.csv", "--unconfined"]
 SMALL, VARIANCE = "Small leaves", "Names the variance"
@@ -207,6 +216,39 @@ def test_the_review_list_is_settled_on_the_page(graded):
     grades = regrade()
     assert (grades["dan"], grades["eve"]) == (("graded", "3.5"), ("graded", "3"))
     assert "Hand in your files." in Path("out/feedback/dan.html").read_text("utf-8")
+
+
+def listings(html):
+    return "\n".join(pre.text for pre in BeautifulSoup(html, "html.parser")("pre"))
+
+
+@pytest.mark.parametrize(
+    "kind, code",
+    [("markdown", AS_TEXT), ("raw", AS_TEXT), ("markdown", f"My *try*:\n```\n{AS_TEXT}\n```")],
+    ids=["Markdown", "raw", "fenced"],
+)
+def test_code_in_a_text_cell_is_shown_as_typed(graded, kind, code):
+    notebook = with_code_as_text(graded / "essay.ipynb", code, kind)
+    Path("in/cat.ipynb").write_text(json.dumps(notebook))
+    assert regrade()["cat"][0] == "review"
+    board, _, row = look("cat", "double")
+    for whole in False, True:
+        assert code in listings(board.answer(row["id"], False, whole)["cells"])
+    mark("cat", "double", score=1)
+    for question in "overfit", "prune":  # the text cell might have been an answer to these
+        mark("cat", question, score=0)
+    assert regrade()["cat"] == ("graded", "3")
+    assert code in listings(Path("out/feedback/cat.html").read_text("utf-8"))
+
+
+def test_a_mark_on_code_in_a_text_cell_is_questioned_when_that_code_changes(graded):
+    Path("in/cat.ipynb").write_text(json.dumps(with_code_as_text(graded / "essay.ipynb")))
+    regrade()
+    mark("cat", "double", score=2)
+    other = with_code_as_text(graded / "essay.ipynb", "def double(x):\n    return 0")
+    Path("in/cat.ipynb").write_text(json.dumps(other))
+    regrade()
+    assert look("cat", "double")[2]["state"] == "changed"
 
 
 def test_attempts_that_differ_only_in_text_are_flagged_and_can_be_accepted(graded):

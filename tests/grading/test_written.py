@@ -1,5 +1,6 @@
 """Written answers are found whatever became of the notebook, and are shown harmlessly."""
 
+import base64
 import json
 import re
 
@@ -12,9 +13,9 @@ from lecturekit.grading.by_hand.rendering import as_html, bounded
 from lecturekit.grading.exam import prepare
 from lecturekit.grading.limits import Limits
 from lecturekit.grading.submissions.documents import Cell, read_cell, read_document
-from lecturekit.sheets.answer_boxes import BOX
+from lecturekit.sheets.answer_boxes import BOX, PLACEHOLDER
 from lecturekit.sheets.solution import load
-from tests.grading.essays import figure, work, write_solution
+from tests.grading.essays import AS_TEXT, figure, work, write_solution
 
 TEXT = "Few rows in a leaf."
 LINE = BOX.format(name="overfit")
@@ -91,6 +92,48 @@ def test_an_export_gives_its_markdown_back(essay, code, text):
     assert "code alone" in answers["overfit"].notes[-1] and not answers["prune"].is_untouched
 
 
+LINKED = {
+    "Draw the scores.": "See ![the tree](img/tree.png), [lecture 4](../notebooks/04.ipynb#Depth).",
+    "Which node": "![](img/nodes.png) Which [node](../docs/glossary.md)",
+}
+AS_WORDS = {
+    "![the tree](img/tree.png)": "the tree",
+    "[lecture 4](../notebooks/04.ipynb#Depth)": "lecture 4",
+    "![](img/nodes.png)": "",
+    "[node](../docs/glossary.md)": "node",
+}
+
+
+@pytest.fixture(scope="module")
+def linked(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("linked")
+    (folder / "img").mkdir()
+    for name in "tree.png", "nodes.png":
+        (folder / "img" / name).write_bytes(base64.b64decode(figure()))
+    return prepare(load(write_solution(folder, LINKED)), 7, Limits())
+
+
+@pytest.mark.parametrize("count", range(len(AS_WORDS) + 1))
+def test_a_box_is_untouched_though_the_hand_out_has_links_as_words(linked, count):
+    changes = dict([*AS_WORDS.items()][:count])
+    answers = found(linked, work(linked.path, changes=changes))
+    assert answers["overfit"].is_untouched and answers["prune"].is_untouched
+    answer = found(linked, work(linked.path, TEXT, changes))["overfit"]
+    assert texts(answer) == [TEXT] and not answer.notes
+
+
+@pytest.mark.parametrize("own", ["![](attachment:image.png)", "![](my_tree.png)"])
+def test_a_students_own_picture_beside_the_placeholder_is_an_answer(linked, own):
+    answer = found(linked, work(linked.path, f"{PLACEHOLDER}{own}", AS_WORDS))["overfit"]
+    assert texts(answer) == [own] and not answer.is_untouched
+
+
+def test_a_box_with_the_first_wording_is_untouched(essay):
+    first = "*Double-click here, and write your answer.*"
+    answers = found(essay, work(essay.path, changes={PLACEHOLDER: first}))
+    assert answers["overfit"].is_untouched and answers["prune"].is_untouched
+
+
 def shown(source, **more):
     return BeautifulSoup(as_html(bounded([read_cell(markdown(source, **more))])), "html.parser")
 
@@ -104,6 +147,12 @@ def test_a_pasted_picture_is_shown_once(source):
         source.replace("PASTED", address), attachments={"my a.png": {"image/png": figure()}}
     )
     assert [image["src"] for image in page("img")] == [address]
+
+
+def test_a_function_in_a_written_answer_keeps_its_characters():
+    assert AS_TEXT in shown(AS_TEXT).pre.text
+    fenced = shown(f"n = 5, so $x$:\n```\n{AS_TEXT}\n```")
+    assert AS_TEXT in fenced.pre.text and fenced.math
 
 
 def test_maths_is_typeset_or_stays_as_typed():

@@ -1,20 +1,18 @@
-"""The marking page's side: what it shows of a grading folder, and what it may save there."""
+"""Read a grading folder for the marking page, and save the marks that are made there."""
 
 import json
 import os
 import re
 import shlex
 import subprocess
-from collections import Counter
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from lecturekit.errors import SheetError
-from lecturekit.grading.by_hand.desk import INDEX, work_file
-from lecturekit.grading.by_hand.log import FORMAT, Current, Log, differ
+from lecturekit.grading.by_hand.log import FORMAT, INDEX, Current, Log, differ, ids, work_file
 from lecturekit.grading.by_hand.rendering import as_html
-from lecturekit.grading.by_hand.tasks import WAITS, Mark, Task, rubric_of
+from lecturekit.grading.by_hand.tasks import WAITS, Item, Mark, Task, rubric_of
 from lecturekit.grading.results.store import digest
 from lecturekit.grading.submissions.documents import Cell
 from lecturekit.sheets.feedback import markup
@@ -25,7 +23,10 @@ LONGEST_COMMENT = 5000
 
 
 class Board:
-    """The folder as it is at this moment. Another marker or a regrade may change it at any time."""
+    """A grading folder's tasks and marks.
+
+    Make a new one for each request, because another marker or a regrade may change the folder.
+    """
 
     def __init__(self, folder: Path, log: Log) -> None:
         if not (folder / INDEX).is_file():
@@ -38,48 +39,42 @@ class Board:
         words = [*self._index["command"], "--out", str(folder.resolve())]  # this may be a copy
         self.command = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
         tasks = (Task(**fields) for fields in self._index["tasks"])
-        # In an order that differs from question to question, and is the same in every copy.
+        # Sorted by a hash, so the order differs between questions but is the same in every copy.
         self._tasks = dict(sorted((digest(task.about.encode()), task) for task in tasks))
 
     def overview(self, question: str | None, names: bool) -> dict[str, Any]:
-        """Progress on every question, and the class's marks on one: by default the first open."""
+        """Return the progress on every question, and the class's marks on one question.
+
+        If `question` is not given, it is the first one that has open answers.
+        """
         current, rows = self._log.current(), dict[str, list[dict[str, Any]]]()
-        rubrics = {
-            name: rubric_of(name, facts["rubric"], current)
-            for name, facts in self._index["questions"].items()
-        }
+        rubrics = {name: self._rubric(name, current) for name in self._index["questions"]}
         for key, task in self._tasks.items():
-            now, entries = task.standing(rubrics[task.question], current), current[task.about]
-            versions = [
-                vars(one) | {"score": task.score(Mark(**one.value), rubrics[task.question])}
-                for one in entries
-            ]
-            row = {"id": key, "state": now.state, "waits": now.state in WAITS, "score": now.score}
-            row |= {"points": task.points, "automatic": task.automatic, "versions": versions}
-            row |= {"mark": vars(now.mark), "student": task.student if names else ""}
+            row = _row(task, rubrics[task.question], current)
+            row |= {"id": key, "student": task.student if names else ""}
             rows.setdefault(task.question, []).append(row)
+        written_first = sorted(rubrics, key=lambda name: not rubrics[name])
         progress = [
             {"name": name, "all": len(rows[name]), "open": sum(r["waits"] for r in rows[name])}
-            for name in sorted(filter(rows.__contains__, rubrics), key=lambda n: not rubrics[n])
+            for name in written_first
+            if name in rows
         ]
         if question not in rows and progress:
             question = min(progress, key=lambda one: not one["open"])["name"]
-        mine, rubric = rows.get(question or "", []), rubrics[question or ""]
-        comments = Counter(filter(None, (row["mark"]["comment"] for row in mine)))
+        rubric = rubrics[question or ""]
         return {
             "sheet": self.sheet,
             "marker": self._log.marker,
             "command": self.command,
-            "is_counted": _ids(current) == self._index["counted"],
+            "is_counted": ids(current) == self._index["counted"],
             "progress": progress,
             "question": question,
-            "rows": mine,
+            "rows": rows.get(question or "", []),
             "rubric": [asdict(item) | {"disputed": differ(item.entries)} for item in rubric],
-            "comments": [text for text, _ in comments.most_common()],
         }
 
     def answer(self, key: str, names: bool, whole: bool) -> dict[str, Any]:
-        """One task as HTML."""
+        """Return one student's answer, or their `whole` notebook, and its question as HTML."""
         task = self._tasks[key]
         work = _read(self._folder / work_file(task.student))
         view, question = work["views"][task.question], self._index["questions"][task.question]
@@ -89,7 +84,7 @@ class Board:
         return {
             "seen": view["seen"],
             "notes": [*map(markup, view["notes"])],
-            "cells": as_html(cells, " ".join(view["notes"])),
+            "cells": as_html(cells, " ".join(view["notes"]), is_code=not question["rubric"]),
             "prompt": as_html(_cells(question["prompt"])),
             "model": as_html(_cells(question["model"])) or view["check"],
         }
@@ -106,19 +101,34 @@ class Board:
         self._log.add(task.about, asdict(replace(mark, items=sorted(mark.items))), replaces)
 
     def save_points(self, key: str, item: int, points: float, replaces: list[str]) -> None:
-        """Change an item of the rubric of the task `key`, for everyone."""
+        """Change a rubric item's points for everyone. `key` is any task of that question."""
         task = self._tasks[key]
         if not abs(points) <= task.points:
             raise SheetError(f"An item's points must be within ±{task.points:g}.")
-        rubric = rubric_of(task.question, self._index["questions"][task.question]["rubric"], {})
-        self._log.add(rubric[item].about, points, replaces)
+        self._log.add(self._rubric(task.question, {})[item].about, points, replaces)
 
     def conflicts(self) -> int:
         return sum(map(differ, self._log.current().values()))
 
+    def _rubric(self, question: str, current: Current) -> list[Item]:
+        return rubric_of(question, self._index["questions"][question]["rubric"], current)
 
-def _ids(current: Current) -> list[str]:
-    return sorted(entry.id for entries in current.values() for entry in entries)
+
+def _row(task: Task, rubric: list[Item], current: Current) -> dict[str, Any]:
+    """Describe a task for the page. It has several versions if their markers are in conflict."""
+    standing = task.standing(rubric, current)
+    return {
+        "state": standing.state,
+        "waits": standing.state in WAITS,
+        "score": standing.score,
+        "mark": vars(standing.mark),
+        "points": task.points,
+        "automatic": task.automatic,
+        "versions": [
+            vars(entry) | {"score": task.score(Mark(**entry.value), rubric)}
+            for entry in current[task.about]
+        ],
+    }
 
 
 def _cells(stored: list[dict[str, Any]]) -> list[Cell]:

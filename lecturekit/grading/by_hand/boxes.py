@@ -1,4 +1,4 @@
-"""Find a written answer from the cells' sources alone, and say so if it may lie elsewhere."""
+"""Find each written answer in a notebook, with notes if the answer may be somewhere else."""
 
 import re
 from collections.abc import Iterator
@@ -7,10 +7,12 @@ from dataclasses import dataclass, replace
 from lecturekit.grading.exam import Exam
 from lecturekit.grading.submissions.documents import Cell, Document, read_cell
 from lecturekit.sheets.answer_boxes import BOX, FIRST_PLACEHOLDER, as_first_worded
+from lecturekit.sheets.versions import LINK
 
 MARKER = re.compile(BOX.format(name=r"(\w+)"))
 CHECK = re.compile(r"""\.check\(\s*["'](\w+)["']|\.summary\(""")
 CHECK_LINE = re.compile(r"""^(\w+\.check\(["']\w+["']\))$""", re.MULTILINE)
+LINK_OR_PICTURE = re.compile(rf"!?{LINK.pattern}")
 EXPORTED = re.compile(r'((?:\n#.*)+)|(?s:(.*?)(?:"""|\Z))')  # Markdown as comments or as a string
 
 
@@ -21,56 +23,103 @@ class Answer:
     is_untouched: bool = False
 
 
+class Given:
+    """The cells that students were given, for telling them from a student's own.
+
+    `release` turns a link or a picture into its words if the file is not handed out. So the sheet's
+    own links are compared by their words. Any other link or picture is the student's work.
+    """
+
+    def __init__(self, exam: Exam) -> None:
+        texts = [read_cell(cell).text for cell in exam.handout]
+        links = (link for text in texts for link in LINK_OR_PICTURE.finditer(text))
+        self._links = {link[0]: link[1] for link in links if "attachment:" not in link[2]}
+        self._texts = {self.words(text) for text in texts}
+
+    def __contains__(self, cell: Cell) -> bool:
+        return self.words(cell.text) in self._texts
+
+    def words(self, text: str) -> str:
+        """Return `text` in a form that is the same in every hand-out of the sheet."""
+        for link, words in self._links.items():
+            text = text.replace(link, words)
+        return " ".join(as_first_worded(text).split())
+
+
 def written_answers(document: Document, exam: Exam) -> dict[str, Answer]:
+    """Return the answer to each written question, by the question's name."""
     cells = [part for cell in document.seen for part in _unexported(cell) if part.text.strip()]
-    given = {_words(read_cell(cell).text) for cell in exam.handout}
+    given = Given(exam)
     stretches = {name: _stretch(name, cells, given, exam) for name in exam.models}
     taken = {index for stretch, _ in stretches.values() for index in stretch}
-    own = [index for index, cell in enumerate(cells) if _words(cell.text) not in given]
-    strays = [cells[index] for index in own if index not in taken and not cells[index].is_code]
-    others = document.files.keys() - {*exam.files, f"practice/{exam.sheet}.json"}
+    outside = (cell for index, cell in enumerate(cells) if index not in taken)
+    strays = [cell for cell in outside if not cell.is_code and cell not in given]
+    other_files = document.files.keys() - {*exam.files, f"practice/{exam.sheet}.json"}
     answers = {}
     for name, (stretch, doubt) in stretches.items():
-        prompt = read_cell(exam.prompts.get(name, {})).text
-        drawn = [index for index in stretch if cells[index].is_code and cells[index].pictures]
-        found = [cells[index] for index in sorted({*own, *drawn}.intersection(stretch))]
-        shown = [_without_the_box(cell, prompt) for cell in found + strays]
+        found = [cells[index] for index in stretch if _is_work(cells[index], given)]
         notes = [doubt] if doubt else []
-        if strays:
-            numbers = ", ".join(str(cell.number) for cell in strays[:20])
-            notes.append(f"Text from elsewhere in the notebook is shown last (cell {numbers}).")
-        if others and not found:
-            notes.append("The box is untouched, but other files were handed in with the notebook.")
-        if any(name in MARKER.findall(code) for code in document.cells.values()):
-            notes.append("The box came as code alone, as in a script, so pictures may be lost.")
-        answers[name] = Answer(shown, notes, not found and not notes)
+        notes += _notes(name, document, strays, bool(other_files) and not found)
+        shown = [_without_the_box(cell, _prompt(name, exam), given) for cell in found + strays]
+        answers[name] = Answer(shown, notes, is_untouched=not found and not notes)
     return answers
 
 
-def _stretch(name: str, cells: list[Cell], given: set[str], exam: Exam) -> tuple[range, str]:
-    """From the box to its check and the new cells below that, and any doubt about this."""
+def _is_work(cell: Cell, given: Given) -> bool:
+    """Tell whether the student wrote this cell, or drew a figure with it."""
+    return cell not in given or (cell.is_code and bool(cell.pictures))
+
+
+def _notes(name: str, document: Document, strays: list[Cell], may_be_a_file: bool) -> Iterator[str]:
+    """Tell the marker where else the answer may be."""
+    if strays:
+        numbers = ", ".join(str(cell.number) for cell in strays[:20])
+        yield f"Text from elsewhere in the notebook is shown last (cell {numbers})."
+    if may_be_a_file:
+        yield "The box is untouched, but other files were handed in with the notebook."
+    if any(name in MARKER.findall(code) for code in document.cells.values()):
+        yield "The box came as code alone, as in a script, so pictures may be lost."
+
+
+def _prompt(name: str, exam: Exam) -> str:
+    return read_cell(exam.prompts.get(name, {})).text
+
+
+def _stretch(name: str, cells: list[Cell], given: Given, exam: Exam) -> tuple[range, str]:
+    """Return the indices of the cells that hold an answer, and a note if they are a guess.
+
+    They run from the box to its check, and on through any new cells below the check.
+    """
     boxes = [i for i, cell in enumerate(cells) if name in MARKER.findall(cell.text)]
     checks = [i for i, cell in enumerate(cells) if cell.is_code and CHECK.search(cell.text)]
     own_checks = [i for i in checks if name in CHECK.findall(cells[i].text)]
-    prompt = _words(read_cell(exam.prompts.get(name, {})).text)
-    asked = [i for i, cell in enumerate(cells) if prompt and prompt in _words(cell.text)]
-    below_the_last = [max((i + 1 for i in checks if i < own), default=0) for own in own_checks[:1]]
-    if not (starts := boxes or asked or below_the_last):
+    starts = boxes or _likely_starts(given.words(_prompt(name, exam)), cells, given)
+    if not starts and own_checks:  # start below the previous question's check
+        starts = [max((i + 1 for i in checks if i < own_checks[0]), default=0)]
+    if not starts:
         return range(len(cells)), "The answer box was not found, so this is the whole notebook."
     end = next((i for i in checks if i >= starts[-1]), len(cells) - 1)
     is_sure = len(boxes) == 1 and end in own_checks
-    for cell in cells[end + 1 :]:
-        is_the_sheets = _words(cell.text) in given or ".numbers(" in cell.text
-        is_another = MARKER.search(cell.text) or Document({"": cell.text}).names(exam.points)
-        if is_the_sheets or is_another or CHECK.search(cell.text):
-            break
+    while end + 1 < len(cells) and not _ends_an_answer(cells[end + 1], given, exam):
         end += 1
     doubt = "The box or its check is gone or doubled, so this is a guess. `w` shows all cells."
     return range(starts[0], end + 1), "" if is_sure else doubt
 
 
+def _likely_starts(prompt: str, cells: list[Cell], given: Given) -> list[int]:
+    """Return the indices of the cells that hold the question's text."""
+    return [i for i, cell in enumerate(cells) if prompt and prompt in given.words(cell.text)]
+
+
+def _ends_an_answer(cell: Cell, given: Given, exam: Exam) -> bool:
+    """Tell whether a cell is one of the sheet's, or belongs to another question."""
+    if cell in given or ".numbers(" in cell.text or CHECK.search(cell.text):
+        return True
+    return bool(MARKER.search(cell.text) or Document({"": cell.text}).names(exam.points))
+
+
 def _unexported(cell: Cell) -> Iterator[Cell]:
-    """A box that a script holds among its code becomes a cell of text again."""
+    """Split the code of an exported script, so that each box in it is a text cell again."""
     if not (cell.is_code and MARKER.search(cell.text)):
         yield cell
         return
@@ -83,11 +132,12 @@ def _unexported(cell: Cell) -> Iterator[Cell]:
         yield replace(cell, text=part)
 
 
-def _without_the_box(cell: Cell, prompt: str) -> Cell:
-    text = as_first_worded(MARKER.sub("", cell.text.removeprefix(prompt)))
-    text = text.replace(FIRST_PLACEHOLDER, "")
-    return cell if cell.is_code else replace(cell, text=text.strip("\n"))
-
-
-def _words(text: str) -> str:
-    return " ".join(as_first_worded(text).split())
+def _without_the_box(cell: Cell, prompt: str, given: Given) -> Cell:
+    """Remove the question, the box's comment line and the placeholder from a text cell."""
+    if cell.is_code:
+        return cell
+    text = cell.text.removeprefix(prompt)
+    if (box := MARKER.search(text)) and given.words(text[: box.start()]) == given.words(prompt):
+        text = text[box.start() :]
+    text = as_first_worded(MARKER.sub("", text)).replace(FIRST_PLACEHOLDER, "")
+    return replace(cell, text=text.strip("\n"))

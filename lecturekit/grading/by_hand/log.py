@@ -1,7 +1,7 @@
-"""What markers have decided. Entries are only ever added, so two copies merge by their union.
+"""The log of markers' decisions. Entries are only added, so two copies merge by their union.
 
-An entry names those that it replaces. Two on one matter, of which neither has replaced the other,
-were made without seeing each other: if they differ, that is a conflict.
+Each entry lists the entries that it replaces. If two entries are about the same thing and neither
+replaces the other, their markers did not see each other's. If they also differ, that is a conflict.
 """
 
 import json
@@ -16,10 +16,12 @@ from pathlib import Path
 from typing import Any
 
 from lecturekit.errors import SheetError
+from lecturekit.grading.results.store import digest
 from lecturekit.sheets.questions import check_format
 
-FORMAT = 1  # of all that is in FOLDER
+FORMAT = 1  # of every file in FOLDER
 FOLDER = "by_hand"
+INDEX = f"{FOLDER}/index.json"
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,11 @@ class Entry:
     replaces: list[str]
 
 
-Current = dict[str, list[Entry]]  # the entries that stand, by what they are about
+Current = dict[str, list[Entry]]  # the entries that are not replaced, by what they are about
 
 
 class Log:
-    """Each sitting writes a file of its own, so no two programs ever write to one."""
+    """Reads all log files, and appends to a new one, so that no two programs share a file."""
 
     def __init__(self, folder: Path, marker: str = "") -> None:
         self.marker, self._folder = marker, folder / FOLDER / "logs"
@@ -52,7 +54,8 @@ class Log:
                     check_format(fields.pop("format"), path, FORMAT)
                     entries[fields["id"]] = Entry(**fields)
                 except (ValueError, KeyError, TypeError, AttributeError):
-                    if line.strip() and number <= len(lines):  # a kill may tear the last
+                    # The last line may be incomplete, if a program was killed while writing it.
+                    if line.strip() and number <= len(lines):
                         raise SheetError(f"{path}: line {number} is damaged.") from None
         return entries
 
@@ -69,7 +72,7 @@ class Log:
         self._append([Entry(secrets.token_hex(8), about, value, self.marker, now, [*replaces])])
 
     def merge(self, other: "Log") -> int:
-        """Take in the entries that only `other` has, and count them."""
+        """Add the entries that only `other` has, and return how many they are."""
         known = self.entries()
         self._append(new := [entry for entry in other.entries().values() if entry.id not in known])
         return len(new)
@@ -82,12 +85,21 @@ class Log:
                 file.flush()
                 os.fsync(file.fileno())
         except OSError:
-            self._file = self._new_file()  # so that a torn line stays a last line
+            self._file = self._new_file()  # an incomplete line must stay last in its file
             raise
 
     def _new_file(self) -> Path:
         name = re.sub(r"\W", "_", self.marker)[:30]
         return self._folder / f"{name}-{secrets.token_hex(4)}.jsonl"
+
+
+def work_file(student: str) -> str:
+    """Return the path of a student's stored work, within the grading folder."""
+    return f"{FOLDER}/work/{digest(student.encode())}.json"
+
+
+def ids(current: Current) -> list[str]:
+    return sorted(entry.id for entries in current.values() for entry in entries)
 
 
 def differ(entries: Sequence[Entry]) -> bool:

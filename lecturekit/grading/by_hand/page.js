@@ -1,6 +1,7 @@
 // The marking page. The server decides every state and score; this draws them and sends keys.
 
-const $ = (id) => document.getElementById(id);
+import {$, make, update} from "./dom.js";
+
 const STATES = {  // each with its sign in the class's strip
   open: ["", "Not marked yet."],
   started: ["…", "Begun. It counts once you confirm it."],
@@ -11,36 +12,48 @@ const STATES = {  // each with its sign in the class's strip
   conflict: ["!", "Conflict: these marks were made without seeing each other. Choose one."],
   disputed: ["!", "The points of an item of this mark are in conflict. Choose them below."],
 };
-const view = {question: null, id: null, names: false, whole: false};
-let board, answer, queue = Promise.resolve();
+const FIELDS = "input, textarea";
+const PAUSE = 1000;  // milliseconds without a key, after which a comment is saved
+
+// What is shown. It is kept in the browser's history, so that a reload returns to the same answer.
+const view = history.state ?? {question: null, id: null, names: false, whole: false};
+const drafts = new Map();  // text that is typed and not saved yet, by the id of its field
+let board, answer, drawnAnswer, error = "";
+let queue = Promise.resolve(), queued = 0, pauseTimer, isPointerDown = false;
 
 const row = () => board.rows.find((one) => one.id === view.id);
 const number = (points) => `${Math.round(points * 100) / 100}`;
 const isTotal = () => board.question === "";
 const isVeiled = () => isTotal() && !view.names;
 
-// Actions run in the order of their keys, each on what the one before has left.
+// Run `action` after all earlier ones. So keys and typed text take effect in their order, and on
+// the right student, however slowly the server answers.
 function act(action) {
+  queued++;
   queue = queue.then(async () => {
     try {
       await action();
-      draw();
-    } catch (error) {
-      $("error").textContent = error.message;
+      error = "";
+    } catch (failure) {
+      error = failure.message;
     }
+    queued--;
+    draw();
   });
 }
 
 async function ask(action, more = {}) {
   const body = JSON.stringify({...view, ...more});
   const lead = more.replaces ? "Not saved. " : "";
-  const reply = await fetch(action, {method: "POST", body}).catch(() => {
+  // With keepalive, the browser completes a save even if the page is closed meanwhile.
+  const reply = await fetch(action, {method: "POST", body, keepalive: true}).catch(() => {
     throw Error(`${lead}The server has stopped. Run lecturekit mark again, and open its new address.`);
   });
   if (!reply.ok) throw Error(lead + await reply.text());
-  $("error").textContent = "";
   return reply.json();
 }
+
+// Moving between answers
 
 async function load(changes) {
   board = await ask("class", changes);
@@ -52,23 +65,30 @@ async function load(changes) {
 async function show(id, whole = false) {
   answer = await ask("answer", {id, whole});
   Object.assign(view, {id, whole});
-  const veil = "<p>These flags name files and people. Press <kbd>n</kbd> to show names.</p>";
-  $("notes").innerHTML = isVeiled() ? veil : answer.notes.map((note) => `<p>${note}</p>`).join("");
-  for (const part of ["cells", "prompt", "model"]) $(part).innerHTML = answer[part].trim();
-  $("cells").hidden = isVeiled();
-  $("cells").parentNode.scrollTop = 0;
-  $("cells").querySelector("pre mark")?.scrollIntoView({block: "center"});
-  for (const name of ["score", "comment"]) $(name).value = row().mark[name] ?? "";
+  history.replaceState(view, "");
+}
+
+// An answer is left only once all that was typed for it is saved.
+async function goToAnswer(id) {
+  await saveDrafts();
+  await show(id);
+}
+
+async function goToQuestion(question) {
+  await saveDrafts();
+  await load({question});
 }
 
 function step(by) {
-  return show(board.rows.at((board.rows.indexOf(row()) + by) % board.rows.length).id);
+  return goToAnswer(board.rows.at((board.rows.indexOf(row()) + by) % board.rows.length).id);
 }
 
 function turn(by) {
   const at = board.progress.findIndex((one) => one.name === board.question);
-  return load({question: board.progress.at((at + by) % board.progress.length).name});
+  return goToQuestion(board.progress.at((at + by) % board.progress.length).name);
 }
+
+// Saving marks
 
 async function store(mark) {
   board = await ask("mark", {mark, replaces: row().versions.map((one) => one.id)});
@@ -82,19 +102,36 @@ async function save(changes) {
   await store({...mark, items: mark.items.filter((text) => known.includes(text))});
 }
 
-// By letters, so that a run of digits cannot settle a conflict unseen.
+// Settle a conflict. Its keys are letters, so that a run of digits cannot settle one by accident.
 async function take(index) {
   if (row().state !== "conflict" || isVeiled()) return;
   await store(row().versions[index].value);
-  await show(view.id);
+  await saveDrafts();
 }
 
+// Apply a rubric item, or take it off. The items' sum then replaces any typed score.
 async function choose(index) {
   const text = board.rubric[index]?.text, old = row().mark.items;
   if (text === undefined) return;
   const items = old.includes(text) ? old.filter((other) => other !== text) : [...old, text];
   await save({items, score: null, ...(items.length ? {} : {done: false})});
-  $("score").value = "";
+  drafts.delete("score");
+  $(`points-${index}`)?.scrollIntoView({block: "nearest"});
+  await saveDrafts();
+}
+
+async function chooseNothing() {
+  drafts.delete("score");
+  await saveDrafts();
+  await finish({items: [], score: null});
+}
+
+// Something must be chosen, or else a second Enter by accident would give the next student 0.
+async function confirm() {
+  await saveDrafts();
+  const {mark, state} = row();
+  if (mark.items.length || mark.score !== null || mark.done || state === "conflict") return finish({});
+  throw Error(`Nothing is chosen. Press ${board.rubric.length ? "an item's number, " : ""}0, or s for a score.`);
 }
 
 async function finish(changes) {
@@ -104,28 +141,55 @@ async function finish(changes) {
   await show(next?.id ?? view.id);
 }
 
-// A second Enter by accident must not give the next student 0.
-function confirm() {
-  const {mark, state} = row();
-  if (mark.items.length || fields().score !== null || mark.done || state === "conflict") return finish(fields());
-  throw Error(`Nothing is chosen. Press ${board.rubric.length ? "an item's number, " : ""}0, or s for a score.`);
+// Saving the fields, whose ids are "comment", "score", and "points-0" and so on for the rubric
+
+const itemIndex = (id) => Number(id.replace("points-", ""));
+
+function savedText(id) {
+  if (id === "comment" || id === "score") return `${row().mark[id] ?? ""}`;
+  const item = board.rubric[itemIndex(id)];
+  return item.disputed ? "" : `${item.points}`;
 }
 
-function typed(text) {
-  if (!/^[-+]?\d*[.,]?\d+$/.test(text.trim())) throw Error(`Not saved. “${text}” is not a number.`);
+function parseNumber(text) {
+  if (!/^[-+]?\d*[.,]?\d+$/.test(text)) throw Error(`Not saved. “${text}” is not a number.`);
   return Number(text.replace(",", "."));
 }
 
-async function setPoints(item, text) {
-  const replaces = board.rubric[item].entries.map((one) => one.id);
-  board = await ask("points", {item, points: typed(text), replaces});
+async function saveField(id, text) {
+  if (id === "comment") return save({comment: text});
+  if (id === "score") return save({score: text ? parseNumber(text) : null});
+  const item = itemIndex(id), replaces = board.rubric[item].entries.map((one) => one.id);
+  board = await ask("points", {item, points: parseNumber(text), replaces});
 }
 
-function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
+// A draft that the server refuses stays in its field, and is tried again by the next action.
+async function saveDraft(id) {
+  const text = drafts.get(id)?.trim();
+  if (text !== undefined && text !== savedText(id)) await saveField(id, text);
+  drafts.delete(id);
 }
+
+// The comment comes first, so that a wrong number cannot hold it back.
+async function saveDrafts() {
+  for (const id of ["comment", ...drafts.keys()]) await saveDraft(id);
+}
+
+function fillIn(id, text) {
+  drafts.set(id, text);
+  return saveDrafts();
+}
+
+// The comments on other answers to this question, commonest first.
+function earlierComments() {
+  const counts = new Map();
+  for (const {id, mark: {comment}} of board.rows) {
+    if (comment && id !== view.id) counts.set(comment, (counts.get(comment) ?? 0) + 1);
+  }
+  return [...counts.keys()].sort((a, b) => counts.get(b) - counts.get(a));
+}
+
+// Drawing
 
 function button(key, label, action, pressed = null) {
   const onclick = (event) => { event.currentTarget.blur(); act(action); };
@@ -134,44 +198,76 @@ function button(key, label, action, pressed = null) {
 }
 
 function draw() {
+  if (isPointerDown) return;  // a button that moved away from under the pointer would lose its click
+  $("error").textContent = error;
+  if (!board) return;
+  drawProgress();
+  document.querySelector("main").hidden = $("keys").hidden = !row();
+  if (!row()) return;
+  if (answer !== drawnAnswer) drawAnswer();
+  drawHeadings(row());
+  drawChoices(row());
+  if (!queued) drawFields();  // until then, a field may hold text that is not among the drafts yet
+}
+
+function drawProgress() {
   const left = board.progress.reduce((sum, one) => sum + one.open, 0);
   $("sheet").textContent = document.title = `Marking ${board.sheet}`;
   $("marker").textContent = `Saved as you go, as ${board.marker}`;
-  $("questions").replaceChildren(...board.progress.map(({name, open, all}) => button(
+  update($("questions"), board.progress.map(({name, open, all}) => button(
     "", `${name || "Whole submissions"}: ${open ? `${open} of ${all} open` : "done ✓"}`,
-    () => load({question: name}), name === board.question)));
+    () => goToQuestion(name), name === board.question)));
   const isDone = !board.rows.some((one) => one.waits);
   const next = board.is_counted ? "The grades are up to date." : "Now grade again, with the command below.";
   $("finished").textContent = !left ? `Nothing is left to mark. ${next}`
     : isDone ? "This question is done. Press ] for the next." : "";
-  $("renew").replaceChildren(...(board.is_counted ? [] : [
-    "Marks reach grades.csv, the feedback pages and upload.csv when you run: ", make("code", {}, board.command)]));
-  $("class").replaceChildren(...board.rows.map((one, index) => Object.assign(
-    button("", STATES[one.state][0], () => show(one.id), one.id === view.id),
+  $("renew").hidden = board.is_counted;
+  if ($("command").textContent !== board.command) $("command").textContent = board.command;  // keeps a selection
+  update($("class"), board.rows.map((one, index) => Object.assign(
+    button("", STATES[one.state][0], () => goToAnswer(one.id), one.id === view.id),
     {className: `${one.state} ${one.waits ? "waits" : ""}`, title: `${one.student || index + 1}: ${one.state}`, tabIndex: -1})));
-  $("class").querySelector("[aria-pressed=true]")?.scrollIntoView({block: "nearest"});
-  document.querySelector("main").hidden = $("keys").hidden = !row();
-  if (row()) drawMark(row());
 }
 
-function drawMark(one) {
-  const isWritten = board.rubric.length > 0, last = one.versions.at(-1);
+function drawAnswer() {
+  drawnAnswer = answer;
+  const veil = "<p>These flags name files and people. Press <kbd>n</kbd> to show names.</p>";
+  $("notes").innerHTML = isVeiled() ? veil : answer.notes.map((note) => `<p>${note}</p>`).join("");
+  for (const part of ["cells", "prompt", "model"]) $(part).innerHTML = answer[part].trim();
+  $("cells").hidden = isVeiled();
+  $("cells").parentNode.scrollTop = $("rubric").scrollTop = 0;
+  $("cells").querySelector("pre mark")?.scrollIntoView({block: "center"});
+  $("class").querySelector("[aria-pressed=true]").scrollIntoView({block: "nearest"});
+}
+
+function drawHeadings(one) {
+  const last = one.versions.at(-1);
   const place = `${isTotal() ? "Submission" : "Answer"} ${board.rows.indexOf(one) + 1} of ${board.rows.length}`;
   $("who").textContent = [place, one.student, view.whole && "the whole notebook"].filter(Boolean).join(" · ");
-  $("beside").textContent = isWritten ? "Model answer" : isTotal() ? "Automatic scores" : "What the grader found";
+  $("beside").textContent = board.rubric.length ? "Model answer" : isTotal() ? "Automatic scores" : "What the grader found";
   const isScored = one.score !== null && !["open", "conflict", "disputed", "overridden"].includes(one.state);
   $("sum").textContent = `Score: ${isScored && !(isTotal() && one.mark.score === null) ? number(one.score) : "–"} of ${number(one.points)}`;
   const author = last && one.state !== "conflict" ? ` (${last.by}, ${last.at.slice(0, 16)})` : "";
   $("state").textContent = STATES[one.state][1] + author;
   $("state").className = one.waits && one.state !== "open" ? "waits" : "";
-  $("fields").hidden = one.state === "conflict";
-  $("everyone").hidden = !isWritten || one.state === "conflict";
+  $("everyone").hidden = !board.rubric.length;
   $("instead").textContent = isTotal() ? "A total of your own" : "A score of your own";
-  const choices = one.state === "conflict" ? one.versions.map(drawVersion) : [...board.rubric.flatMap(drawItem), drawZero(one)];
-  $("choices").replaceChildren(...choices);
-  const reuse = (comment) => button("", comment, () => save({comment: $("comment").value = comment}));
+}
+
+function drawChoices(one) {
+  update($("versions"), one.state === "conflict" ? one.versions.map(drawVersion) : []);
+  update($("choices"), [...board.rubric.map(drawItem), drawZero(one)]);
+  const comments = earlierComments().map((text) => button("", text, () => fillIn("comment", text)));
   const hint = make("small", {}, "Earlier comments: click one, or press ↓ in the empty field");
-  $("comments").replaceChildren(...(board.comments.length ? [hint, ...board.comments.map(reuse)] : []));
+  update($("comments"), comments.length ? [hint, ...comments] : []);
+}
+
+function drawFields() {
+  for (const field of document.querySelectorAll(FIELDS)) {
+    const text = drafts.get(field.id) ?? savedText(field.id);
+    if (field.value.trim() === text.trim()) continue;
+    field.value = text;
+    if (field === document.activeElement) field.select();
+  }
 }
 
 function drawVersion({by, at, score, value}, index) {
@@ -181,14 +277,14 @@ function drawVersion({by, at, score, value}, index) {
 }
 
 function drawItem(item, index) {
-  const onchange = ({target}) => act(() => setPoints(index, target.value));
+  const id = `points-${index}`;
   const title = `Its points, for everyone who has it. The sheet says ${item.in_the_sheet}.`;
   const label = item.text + (item.points === item.in_the_sheet ? "" : ` (${item.in_the_sheet} in the sheet)`);
-  const line = make("div", {},
+  const offers = item.entries.map(({by, value}) => button("", `${by}: ${value}`, () => fillIn(id, `${value}`)));
+  return make("div", {},
     button(index < 9 ? `${index + 1}` : "", label, () => choose(index), row().mark.items.includes(item.text)),
-    make("input", {value: item.disputed ? "" : item.points, onchange, title, ariaLabel: title}));
-  const offers = item.entries.map(({by, value}) => button("", `${by}: ${value}`, () => setPoints(index, `${value}`)));
-  return item.disputed ? [line, make("p", {className: "dispute"}, "Conflict. Choose its points: ", ...offers)] : [line];
+    make("input", {id, title, ariaLabel: title, autocomplete: "off"}),
+    ...(item.disputed ? [make("p", {className: "dispute"}, "Conflict. Choose its points: ", ...offers)] : []));
 }
 
 function drawZero({mark, automatic}) {
@@ -196,11 +292,13 @@ function drawZero({mark, automatic}) {
     : board.rubric.length ? "Nothing to deduct: FULL marks"
     : isTotal() ? "Seen: the questions' scores stand" : `Keep the automatic score, ${number(automatic)}`;
   const hidden = automatic === null && !board.rubric.length;
-  return make("div", {hidden}, button("0", label, KEYS[0], mark.done && !mark.items.length && mark.score === null));
+  return make("div", {hidden}, button("0", label, chooseNothing, mark.done && !mark.items.length && mark.score === null));
 }
 
+// Keys, clicks and typing
+
 const KEYS = {
-  0: () => finish({items: [], score: null}),
+  0: chooseNothing,
   Enter: confirm,
   ArrowLeft: () => step(-1),
   ArrowRight: () => step(1),
@@ -219,29 +317,48 @@ $("keys").append(
   button("w", "whole notebook", KEYS.w), button("n", "names", KEYS.n));
 $("confirm").onclick = () => { $("confirm").blur(); act(confirm); };
 
-// A field is saved when it is left. If that fails, confirming tries again and does not move on.
-function fields() {
-  const score = $("score").value;
-  return {score: score.trim() ? typed(score) : null, comment: $("comment").value.trim()};
-}
-for (const name of ["score", "comment"]) {
-  $(name).onblur = () => act(async () => {
-    if (fields()[name] !== row().mark[name]) await save(fields());
-  });
+function noteDraft({id, value}) {
+  act(() => drafts.set(id, value));
+  clearTimeout(pauseTimer);
+  if (id === "comment") pauseTimer = setTimeout(() => drafts.has(id) && act(() => saveDraft(id)), PAUSE);
 }
 
+document.oninput = ({target}) => noteDraft(target);
+document.addEventListener("focusout", ({target}) => target.matches(FIELDS) && act(saveDrafts));
+// Select an item's points when their box is entered, so that a typed number replaces them.
+$("choices").addEventListener("focusin", ({target}) => target.select?.());
+
+// Save what is left. The browser also asks before it leaves, since the save may fail.
+window.onbeforeunload = (event) => {
+  if (!drafts.size && !queued) return;
+  act(saveDrafts);
+  event.preventDefault();
+};
+
+function releasePointer() {
+  if (isPointerDown) setTimeout(draw);  // after the click
+  isPointerDown = false;
+}
+
+document.onpointerdown = (event) => { isPointerDown = event.button === 0; };
+document.onpointerup = document.onpointercancel = releasePointer;
+
 function inField(event) {
-  const field = event.target, at = board.comments.indexOf(field.value);
+  const field = event.target;
   if (event.key === "Escape" || (event.key === "Enter" && !event.shiftKey)) {
     event.preventDefault();
     field.blur();
-  } else if (field === $("comment") && event.key === "ArrowDown" && (at >= 0 || !field.value)) {
-    field.value = board.comments[at + 1] ?? "";
+  } else if (field.id === "comment" && event.key === "ArrowDown") {
+    const comments = earlierComments(), at = comments.indexOf(field.value);
+    if (at < 0 && field.value) return;
+    field.value = comments[at + 1] ?? "";
+    noteDraft(field);
   }
 }
 
 document.onkeydown = (event) => {
-  if (event.target.matches("input, textarea")) return inField(event);
+  releasePointer();
+  if (event.target.matches(FIELDS)) return inField(event);
   const isShortcut = (event.ctrlKey || event.metaKey || event.altKey) && !"[]".includes(event.key);
   if (isShortcut || !board || !row() || (event.key === "Enter" && event.target.matches("button"))) return;
   const field = {s: $("score"), c: $("comment")}[event.key];

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from html import unescape
+from itertools import chain
 from typing import Any
 from urllib.parse import unquote
 from xml.etree.ElementTree import tostring
@@ -22,12 +23,14 @@ MOST_CELLS, MOST_TEXT, MOST_PRINTED, MOST_BASE64 = 500, 100_000, 2000, 16_000_00
 LONGEST_FORMULA, LONGEST_MARKDOWN, MOST_LINES = 2000, 20_000, 500  # some texts take quadratic time
 CUT = "There is more than can be shown here. It is in the file that was handed in."
 RASTERS = {"iVBORw0KGgo": "png", "/9j/": "jpeg", "R0lGOD": "gif", "UklGR": "webp"}  # in base64
+DEFINITION = re.compile(r"^[ \t]*(?:(?:def|class) +(\w+) *[(:]|(\w+) *=[^=])", re.MULTILINE)
+FUNCTION = re.compile(r"^[ \t]*def +\w+ *\(", re.MULTILINE)
 MACRO = re.compile(r"\\(def|(re)?new|Declare)")  # one that calls itself would fill the memory
 LAYOUT = {"display", "displaystyle", "mathvariant", "stretchy", "accent", "linethickness"}
 
 
 def bounded(cells: Sequence[Cell]) -> list[Cell]:
-    """As much as is stored and shown. Where something is left out, a last cell says so."""
+    """Cut the cells to the size that is stored. If anything is left out, a last cell says so."""
     kept, letters, room = [], MOST_TEXT, MOST_BASE64
     for cell in cells[:MOST_CELLS]:
         text, pictures = cell.text[:letters], {}
@@ -44,31 +47,53 @@ def bounded(cells: Sequence[Cell]) -> list[Cell]:
     return kept
 
 
-def as_html(cells: Iterable[Cell], reasons: str = "") -> Markup:
-    """The lines that `reasons` name, as in "Cell 3, line 2", stand out."""
+def defined_in(cell: Cell) -> set[str]:
+    """Return the names that a cell's text seems to define, whether or not the cell runs."""
+    return {function or variable for function, variable in DEFINITION.findall(cell.text)}
+
+
+def as_html(cells: Iterable[Cell], reasons: str = "", is_code: bool = False) -> Markup:
+    """Render cells, and highlight the lines that `reasons` name, as in "Cell 3, line 2".
+
+    A text cell that holds code is shown as it was typed, because Markdown would drop its
+    indentation and characters such as `*`. `is_code` says that the question asks for code.
+    """
     named = {(int(a), int(b)) for a, b in re.findall(r"Cell (\d{1,9}), line (\d{1,9})", reasons)}
-    return Markup("\n").join(part for cell in cells for part in _parts(cell, named))
+    parts = (_parts(cell, named, _holds_code(cell, is_code)) for cell in cells)
+    return Markup("\n").join(chain.from_iterable(parts))
 
 
-def _parts(cell: Cell, named: set[tuple[int, int]]) -> Iterator[Markup]:
-    pictures = {name: data for name, data in cell.pictures.items() if cell.is_code}
-    if cell.is_code:
-        lines = (
-            Markup("<mark>{}</mark>" if (cell.number, n) in named else "{}").format(line)
-            for n, line in enumerate(cell.text.rstrip().split("\n"), 1)
-        )
-        label = Markup("<small>Cell {}</small>").format(cell.number) if cell.number else ""
-        yield Markup('<pre class="code">{}{}</pre>').format(label, Markup("\n").join(lines))
-    else:
+def _holds_code(cell: Cell, is_code: bool) -> bool:
+    """In a written answer, `n = 5` may be prose, so only a function outside a fence counts."""
+    if is_code:
+        return bool(defined_in(cell))
+    return any(map(FUNCTION.search, cell.text.split("```")[::2]))
+
+
+def _listing(cell: Cell, named: set[tuple[int, int]]) -> Markup:
+    lines = (
+        Markup("<mark>{}</mark>" if (cell.number, n) in named else "{}").format(line)
+        for n, line in enumerate(cell.text.rstrip().split("\n"), 1)
+    )
+    kind = "" if cell.is_code else ", a text cell, which does not run"
+    label = Markup("<small>Cell {}{}</small>").format(cell.number, kind) if cell.number else ""
+    return Markup('<pre class="code">{}{}</pre>').format(label, Markup("\n").join(lines))
+
+
+def _parts(cell: Cell, named: set[tuple[int, int]], as_typed: bool) -> Iterator[Markup]:
+    pictures = dict(cell.pictures)
+    if not cell.is_code:
         text = unquote(cell.text)
-        pictures = {k: data for k, data in cell.pictures.items() if f"attachment:{k}" in text}
-        if len(cell.text) > LONGEST_MARKDOWN or cell.text.count("\n") > MOST_LINES:
-            yield Markup("<pre>{}</pre>").format(cell.text)
-        else:
-            yield Markup(MARKDOWN.render(cell.text, {"pictures": pictures}))
+        pictures = {name: data for name, data in pictures.items() if f"attachment:{name}" in text}
+    if cell.is_code or as_typed:
+        yield _listing(cell, named)
+    elif len(cell.text) > LONGEST_MARKDOWN or cell.text.count("\n") > MOST_LINES:
+        yield Markup("<pre>{}</pre>").format(cell.text)
+    else:
+        yield Markup(MARKDOWN.render(cell.text, {"pictures": pictures}))
     if cell.printed:
         yield Markup("<pre>{}</pre>").format(cell.printed)
-    yield from map(_picture, pictures.values())  # outputs, and those that only HTML refers to
+    yield from map(_picture, pictures.values())  # those that Markdown has not shown
 
 
 def _picture(data: str) -> Markup:
@@ -82,19 +107,19 @@ def _picture(data: str) -> Markup:
 def _image(_: Any, tokens: Sequence[Token], index: int, __: Any, env: dict[str, Any]) -> str:
     source = unquote(str(tokens[index].attrs["src"]))
     if data := env["pictures"].pop(source.removeprefix("attachment:"), None):
-        return str(_picture(data))  # once, however often it is named
+        return str(_picture(data))  # popped, so that a repeated picture is shown once
     return str(
         Markup("<mark>[A picture that cannot be shown here: {}]</mark>").format(source[:200])
     )
 
 
 def _formula(_: Any, tokens: Sequence[Token], index: int, *__: Any) -> str:
-    """MathML, which browsers set by themselves. What cannot be converted stays as it was typed."""
+    """Convert a formula to MathML, which needs no script. If that fails, show it as typed."""
     latex, display = tokens[index].content, tokens[index].type != "math_inline"
     if len(latex) <= LONGEST_FORMULA and not MACRO.search(latex):
         with suppress(Exception):  # the converter's errors have no common class
             math = convert_to_element(latex, display="block" if display else "inline")
-            for element in math.iter():  # its own writer would let `\text{<script>}` through
+            for element in math.iter():  # the converter does not escape `\text{<script>}`
                 element.attrib = {k: v for k, v in element.attrib.items() if k in LAYOUT}
                 element.text = unescape(element.text or "")
             typeset = Markup(tostring(math, encoding="unicode"))

@@ -7,6 +7,8 @@ import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from socket import socket
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from tornado.httpserver import HTTPServer
@@ -18,7 +20,7 @@ from lecturekit.grading.by_hand.board import Board
 from lecturekit.grading.by_hand.log import Log
 from lecturekit.grading.by_hand.tasks import Mark
 
-FILES = {"": "page.html", "page.js": "page.js", "page.css": "page.css"}
+FILES = {"": "page.html", "page.js": "page.js", "dom.js": "dom.js", "page.css": "page.css"}
 TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css"}
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; connect-src 'self'; "
@@ -28,10 +30,19 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+REDIRECT = """<!DOCTYPE html>
+<meta charset="utf-8">
+<meta http-equiv="refresh" content="0; url={address}">
+<title>Marking</title>
+<a href="{address}">Open the marking page</a>
+"""
 
 
 class Handler(RequestHandler):
-    """The token is part of every path. A cookie would also go to this computer's other ports."""
+    """Serves the page's files and answers its requests.
+
+    The token is part of every path, because a cookie would also go to this computer's other ports.
+    """
 
     def initialize(self, folder: Path, log: Log, token: str) -> None:
         self._folder, self._marks, self._token = folder, log, token
@@ -80,32 +91,46 @@ class Handler(RequestHandler):
 
 
 def serve(folder: Path, marker: str, port: int, browser: bool, say: Callable[[str], None]) -> None:
-    """Until Ctrl-C. With the `port` 0, any free one is taken."""
+    """Serve the marking page until Ctrl-C. If `port` is 0, take any free port."""
     log, token = Log(folder, marker), secrets.token_urlsafe(24)
     board = Board(folder, log)
-    log.entries()  # a damaged log is named here, and not on the page
-    if not 0 <= port < 2**16:
-        raise SheetError(f"--port must be from 0 to 65535, not {port}.")
-    try:
-        [socket] = bind_sockets(port, "127.0.0.1")
-    except OSError as error:
-        raise SheetError(f"Port {port} cannot be used: {error.strerror}.") from None
-    address = f"http://127.0.0.1:{socket.getsockname()[1]}/{token}/"
+    log.entries()  # report a damaged log now, before the page opens
+    listener = _listen(port)
+    address = f"http://127.0.0.1:{listener.getsockname()[1]}/{token}/"
     routes = [(r"/([^/]*)/?(.*)", Handler, {"folder": folder, "log": log, "token": token})]
 
-    async def run() -> None:
+    async def run(private: Path) -> None:
         application = Application(routes, log_function=lambda _: None)  # type: ignore[arg-type]
-        HTTPServer(application, max_body_size=10**6).add_socket(socket)
+        HTTPServer(application, max_body_size=10**6).add_socket(listener)
         say(f"Marking {board.sheet} as {marker}, at {address}")
         say("Each mark is saved at once. Stop with Ctrl-C.")
         say(_what_next(board))
         if browser:
-            asyncio.get_running_loop().run_in_executor(None, webbrowser.open, address)
+            asyncio.get_running_loop().run_in_executor(None, _open_browser, address, private)
         await asyncio.Event().wait()
 
-    with suppress(KeyboardInterrupt):
-        asyncio.run(run())
+    with suppress(KeyboardInterrupt), TemporaryDirectory(prefix="lecturekit-") as private:
+        asyncio.run(run(Path(private)))
     say(f"\nStopped. {_what_next(board)}")
+
+
+def _listen(port: int) -> socket:
+    if not 0 <= port < 2**16:
+        raise SheetError(f"--port must be from 0 to 65535, not {port}.")
+    try:
+        return bind_sockets(port, "127.0.0.1")[0]
+    except OSError as error:
+        raise SheetError(f"Port {port} cannot be used: {error.strerror}.") from None
+
+
+def _open_browser(address: str, private: Path) -> None:
+    """Open `address` through a file that redirects, in a folder that only this user can read.
+
+    Other users can see the browser's command line, so it must not hold the token.
+    """
+    page = private / "marking.html"
+    page.write_text(REDIRECT.format(address=address), encoding="utf-8")
+    webbrowser.open(page.as_uri())
 
 
 def merge(folder: Path, other: Path, marker: str) -> str:

@@ -1,4 +1,4 @@
-"""What a person has to look at, and how it stands by the log."""
+"""The tasks that a marker has to look at, and their state and score according to the log."""
 
 import json
 from dataclasses import dataclass, field
@@ -30,7 +30,7 @@ class Item:
     points: float
     in_the_sheet: float
     about: str
-    entries: list[Entry]  # that change its points
+    entries: list[Entry]  # the log's entries that change its points
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Standing:
 
 @dataclass(frozen=True)
 class Task:
-    """A written answer, a flagged answer, or with the question TOTAL a flagged submission."""
+    """A written answer or a flagged answer. If `question` is TOTAL, a flagged submission."""
 
     student: str
     question: str
@@ -77,16 +77,18 @@ class Task:
         return Standing(state, score, mark, applied)
 
     def score(self, mark: Mark, rubric: list[Item]) -> float | None:
-        """A rubric that has only deductions counts down from full marks."""
-        if mark.score is not None or not rubric:
-            return self.automatic if mark.score is None else mark.score
+        """Return a mark's score. A rubric that has only deductions counts down from full marks."""
+        if mark.score is not None:
+            return mark.score
+        if not rubric:
+            return self.automatic
         start = self.points if all(item.in_the_sheet <= 0 for item in rubric) else 0
         earned = start + sum(item.points for item in rubric if item.text in mark.items)
         return round(min(max(earned, 0), self.points), 6)
 
 
 def rubric_of(question: str, in_the_sheet: dict[str, float], current: Current) -> list[Item]:
-    """A marker's change of an item's points holds until the sheet changes that item."""
+    """Return the rubric with markers' changes, which hold until the sheet changes the item."""
     items = []
     for text, points in in_the_sheet.items():
         entries = current.get(matter := about(question, text, float(points)), [])
@@ -95,4 +97,5 @@ def rubric_of(question: str, in_the_sheet: dict[str, float], current: Current) -
 
 
 def about(*parts: str | float) -> str:
+    """Return the log's key for a mark (question, student) or an item (question, text, points)."""
     return json.dumps(parts)
