@@ -60,3 +60,15 @@ def serve(tmp_path_factory):
 
     with ExitStack() as servers:
         yield lambda *arguments: servers.enter_context(serving([sys.executable, *arguments], home))
+
+
+@pytest.fixture(scope="module")
+def start_lab(serve):
+    """Run `lecturekit lab` on a folder, with the token `test`, and return the server's URL."""
+    return lambda folder: serve(
+        *("-c", "import sys; from lecturekit.cli import main; sys.exit(main())"),
+        *("lab", folder, "--", "--no-browser", "--port={port}", "--ip=127.0.0.1"),
+        *("--IdentityProvider.token=test", "--LabApp.expose_app_in_browser=True"),
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    )
