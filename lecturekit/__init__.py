@@ -1,4 +1,8 @@
-"""Decision trees and trust in explanations, in NumPy that is meant to be read.
+"""Decision trees, and when to trust a model's explanation, in NumPy that is meant to be read.
+
+- CART: read `trees/textbook.py`. The estimators are in `trees/cart.py` and `trees/forest.py`.
+- LIME and Shapley values: read `explain/textbook.py`. ICE and counterfactuals are beside it.
+- DBSCAN and ω̂: read `trust/textbook.py`, and then `trust/dbscan.py` and `trust/omega.py`.
 
 `__init__.pyi` lists the public names. Each is imported when it is first used, so that a command
 which needs no scikit-learn does not wait for it.

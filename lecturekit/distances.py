@@ -16,7 +16,7 @@ MOST_DISTANCES = 10**9  # in one table: 8 GB
 
 
 def gower_distances(X: ArrayLike, Y: ArrayLike | None = None) -> np.ndarray:
-    """Gower distance from each row of X (down) to each row of Y (across; X again by default).
+    """Return the Gower distance from each row of X to each row of Y, which is X by default.
 
     d(x, x') is the mean of d_j over the features j that both rows have, and NaN if there is none.
     For a number, d_j = |x_j − x'_j| / (range of feature j in X), which a row of Y can take past 1.
@@ -29,7 +29,7 @@ def gower_distances(X: ArrayLike, Y: ArrayLike | None = None) -> np.ndarray:
 
 
 def gower(A: np.ndarray, B: np.ndarray, ranges: np.ndarray) -> np.ndarray:
-    """Gower distance between encoded rows. A category has the range 0."""
+    """Return the Gower distances between encoded rows. A categorical feature has the range 0."""
     total, count = np.zeros((2, len(A), len(B)))
     for j, span in enumerate(ranges):
         gap = np.abs(A[:, j, None] - B[:, j])  # NaN where either value is missing
@@ -40,7 +40,7 @@ def gower(A: np.ndarray, B: np.ndarray, ranges: np.ndarray) -> np.ndarray:
 
 
 class Ruler:
-    """Measures from any rows to the rows of the table X. Call it on one row or on a table.
+    """Measures distances from any rows to the rows of X. Call it on one row or on a table.
 
     With the metric "precomputed", a row is given as its distances to the rows of X.
 
@@ -58,7 +58,7 @@ class Ruler:
         self.points = self._checked(self.encoder.data if self.encoder else X)
 
     def __call__(self, rows: ArrayLike) -> np.ndarray:
-        """The distances, with a row for each of `rows` and a column for each row of X."""
+        """Return the distances, with a row for each of `rows` and a column for each row of X."""
         encoded = self.encode(rows)
         if (count := len(encoded) * len(self.points)) > MOST_DISTANCES:
             raise ValueError(
@@ -72,7 +72,7 @@ class Ruler:
         return distances
 
     def encode(self, rows: ArrayLike) -> np.ndarray:
-        """`rows`, checked, as the array of floats that `measure` takes."""
+        """Check `rows`, and convert them to the array of floats that `measure` takes."""
         return self._checked(self.encoder.encode(rows) if self.encoder else rows)
 
     def _checked(self, rows: Any) -> np.ndarray:
@@ -89,7 +89,7 @@ class Ruler:
         return rows
 
     def measure(self, encoded: np.ndarray, among: Any = slice(None)) -> np.ndarray:
-        """The distances from encoded rows to the rows of X at the positions `among`."""
+        """Return the distances from encoded rows to the rows of X at the positions `among`."""
         if self.encoder is None:
             return encoded[:, among]
         if self.metric == "gower":

@@ -1,6 +1,6 @@
-"""How mixed a node is, and what a split costs, from class counts.
+"""Gini impurity, entropy and the cost of a split, computed from class counts.
 
-Counts lie along the last axis, so a table of counts gives one answer a row.
+The counts lie along the last axis, so a table of counts gives one result for each row.
 """
 
 from collections.abc import Callable
@@ -13,7 +13,7 @@ __all__ = ["entropy", "gini", "split_cost"]
 
 
 def gini(counts: ArrayLike) -> Any:
-    """Gini impurity, G = Σ p_k (1 − p_k) = 1 − Σ p_k².
+    """Return the Gini impurity, G = Σ p_k (1 − p_k) = 1 − Σ p_k².
 
     >>> round(gini([0, 49, 5]), 3)
     0.168
@@ -23,7 +23,7 @@ def gini(counts: ArrayLike) -> Any:
 
 
 def entropy(counts: ArrayLike) -> Any:
-    """Entropy in bits, H = −Σ p_k log₂ p_k. An absent class adds nothing.
+    """Return the entropy in bits, H = −Σ p_k log₂ p_k. An absent class adds nothing.
 
     >>> round(entropy([0, 49, 5]), 3)
     0.445
@@ -34,7 +34,7 @@ def entropy(counts: ArrayLike) -> Any:
 
 
 def split_cost(left: ArrayLike, right: ArrayLike, impurity: Callable[..., Any] = gini) -> Any:
-    """The children's impurity weighted by size, J = (n_left I_left + n_right I_right) / n.
+    """Return the children's impurity weighted by size, J = (n_left I_left + n_right I_right) / n.
 
     >>> round(split_cost([0, 49, 5], [0, 1, 45]), 3)
     0.11
@@ -46,7 +46,7 @@ def split_cost(left: ArrayLike, right: ArrayLike, impurity: Callable[..., Any] =
 
 
 def _shares(counts: ArrayLike) -> np.ndarray:
-    """p_k = n_k / n. An empty node has shares of 0, and so no impurity."""
+    """Return p_k = n_k / n. An empty node has shares of 0, so its impurity is 0."""
     counts = _checked(counts)
     n = counts.sum(axis=-1, keepdims=True)
     return counts / np.where(n > 0, n, 1)
@@ -78,5 +78,5 @@ def _checked(counts: ArrayLike) -> np.ndarray:
 
 
 def _plain(result: np.ndarray) -> Any:
-    """One answer as a Python float, several as an array. Adding 0 turns −0.0 into 0.0."""
+    """Return one result as a float, and several as an array. Adding 0 turns −0.0 into 0.0."""
     return result + 0.0 if result.ndim else float(result) + 0.0

@@ -1,4 +1,4 @@
-"""Long work: in blocks that take little memory, with a progress bar if it turns out to be slow."""
+"""Split long work into blocks that take little memory, and show a progress bar if it is slow."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -14,7 +14,7 @@ PATIENCE = 5.0  # seconds before a progress bar appears
 
 
 def progress(steps: Sequence[T], task: str | None) -> Iterable[T]:
-    """`steps`, with a progress bar if they are slow and the `task` has a name."""
+    """Iterate over `steps`, with a progress bar if they are slow and `task` is given."""
     if not task or len(steps) <= 1:
         return steps
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
@@ -23,7 +23,7 @@ def progress(steps: Sequence[T], task: str | None) -> Iterable[T]:
 
 
 class _OutputLine:
-    """A notebook output that each write replaces. On stderr, a wiped bar leaves a pink strip."""
+    """A notebook output that each write replaces. A bar on stderr would leave a pink strip."""
 
     encoding = "utf-8"
 
@@ -38,6 +38,6 @@ class _OutputLine:
 
 
 def blocks(n: int, width: int, task: str | None = None) -> Iterable[slice]:
-    """Cut n rows of `width` numbers each into runs that fill one block."""
+    """Split n rows of `width` numbers each into slices of at most `BLOCK` numbers."""
     step = max(1, BLOCK // max(width, 1))
     return progress([slice(start, start + step) for start in range(0, n, step)], task)

@@ -1,4 +1,8 @@
-"""Four ways to explain one prediction of any model. Each keeps the points at which it asked."""
+"""Four ways to explain a model's prediction: ICE curves, counterfactuals, LIME and Shapley values.
+
+Read `textbook.py` first. Every result keeps its `queries`, the rows at which the model was
+evaluated.
+"""
 
 from lecturekit.explain.counterfactuals import counterfactual
 from lecturekit.explain.curves import ice

@@ -1,4 +1,4 @@
-"""Counterfactuals (Wachter, Mittelstadt and Russell 2017): a small change, for another answer."""
+"""Counterfactuals (Wachter, Mittelstadt and Russell 2017): a small change, another prediction."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ KEEP = np.r_[np.arange(1, 8) / 8, 1 - 0.5 ** np.arange(4, 11)]  # shares of a ch
 
 @dataclass(repr=False, eq=False)
 class Counterfactual:
-    """`point` gets the target, or is None. `changes` maps a feature to its old and new value."""
+    """A row `point` that gets the target, or None. `changes` has each old and new value."""
 
     point: Row | None
     changes: dict[str, tuple[Any, Any]]
@@ -51,11 +51,11 @@ def counterfactual(
     fixed: Iterable[Hashable] = (),
     groups: Iterable[Iterable[Hashable]] = (),
 ) -> Counterfactual:
-    """A point near `x` that the model gives `target`: a label, a number, or a range (low, high).
+    """Find a row near `x` whose prediction is `target`: a label, a number or a range (low, high).
 
     Distance is Σ |z_j − x_j| in standard deviations of `X`; a changed category counts 1. The
     features in `fixed` stay as they are. The search tries the rows of `X` and changes of a single
-    feature, then pulls the nearest successes back towards `x`. It may miss the nearest point.
+    feature, then moves the nearest successes back towards `x`. It may miss the nearest point.
 
     The one-hot columns of a category change together, to values that a row of `X` has, and
     count 1 in all. They are found in `X`. `groups` lists other columns to treat in that way.
@@ -74,7 +74,7 @@ def counterfactual(
 
 
 class _Search:
-    """The state of one search: the row, the target, and every point asked so far."""
+    """The state of one search: the row, the target, and every point that was evaluated so far."""
 
     def __init__(
         self,
@@ -111,7 +111,7 @@ class _Search:
         return self._allowed(np.take_along_axis(data, donors, axis=0))
 
     def pull_back(self, z: np.ndarray) -> np.ndarray:
-        """Undo as much of each change as the target allows, smallest first, while that helps."""
+        """Move `z` towards the row one feature at a time, for as long as it keeps the target."""
         while True:
             parts = self.distances(z)
             for j in sorted(np.flatnonzero(parts).tolist(), key=lambda j: parts[j]):
@@ -133,7 +133,7 @@ class _Search:
         return Z[np.argsort(self.distances(Z).sum(axis=1), kind="stable")[:count]]
 
     def distances(self, Z: np.ndarray) -> np.ndarray:
-        """Each feature's part of the distance from the row."""
+        """Return each feature's contribution to the distance from the row."""
         changed = (self.x != Z) & ~(np.isnan(Z) & np.isnan(self.x))
         measured = ~self.columns.categorical & ~np.isnan(self.x) & (self.columns.spread > 0)
         sizes = np.abs(Z - self.x) / np.where(measured, self.columns.spread, 1)
@@ -154,11 +154,11 @@ class _Search:
         return Counterfactual(point, changes, float(parts.sum()), queries)
 
     def _allowed(self, Z: np.ndarray) -> np.ndarray:
-        """`Z` with the row's own value where a feature is fixed, or where `Z` has none."""
+        """Return copies of `z` with feature j rounded and nearer to the row's value."""
         return np.where(self.free & ~(np.isnan(Z) @ self.together), Z, self.x)
 
     def _steps_back(self, z: np.ndarray, j: int) -> np.ndarray:
-        """Copies of `z` with feature j nearer to the row's own value, and round enough to print."""
+        """Return copies of `z` in which feature j is nearer to the row's value, and rounded."""
         columns, own, change = self.columns, self.x[j], z[j] - self.x[j]
         if columns.categorical[j] or self.grouped[j] or np.isnan(own):
             return np.where(self.together[[j]], self.x, z)

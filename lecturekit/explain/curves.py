@@ -1,4 +1,4 @@
-"""Individual conditional expectation (Goldstein et al. 2015): move one feature, hold the rest."""
+"""ICE curves (Goldstein et al. 2015): vary one feature of a row, and hold the others fixed."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class IceCurves:
 
     @cached_property
     def queries(self) -> Table:
-        """The rows at which the model was asked, in the order of `values.ravel()`."""
+        """The rows at which the model was evaluated, in the order of `values.ravel()`."""
         j = self._columns.names.index(self.feature)
         return self._columns.decode(sweep(self._columns.data, j, self._coded_grid))
 
@@ -38,7 +38,7 @@ class IceCurves:
 def ice(
     predict: Predict, X: Table, feature: Hashable, grid: Iterable[Any] | None = None
 ) -> IceCurves:
-    """For each row of `X`, the answers as `feature` (a name or a position) runs over `grid`.
+    """Return each row's predictions as `feature` (a name or a position) runs over `grid`.
 
     The default grid is every category, or up to 50 even steps from the least value to the greatest.
 
@@ -60,14 +60,14 @@ def ice(
 
 
 def sweep(rows: np.ndarray, j: int, grid: np.ndarray) -> np.ndarray:
-    """A copy of each row for each grid point, with feature j set to that point."""
+    """Return a copy of each row for each grid point, with feature j set to that point."""
     Z = np.repeat(rows, len(grid), axis=0)
     Z[:, j] = np.tile(grid, len(rows))
     return Z
 
 
 def default_grid(columns: Columns, j: int) -> np.ndarray:
-    """Values that cover feature j. They are whole numbers if its type is."""
+    """Return values that cover the range of feature j. They are integers if the feature is."""
     seen = np.unique(columns.data[~np.isnan(columns.data[:, j]), j])
     if columns.categorical[j] or len(seen) < 2:
         return seen

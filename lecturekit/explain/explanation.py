@@ -14,7 +14,7 @@ BAR, WIDEST_VALUE = 20, 30  # characters
 
 
 class Effect(NamedTuple):
-    """One line of an explanation. `share` is the effect over the size of the largest: −1 to 1."""
+    """One printed line of an explanation. `share` is the effect divided by the largest one."""
 
     feature: str
     value: str
@@ -24,7 +24,7 @@ class Effect(NamedTuple):
 
 @dataclass(repr=False, eq=False)
 class Explanation:
-    """g(x): `values` has a number for each of `feature_names`; `prediction` is f(x)."""
+    """An explanation g(x) of the `prediction` f(x), with one of `values` for each feature."""
 
     values: np.ndarray
     feature_names: list[str]
@@ -35,23 +35,23 @@ class Explanation:
 
     @cached_property
     def row(self) -> pd.Series:
-        """x, the row that is explained."""
+        """The row x that is explained."""
         return self._make_row()
 
     @cached_property
     def queries(self) -> Table:
-        """The rows at which the model was asked. They can be many, so they are built on demand."""
+        """The rows at which the model was evaluated. They can be many, so they are built late."""
         return self._make_queries()
 
     def to_series(self) -> pd.Series:
-        """The values, labelled with their features."""
+        """Return the values, labelled with their features."""
         return pd.Series(self.values, index=self.feature_names)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.array(self.values, dtype=dtype, copy=copy)
 
     def _effects(self) -> list[Effect]:
-        """Largest first. What is only rounding error is shown as 0."""
+        """The rows at which the model was evaluated, built only when they are needed."""
         shares = (self.values / (np.abs(self.values).max() or 1)).round(9)
         effects = [
             Effect(name, shown(own), rounded(value, sign="+") if share else "0", float(share))
@@ -76,7 +76,7 @@ class Explanation:
 
 
 def shown(value: Any) -> str:
-    """One value of a row, short enough for a table.
+    """Format one value of a row, short enough for a table.
 
     >>> shown(1234567.0), shown(0.1 + 0.2), shown(None), shown("two\\nlines")
     ('1234567', '0.3', 'missing', "'two\\\\nlines'")
@@ -91,7 +91,7 @@ def shown(value: Any) -> str:
 
 
 def rounded(value: float, digits: int = 3, sign: str = "-") -> str:
-    """A number's significant digits, without a needless exponent.
+    """Format a number to `digits` significant digits, without a needless exponent.
 
     >>> rounded(3478.2), rounded(0.09259, 2, "+")
     ('3480', '+0.093')

@@ -16,7 +16,7 @@ from lecturekit.tables.columns import Row, Table
 class LimeExplanation(Explanation):
     """`values` are the β_j and `base` is β_0. `weights` has a w_i for each of the `queries`.
 
-    `fidelity` is the line's weighted R² on them: NaN if the model gave one answer everywhere.
+    `fidelity` is the line's weighted R² on them: NaN if all the predictions are equal.
     """
 
     weights: np.ndarray
@@ -86,7 +86,7 @@ class Lime:
         )
 
     def _sample(self, x: np.ndarray) -> np.ndarray:
-        """The N − 1 samples that join the row itself."""
+        """Draw the N − 1 samples that are used together with the row itself."""
         columns, count = self._columns, self.n_samples - 1
         rng = np.random.default_rng(self.random_state)
         if self.neighborhood == "real":
@@ -95,14 +95,15 @@ class Lime:
         for j in np.flatnonzero(self._discrete(x)):
             Z[:, j] = rng.choice(columns.data[:, j], count)
         for j in np.flatnonzero(self._discrete(x)):
-            if x[j] not in columns.data[:, j]:  # a gap or a new category: the fit must see it too
+            # A missing value or a new category must be sampled too.
+            if x[j] not in columns.data[:, j]:
                 Z[rng.random(count) < 0.5, j] = x[j]
         if callable(self.neighborhood):
             return columns.encode(self.neighborhood(columns.decode(Z), columns.decode_row(x)))
         return Z
 
     def _offsets(self, Z: np.ndarray, x: np.ndarray) -> np.ndarray:
-        """z − x in standard deviations. For a category: 0 if it is the row's own, else −1."""
+        """Return z − x in standard deviations. A category gives 0 if it equals x's, else −1."""
         columns, gaps = self._columns, np.isnan(Z)
         filled = np.where(gaps, columns.mean, Z) if gaps.any() else Z
         offsets = (filled - x) / np.where(columns.spread > 0, columns.spread, np.inf)
@@ -111,5 +112,5 @@ class Lime:
         return offsets
 
     def _discrete(self, x: np.ndarray) -> np.ndarray:
-        """Noise cannot be added to a category, nor to a value that the row lacks."""
+        """Mark the features that cannot take noise: categories, and those that the row lacks."""
         return self._columns.categorical | np.isnan(x)

@@ -1,4 +1,4 @@
-"""Asking a model: in batches of bounded size, with a check of what it answers."""
+"""Evaluate a user's model in batches of bounded size, and check its predictions."""
 
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any
@@ -13,7 +13,7 @@ Predict = Callable[[Table], Any]
 
 
 def model_columns(X: Table, categorical: Iterable[Hashable] = ()) -> Columns:
-    """The columns of `X`, such that each value reaches the model as it was given."""
+    """Learn the columns of `X`, so that each value reaches the model in its original type."""
     kinds = ["boolean", "date", "duration", "long integer"]
     columns = Columns(
         X, categorical, categorical_kinds=kinds, gap_is_category=True, add_unseen=True
@@ -23,7 +23,7 @@ def model_columns(X: Table, categorical: Iterable[Hashable] = ()) -> Columns:
 
 
 def row_values(columns: Columns, z: np.ndarray) -> pd.Series:
-    """An encoded row under its features' names, each value in its own column's type."""
+    """Decode a row into a Series with the features' names, each value in its column's type."""
     values = [columns.decode_column(j, z[j : j + 1])[0] for j in range(len(z))]
     return pd.Series(values, columns.names, dtype=object)
 
@@ -31,7 +31,7 @@ def row_values(columns: Columns, z: np.ndarray) -> pd.Series:
 def evaluate(
     predict: Predict, columns: Columns, Z: np.ndarray, *, labels: bool = False
 ) -> np.ndarray:
-    """The model's answer for each row of `Z`: a finite number, or with `labels` any label."""
+    """Return the model's prediction for each row: a finite number, or any label if `labels`."""
     if not callable(predict):
         raise TypeError(
             f"predict must be a function, not a {type(predict).__name__}. "

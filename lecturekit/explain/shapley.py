@@ -12,7 +12,7 @@ from lecturekit.progress import blocks
 from lecturekit.tables.columns import Columns, Row, Table
 
 EXACT_UP_TO = 12  # features, which make 4,096 coalitions
-PERMUTATIONS = 64  # above that, unless the caller says otherwise
+PERMUTATIONS = 64  # the default number of orders, for more features than that
 
 
 @dataclass(repr=False, eq=False)
@@ -35,9 +35,9 @@ class ShapleyExplanation(Explanation):
 class Shapley:
     """φ_j = the mean, over all orders of the features, of v(S ∪ {j}) − v(S), with S those before j.
 
-    v(S) is the model's mean answer when the features in S come from the row and the others from
-    each `background` row in turn. Up to 12 features the values are exact. Above that, or if
-    `n_permutations` is given, that many random orders are walked, forwards and backwards.
+    v(S) is the model's mean prediction when the features in S come from the row and the others
+    from each `background` row in turn. Up to 12 features the values are exact. Above that, or if
+    `n_permutations` is given, that many random orders are sampled, each with its reverse.
 
     >>> shapley = Shapley(lambda Z: 2 * Z[:, 0] + Z[:, 0] * Z[:, 1], [[0, 0]])
     >>> shapley([1, 4]).values
@@ -78,7 +78,7 @@ class Shapley:
         )
 
     def _value(self, coalitions: np.ndarray, x: np.ndarray) -> np.ndarray:
-        """v(S) for each coalition."""
+        """Return v(S) for each coalition S."""
         background, v = self._columns.data, np.empty(len(coalitions))
         for part in blocks(len(coalitions), background.size, "Shapley values"):
             y = evaluate(self.predict, self._columns, mix(coalitions[part], x, background))
@@ -86,19 +86,19 @@ class Shapley:
         return v
 
     def _random_turns(self, D: int, count: int) -> np.ndarray:
-        """For each order, the turn at which each feature joins; then the same orders reversed."""
+        """Draw `count` orders and their reverses, as the turn at which each feature joins."""
         rng = np.random.default_rng(self.random_state)
         turns = rng.permuted(np.tile(np.arange(D), (count, 1)), axis=1)
         return np.vstack([turns, D - 1 - turns])
 
 
 def all_coalitions(D: int) -> np.ndarray:
-    """A true/false row for each coalition. Feature j is in coalition number s if bit j of s is."""
+    """Return a true/false row for each coalition. Coalition s has feature j if s has bit j."""
     return (np.arange(2**D)[:, np.newaxis] >> np.arange(D)) % 2 == 1
 
 
 def mix(coalitions: np.ndarray, x: np.ndarray, background: np.ndarray) -> np.ndarray:
-    """For each coalition and background row: x's values inside the coalition, the row's outside."""
+    """Build the queries: x's values inside each coalition, and each background row's outside it."""
     rows = np.tile(background, (len(coalitions), 1, 1))
     coalition, j = np.nonzero(coalitions)
     rows[coalition, :, j] = x[j, np.newaxis]
@@ -106,7 +106,7 @@ def mix(coalitions: np.ndarray, x: np.ndarray, background: np.ndarray) -> np.nda
 
 
 def exact_values(v: np.ndarray, coalitions: np.ndarray) -> np.ndarray:
-    """`shapley_by_coalitions`, from a table of v. Adding 2^j to a row's number lets j join.
+    """Compute `shapley_by_coalitions` from a table of v, where row s + 2^j is coalition s plus j.
 
     >>> exact_values(np.array([0, 2, 0, 6]), all_coalitions(2))
     array([4., 2.])
@@ -122,7 +122,10 @@ def exact_values(v: np.ndarray, coalitions: np.ndarray) -> np.ndarray:
 
 
 def sampled_values(v: np.ndarray, turns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each feature's mean gain and its standard error. `v` has v(S) after 0, 1, ... D turns."""
+    """Return each feature's mean marginal contribution, and its standard error.
+
+    Each row of `v` holds v(S) after 0, 1, ... D features of one order have joined.
+    """
     gains = np.take_along_axis(np.diff(v, axis=1), turns, axis=1)
     pairs = np.mean(np.split(gains, 2), axis=0)  # an order and its reverse count as one draw
     error = pairs.std(axis=0, ddof=1) / np.sqrt(len(pairs))
@@ -131,7 +134,7 @@ def sampled_values(v: np.ndarray, turns: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 def additivity(values: np.ndarray, v: np.ndarray, coalitions: np.ndarray) -> float:
-    """R² of v(∅) + Σ_{j in S} φ_j as a guess at v(S), with each size of S weighing the same.
+    """Return the R² of v(∅) + Σ_{j in S} φ_j as an estimate of v(S). Each size of S weighs alike.
 
     It is 1 if the features do not interact, and NaN if v is constant.
 
@@ -147,7 +150,7 @@ def additivity(values: np.ndarray, v: np.ndarray, coalitions: np.ndarray) -> flo
 
 
 def _coalitions_on_the_way(turns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct coalitions, from empty to full, and which of them each order visits."""
+    """Return the distinct coalitions that the orders pass through, and each order's sequence."""
     count, D = turns.shape
     joined = turns[:, np.newaxis] < np.arange(D + 1)[:, np.newaxis]
     coalitions, visits = np.unique(joined.reshape(-1, D), axis=0, return_inverse=True)

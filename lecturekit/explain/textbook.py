@@ -1,7 +1,7 @@
 """LIME and Shapley values as lecture 07 gives them, on plain arrays of numbers.
 
-This is the version to read. `Lime` and `Shapley` add names, categories, gaps and batches, and are
-tested against it. The model `f` takes a table and returns one number for each row.
+This is the version to read. `Lime` and `Shapley` add names, categories, missing values and
+batches, and are tested against it. The model `f` takes a table and returns one number a row.
 """
 
 from collections.abc import Callable
@@ -16,7 +16,7 @@ Line = tuple[float, np.ndarray, float]  # β_0, β, fidelity
 
 
 def textbook_lime(f: Model, x: np.ndarray, spread: np.ndarray, N: int, sigma: float) -> Line:
-    """The line that follows f near x. `spread` holds each feature's standard deviation.
+    """Fit the line that follows f near x. `spread` holds each feature's standard deviation.
 
     >>> _, beta, _ = textbook_lime(lambda Z: Z[:, 0] ** 2, np.array([4]), np.ones(1), 5000, 1)
     >>> beta.round(1)  # the slope of x² at 4
@@ -30,7 +30,7 @@ def textbook_lime(f: Model, x: np.ndarray, spread: np.ndarray, N: int, sigma: fl
 
 
 def kernel(d: np.ndarray, sigma: float) -> np.ndarray:
-    """w = exp(−d² / 2σ²).
+    """Return the weights w = exp(−d² / 2σ²).
 
     >>> kernel(np.array([1, 0, 1]), sigma=1).round(3)
     array([0.607, 1.   , 0.607])
@@ -39,7 +39,7 @@ def kernel(d: np.ndarray, sigma: float) -> np.ndarray:
 
 
 def fit_line(U: np.ndarray, y: np.ndarray, w: np.ndarray) -> Line:
-    """The β_0 and β that minimise Σ w_i (y_i − β_0 − β·u_i)², and their weighted R².
+    """Return the β_0 and β that minimise Σ w_i (y_i − β_0 − β·u_i)², and their weighted R².
 
     >>> fit_line(np.c_[[-1, 0, 1]], np.array([9, 16, 25]), np.array([0.607, 1, 0.607]))[1]
     array([8.])
@@ -55,7 +55,7 @@ def fit_line(U: np.ndarray, y: np.ndarray, w: np.ndarray) -> Line:
 
 
 def value_function(f: Model, x: np.ndarray, background: np.ndarray) -> Value:
-    """v(S): f's mean answer when the features in S come from x, the rest from a background row."""
+    """Return v(S): f's mean when the features in S come from x, and the rest from `background`."""
 
     def v(S: set[int]) -> float:
         from_x = [j in S for j in range(len(x))]
@@ -65,7 +65,7 @@ def value_function(f: Model, x: np.ndarray, background: np.ndarray) -> Value:
 
 
 def gains(v: Value, order: tuple[int, ...]) -> np.ndarray:
-    """What each feature j adds, v(S ∪ {j}) − v(S), when they join in this order.
+    """Return each feature's marginal contribution v(S ∪ {j}) − v(S), if they join in this order.
 
     >>> pizza = value_function(lambda Z: Z[:, 0] * (2 + Z[:, 1]), [1, 4], [[0, 0]])
     >>> gains(pizza, (0, 1)), gains(pizza, (1, 0))
@@ -79,7 +79,7 @@ def gains(v: Value, order: tuple[int, ...]) -> np.ndarray:
 
 
 def shapley_by_orders(v: Value, D: int) -> np.ndarray:
-    """φ_j = the mean of j's gains over all D! orders.
+    """Return φ_j, the mean of feature j's marginal contributions over all D! orders.
 
     >>> shapley_by_orders(value_function(lambda Z: Z[:, 0] * (2 + Z[:, 1]), [1, 4], [[0, 0]]), 2)
     array([4., 2.])
@@ -88,7 +88,7 @@ def shapley_by_orders(v: Value, D: int) -> np.ndarray:
 
 
 def shapley_by_coalitions(v: Value, D: int) -> np.ndarray:
-    """φ_j = Σ over S without j of |S|! (D − |S| − 1)! / D! · (v(S ∪ {j}) − v(S))."""
+    """Return φ_j = Σ over S without j of |S|! (D − |S| − 1)! / D! · (v(S ∪ {j}) − v(S))."""
     phi, features = np.zeros(D), set(range(D))
     for j in features:
         for size in range(D):
@@ -98,5 +98,5 @@ def shapley_by_coalitions(v: Value, D: int) -> np.ndarray:
 
 
 def share_of_orders(size: int, D: int) -> float:
-    """The share of all orders in which a feature comes just after a given coalition."""
+    """Return the share of all orders in which a feature comes just after a given coalition."""
     return factorial(size) * factorial(D - size - 1) / factorial(D)

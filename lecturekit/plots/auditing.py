@@ -1,4 +1,4 @@
-"""Why a row's values do not belong together."""
+"""A figure that shows why the audit finds that a row's values do not belong together."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from lecturekit.trust.pairs import alike
 
 
 def plot_alike(X: ArrayLike, x: ArrayLike, *, ax: Axes | None = None) -> Axes:
-    """A table of two columns, with a band for each over the rows that are like `x` in it."""
+    """Scatter two columns, with a band for each over the rows whose value is close to x's."""
     ax = plot_points(X, ax=ax)
     rows, x = np.asarray(X, dtype=float), np.asarray(x, dtype=float)
     likes = alike(rows, x)

@@ -17,7 +17,7 @@ KINDS = {"core": (GREEN, "o"), "border": (ORANGE, "s"), "noise": (INK, "X")}
 
 
 def plot_neighborhoods(X: pd.DataFrame, model: DBSCAN, *, ax: Axes | None = None) -> Axes:
-    """A few points named by X's index, each in its circle of radius ε and marked by its kind."""
+    """Draw a few points, named by X's index and marked by kind, each in its circle of radius ε."""
     ax = axes_or_new(ax)
     points = X.to_numpy(dtype=float)
     for name, point, kind in zip(X.index, points, model.kinds_, strict=True):
@@ -36,7 +36,7 @@ def plot_neighborhoods(X: pd.DataFrame, model: DBSCAN, *, ax: Axes | None = None
 def plot_clusters(
     X: ArrayLike, model: DBSCAN, *, ax: Axes | None = None, legend: bool = True
 ) -> Axes:
-    """Core points filled, border points hollow, noise as crosses; shaded where `predict` accepts.
+    """Draw core points filled, border points hollow and noise as crosses, and shade the clusters.
 
     The shading is a disc of radius ε round each core point, so it needs Euclidean distance.
     """
@@ -64,7 +64,7 @@ def plot_clusters(
 
 
 def kinds_legend(ax: Axes) -> None:
-    """Name the three kinds of point in a row above the Axes' lower edge."""
+    """Add a legend for core, border and noise points."""
     looks = {"core": ("o", GREY), "border": ("o", "white"), "noise": ("x", INK)}
     handles = [
         Line2D([], [], ls="", marker=marker, mfc=fill, mec=INK, label=kind)
@@ -74,7 +74,7 @@ def kinds_legend(ax: Axes) -> None:
 
 
 def plot_k_distances(model: DBSCAN, *, ax: Axes | None = None) -> Axes:
-    """The k-distance curve, cut by the model's ε: the rows below the line are core points."""
+    """Draw the k-distance curve, and a line at ε. The rows below the line are core points."""
     ax = axes_or_new(ax)
     curve = model.k_distances()
     ax.plot(np.arange(1, len(curve) + 1), curve, color=BLUE)

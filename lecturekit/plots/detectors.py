@@ -1,4 +1,4 @@
-"""Real and made-up rows, maps of a score, flagged queries, and what an explainer ranks first."""
+"""Figures for out-of-distribution detectors and for the attack on explainers."""
 
 from collections.abc import Callable
 from typing import Any
@@ -22,7 +22,7 @@ def plot_origins(
     size: float = 14,
     legend: bool = True,
 ) -> Axes:
-    """Real rows as dots on top of made-up rows as crosses."""
+    """Draw real rows as dots, on top of made-up rows as crosses."""
     ax = axes_or_new(ax)
     ax.scatter(*xy(made_up), s=18, c=ORANGE, marker="x", linewidths=1.2, label="made up")
     ax.scatter(*xy(real), s=size, c=BLUE, linewidths=0, label="real")
@@ -37,7 +37,7 @@ def plot_flagged(
     ax: Axes | None = None,
     legend: bool = True,
 ) -> Axes:
-    """Queries over the data: crosses where `flagged` is true, and dots where it is not."""
+    """Draw queries over the data: as crosses where `flagged` is true, and otherwise as dots."""
     ax = axes_or_new(ax)
     points = np.asarray(queries, dtype=float)
     ax.scatter(*xy(X), s=14, c="#CCCCCC", linewidths=0, label="data")
@@ -55,7 +55,7 @@ def plot_scores(
     limits: tuple[float, float] = (0, 1),
     ax: Axes | None = None,
 ) -> Axes:
-    """A map of `score` round the rows of X, with a line where it equals `threshold`.
+    """Draw a map of `score` around the rows of X, with a line where it equals `threshold`.
 
     With a `label`, it gets a colour bar.
     """
@@ -68,7 +68,7 @@ def plot_scores(
 
 
 def score_grid(score: Callable[[np.ndarray], np.ndarray], X: ArrayLike) -> Grid:
-    """The two coordinates of a grid that fills the box round X, and the score at each point."""
+    """Evaluate `score` on a grid that fills the box around X."""
     low, high = box(np.asarray(X, dtype=float))
     inside = np.linspace(low, high, 102)[[1, -2]]  # on the edge itself, a score may drop to 0
     return on_grid(score, inside.T, (100, 100))
@@ -86,7 +86,7 @@ def draw_scores(grid: Grid, threshold: float, limits: tuple[float, float], *, ax
 
 
 def plot_shares(shares: pd.Series, label: str, *, ax: Axes | None = None, mark: str = "") -> Axes:
-    """A bar for each share, with its percentage. The one named `mark` stands out."""
+    """Draw a bar for each share, with its percentage, and highlight the one named `mark`."""
     ax = axes_or_new(ax)
     colors = [RED if name == mark else BLUE for name in shares.index]
     bars = ax.barh(list(shares.index), shares, color=colors)

@@ -1,4 +1,4 @@
-"""A black box's answers, the points at which an explainer asks it, and what the explainer says."""
+"""Figures of a model's predictions, an explainer's queries, and the explanations."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -27,7 +27,7 @@ def plot_surface(
     reach: float = 3,
     ax: Axes | None = None,
 ) -> Axes:
-    """Standardised rows on a probability: orange for 0, blue for 1, and a line where it is 0.5."""
+    """Draw standardised rows over a probability: orange for 0, blue for 1, and a line at 0.5."""
     ax = plot_points(X, y, ax=ax, size=20)
     across, up, answers = on_grid(predict, [(-reach, reach)] * 2, (120, 120))
     look: dict[str, Any] = {"cmap": SHADES, "vmin": 0, "vmax": 1, "alpha": 0.25, "zorder": 0}
@@ -39,7 +39,7 @@ def plot_surface(
 
 
 def plot_lime(explanation: LimeExplanation, *, ax: Axes) -> Axes:
-    """LIME's samples, each as large as its weight, and an arrow from the row along the slopes."""
+    """Draw LIME's samples, sized by their weights, and an arrow from the row along the slopes."""
     Z, slopes = np.asarray(explanation.queries), explanation.values
     ax.scatter(Z[:, 0], Z[:, 1], 1 + 20 * explanation.weights, GREEN, alpha=0.5, linewidths=0)
     tip = Z[0] + 1.6 * slopes / (np.linalg.norm(slopes) or 1)
@@ -51,7 +51,7 @@ def plot_lime(explanation: LimeExplanation, *, ax: Axes) -> Axes:
 def plot_explanations(
     explanations: Mapping[str, Explanation], label: str, *, ax: Axes | None = None
 ) -> Axes:
-    """A bar for each feature of up to three named explanations, side by side."""
+    """Draw a bar for each feature of up to three named explanations, side by side."""
     ax = axes_or_new(ax)
     names = next(iter(explanations.values())).feature_names
     places, height = np.arange(len(names)), 0.7 / len(explanations)
@@ -71,7 +71,7 @@ def plot_explanations(
 
 
 def plot_ice(curves: IceCurves, own: IceCurves, *, ax: Axes | None = None) -> Axes:
-    """Many rows' curves, their mean, and the `own` curve of the row being explained."""
+    """Draw many rows' ICE curves, their mean, and the `own` curve of the row being explained."""
     ax = axes_or_new(ax)
     lines = ax.plot(curves.grid, curves.values.T, color=GREY, linewidth=0.7, alpha=0.6)
     lines[0].set_label("other rows")

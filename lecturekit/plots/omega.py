@@ -1,4 +1,4 @@
-"""How much explanations vary: on repeating, around a row, and over the plane."""
+"""Figures of ω̂, and of how much explanations vary between runs and between nearby rows."""
 
 from collections.abc import Callable
 
@@ -15,7 +15,7 @@ OMEGA_SHADES, OMEGA_LIMIT = "magma_r", 3
 
 
 def plot_repeats(repeats: pd.DataFrame, label: str, *, ax: Axes | None = None) -> Axes:
-    """A strip of dots for each column of repeated values."""
+    """Draw a strip of dots for each column of repeated values."""
     ax = axes_or_new(ax)
     for k, values in enumerate(repeats.to_numpy().T):
         ax.scatter(values, k + np.linspace(-0.2, 0.2, len(values)), 30, BLUE, alpha=0.7)
@@ -28,7 +28,7 @@ def plot_repeats(repeats: pd.DataFrame, label: str, *, ax: Axes | None = None) -
 def plot_cone(
     g: Callable[[np.ndarray], np.ndarray], x: float, omega: float, *, ax: Axes | None = None
 ) -> Axes:
-    """A function within 1 of `x`, on the double cone of slope `omega`; red where it leaves it."""
+    """Draw g within 1 of `x`, over the double cone of slope `omega`. Highlight where it leaves."""
     ax = axes_or_new(ax)
     steps = x + np.linspace(-1, 1, 401)
     values, own, room = g(steps), g(np.array(x)), omega * np.abs(steps - x)
@@ -42,7 +42,7 @@ def plot_cone(
 
 
 def plot_ratios(ratios: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Each column's ratio against the distance in the index, on logarithmic axes."""
+    """Plot each column of ratios against the distances in the index, on logarithmic axes."""
     ax = axes_or_new(ax)
     for k, (name, column) in enumerate(ratios.items()):
         ax.loglog(column, label=name, markersize=8, **class_style(k))
@@ -52,7 +52,7 @@ def plot_ratios(ratios: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 
 def plot_omegas(X: ArrayLike, omegas: np.ndarray, *, ax: Axes) -> Axes:
-    """Rows shaded by ω̂, the highest on top, and crosses where it is undefined."""
+    """Draw rows shaded by ω̂, with the highest on top, and crosses where ω̂ is undefined."""
     (across, up), undefined = np.asarray(X).T, np.isnan(omegas)
     order = np.argsort(omegas)[: (~undefined).sum()]
     shades = omega_scale().to_rgba(omegas[order])
@@ -62,5 +62,5 @@ def plot_omegas(X: ArrayLike, omegas: np.ndarray, *, ax: Axes) -> Axes:
 
 
 def omega_scale() -> ScalarMappable:
-    """The shades of `plot_omegas`, for a colour bar."""
+    """Return the colour scale of `plot_omegas`, for a colour bar."""
     return ScalarMappable(Normalize(0, OMEGA_LIMIT), OMEGA_SHADES)

@@ -51,7 +51,7 @@ def label_axes(X: ArrayLike, *, ax: Axes) -> Axes:
 
 
 def mark_point(x: Sequence[float] | np.ndarray, *, ax: Axes, label: str | None = None) -> Axes:
-    """Mark the one row that is being asked about with a star."""
+    """Mark one row with a star."""
     look = {"color": INK, "markeredgecolor": "white", "markersize": 20, "zorder": 5}
     ax.plot(*np.asarray(x, dtype=float), "*", label=label, **look)  # type: ignore[arg-type]
     return ax

@@ -21,11 +21,11 @@ from lecturekit.trees.structure import Tree, first_largest, tree_of
 def plot_regions(
     tree: Any, X: ArrayLike, y: ArrayLike | None = None, *, ax: Axes | None = None
 ) -> Axes:
-    """The rows of a two-column table, on the colours that a fitted model predicts.
+    """Draw the rows of a two-column table, over the regions that a fitted model predicts.
 
     A tree's regions are its exact leaves, and a split's line is thinner the deeper it lies. Any
-    other classifier, such as a forest, is asked on a grid. Paler means less sure. To see more
-    of the plane, set the limits of `ax` first. A column of text has a strip for each category.
+    other classifier, such as a forest, is evaluated on a grid. Paler means less sure. To see
+    more of the plane, set the limits of `ax` first. A column of text has a strip for each category.
     """
     if hasattr(X, "columns") and hasattr(tree, "feature_names_in_"):
         X = X[tree.feature_names_in_]  # type: ignore[index]
@@ -49,9 +49,9 @@ def shade_regions(model: Any, *, ax: Axes, features: Features | None = None) -> 
 
 
 def boxes(nodes: Tree, view: np.ndarray) -> Iterator[tuple[int, int, np.ndarray]]:
-    """Each node, its depth, and its part of `view`: a low and a high end for each feature.
+    """Yield each node, its depth, and its box within `view`: a low and high end for each feature.
 
-    Below a set of categories, a node comes once for each piece of its part.
+    A split on a set of categories can give a node several boxes, and each is yielded.
     """
     waiting = [(0, 0, view)]
     while waiting:
@@ -62,7 +62,7 @@ def boxes(nodes: Tree, view: np.ndarray) -> Iterator[tuple[int, int, np.ndarray]
 
 
 def _parts(nodes: Tree, node: int, box: np.ndarray) -> list[tuple[int, np.ndarray]]:
-    """The pieces into which a node cuts `box`, from low to high, each with its child."""
+    """Return the pieces into which a node cuts `box`, from low to high, each with its child."""
     j, members = nodes.feature[node], nodes.categories[node]
     (low, high), children = box[j], (nodes.children_left[node], nodes.children_right[node])
     if members is None:
@@ -139,7 +139,7 @@ def _value_colors(values: np.ndarray) -> np.ndarray:
 
 
 def plot_steps(tree: Any, X: ArrayLike, y: ArrayLike, *, ax: Axes | None = None) -> Axes:
-    """The rows of a one-column table, and the staircase that a regression tree fits to them."""
+    """Draw the rows of a one-column table, and the steps that a regression tree fits to them."""
     table, features = place(tree, X)
     return draw_steps(tree, ax=explain_places(table, features, plot_targets(table, y, ax=ax)))
 
@@ -156,7 +156,7 @@ def plot_targets(X: ArrayLike, y: ArrayLike, *, ax: Axes | None = None) -> Axes:
 
 
 def draw_steps(tree: Any, *, ax: Axes) -> Axes:
-    """A regression tree's exact prediction across the width of `ax`."""
+    """Draw a regression tree's exact prediction across the width of `ax`."""
     nodes, view = tree_of(tree), ax.get_xlim()
     if tree.n_features_in_ != 1 or hasattr(tree, "classes_"):
         raise ValueError("Steps show a regression tree with one feature.")

@@ -1,4 +1,4 @@
-"""One look for every figure: a colour-blind-safe palette, a shape a class, projector-size type."""
+"""The style of every figure: a colour-blind-safe palette, a marker for each class, large type."""
 
 from typing import Any
 
@@ -35,11 +35,11 @@ def use_style() -> None:
 
 
 def class_style(k: int) -> dict[str, Any]:
-    """The colour and marker of class or cluster number `k`; no pair repeats before the 50th."""
+    """Return the colour and marker of class or cluster `k`. The first 49 pairs all differ."""
     laps, place = divmod(k, len(COLORS))
     return {"color": COLORS[place], "marker": MARKERS[(place + laps) % len(MARKERS)]}
 
 
 def axes_or_new(ax: Axes | None) -> Axes:
-    """`ax`, or the Axes of a new figure."""
+    """Return `ax`, or the Axes of a new figure if it is None."""
     return ax if ax is not None else plt.subplots()[1]

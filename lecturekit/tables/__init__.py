@@ -1,4 +1,4 @@
-"""Read a CSV or Excel file as people save it. Nothing here knows a topic of the course."""
+"""Read a CSV or Excel file as people save it (`read_table`), and encode its columns (`Columns`)."""
 
 from os import PathLike
 from pathlib import Path
@@ -23,7 +23,7 @@ def read_table(
     decimal: str | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
-    """The table in a CSV or .xlsx file, with numbers as numbers and everything else as text.
+    """Read the table in a CSV or .xlsx file, with numbers as numbers and everything else as text.
 
     The options are worked out from the file. Where it is ambiguous, the error says which to give:
     the `sheet`'s name, the `header`'s line number (0 for no column names), the `separator`, the

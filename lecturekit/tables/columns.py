@@ -23,16 +23,16 @@ KINDS = {  # from pandas' name for a column's values; all others are categories
 
 
 class Columns:
-    """Learns what each column of `X` holds. `data` is X as floats.
+    """Learns what each column of `X` holds, and converts rows to floats. `data` is X as floats.
 
-    A date or duration becomes seconds, a gap NaN, and a category its place among those seen, or −1.
-    Text and the type `category` are always categories. The options add to that:
+    A date or duration becomes seconds, and a missing value NaN. A category becomes its index among
+    those seen, or −1 if it is new. Text and the type `category` are always categories. Options:
 
     - `categorical` names further columns of categories.
     - `categorical_kinds` names kinds of them: "boolean", "date", "duration", and "long integer",
       which a float would round.
-    - `gap_is_category` gives a gap among categories a place of its own.
-    - `add_unseen` gives each category that X lacks a new place.
+    - `gap_is_category` makes a missing value one more category.
+    - `add_unseen` gives each category that X lacks a new index.
 
     >>> columns = Columns(pd.DataFrame({"age": [30, 50], "home": ["rent", "own"]}))
     >>> columns.encode_row({"home": "own", "age": 41})
@@ -76,11 +76,11 @@ class Columns:
 
     @cached_property
     def spread(self) -> np.ndarray:
-        """Standard deviations. Measured from the minimum, a constant's is exactly 0."""
+        """Each column's standard deviation. Subtracting the minimum keeps a constant's at 0."""
         return np.ma.masked_invalid(self.data - np.fmin.reduce(self.data)).std(axis=0).filled(0)
 
     def position(self, feature: Hashable) -> int:
-        """Where a feature stands, given its name or its position."""
+        """Return the position of a feature that is given by its name or by its position."""
         if feature in self.labels:
             return self.labels.get_loc(feature)
         if feature in self.names:
@@ -101,7 +101,7 @@ class Columns:
         self.refuse(self.categorical, f"holds text or categories, but {why}")
 
     def encode(self, rows: Table | Row) -> np.ndarray:
-        """A table or one row, as a matrix."""
+        """Convert a table or one row to a matrix of floats."""
         numbers = type(rows) is np.ndarray and rows.dtype.kind in "fiu" and not self.categories
         if numbers and rows.shape[-1:] == self.labels.shape and rows.ndim <= 2:
             Z = np.array(rows, dtype=float, ndmin=2)
@@ -131,7 +131,7 @@ class Columns:
         return np.select([gaps, unseen], [np.nan, -1], codes)
 
     def decode(self, Z: np.ndarray) -> Table:
-        """A new table like `X`. Each category needs a place, and a date has to be a category."""
+        """Convert a matrix back to a table like `X`. Dates must have been encoded as categories."""
         if not self.named and not self.categories:
             return Z.copy()
         table = pd.DataFrame({j: self.decode_column(j, z) for j, z in enumerate(Z.T)})
@@ -150,14 +150,14 @@ class Columns:
 
 
 def dense(rows: Table | Row) -> Table | Row:
-    """`rows` as they are if they have a shape, and otherwise as an array of their own values."""
+    """Return `rows` as they are if they have a shape, and otherwise as an array of objects."""
     if issparse(rows):
         raise TypeError("A sparse matrix is not supported: convert it with .toarray().")
     return rows if hasattr(rows, "shape") else np.array(rows, dtype=object, ndmin=1)
 
 
 def lined_up(rows: Table | Row, labels: pd.Index, by_name: bool = True) -> pd.DataFrame:
-    """A table or one row, with a column for each of `labels`: by name if it has names."""
+    """Return a table or one row as a DataFrame with the columns `labels`, matched by name."""
     if isinstance(rows, Mapping | pd.Series):
         rows = pd.Series(rows, dtype=getattr(rows, "dtype", object)).to_frame().T
     table = _frame(rows if len(dense(rows).shape) > 1 else np.array(rows, dtype=object, ndmin=2))
@@ -240,7 +240,7 @@ def _spelling(value: Any) -> Any:
 
 
 def _codes(values: Any) -> np.ndarray:
-    """Number the values in order of first appearance. All gaps count as one value."""
+    """Number the values in order of first appearance. All missing values count as one value."""
     return pd.factorize(values, use_na_sentinel=False)[0]
 
 
@@ -249,7 +249,7 @@ def _distinct(column: pd.Series) -> pd.Series:
 
 
 def _extended(seen: pd.Series, unseen: pd.Series) -> pd.Series:
-    """More categories, in the same type as before if it can hold them."""
+    """Append `unseen` to the categories `seen`, and keep their type if it can hold both."""
     both = pd.concat([seen.astype(object), unseen.astype(object)])
     if isinstance(seen.dtype, pd.CategoricalDtype):
         new = [value for value in unseen.dropna() if value not in seen.cat.categories]

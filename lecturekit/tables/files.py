@@ -1,4 +1,4 @@
-"""From a file to its text, or to a workbook's rows: for tables and class lists alike."""
+"""Read a file's bytes or a workbook's rows, within limits on their size."""
 
 import io
 from pathlib import Path
@@ -46,12 +46,13 @@ def open_workbook(data: bytes, **options: bool) -> Any:
 
 
 def read_sheets(data: bytes, also: str | None = None) -> dict[str, list[tuple[Any, ...]]]:
-    """The rows of each visible sheet and of the one named `also`, with formulas' saved values."""
+    """Return the rows of each visible sheet and of the sheet `also`, with formulas' values."""
     try:
         book = open_workbook(data, read_only=True, data_only=True)
         sheets = [s for s in book.worksheets if s.sheet_state == "visible" or s.title == also]
         for sheet in sheets:
-            sheet.reset_dimensions()  # the stated size may be wrong, or vast from a stray cell
+            # The stated size may be wrong, or huge because of a stray cell.
+            sheet.reset_dimensions()
         return {s.title: [*s.values] for s in sheets}
     except (BadZipFile, KeyError, OSError, SyntaxError):
         raise ValueError("This is not an intact .xlsx workbook. Save it as .xlsx or CSV.") from None

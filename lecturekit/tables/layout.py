@@ -14,7 +14,7 @@ TOTAL = re.compile(r"(grand )?(totals?|totale|sum|summe|gesamt):?", re.IGNORECAS
 
 
 def find_table(lines: Lines, header: int | None) -> tuple[dict[str, Sequence[Cell]], list[int]]:
-    """Each column's cells by its name, and the rows' line numbers."""
+    """Return each column's cells by its name, and the rows' line numbers."""
     if not lines:
         raise ValueError("The file is empty.")
     header = _header_line(lines) if header is None else header
@@ -26,7 +26,8 @@ def find_table(lines: Lines, header: int | None) -> tuple[dict[str, Sequence[Cel
         _drop_notes(body, header)
         _drop_totals(body)
     elif not all(is_number(cells[-1]) or is_gap(cells[-1]) for cells in body.values()):
-        body = {n: cells for n, cells in lines.items() if n > header}  # a word may be the name
+        # In a single column of text, a value may equal the column's name.
+        body = {n: cells for n, cells in lines.items() if n > header}
     if not body:
         raise ValueError(f"There are no rows below the column names on line {header}.")
     _drop_units(body)
@@ -55,7 +56,7 @@ def _columns(names: list[Cell], body: Lines, header: int) -> dict[str, Sequence[
 
 
 def _header_line(lines: Lines) -> int:
-    """The first line that fills the table's columns. The first column may go without a name."""
+    """Find the column names: on the first line that fills the columns, or on one above it."""
     start = dict(islice(lines.items(), 200))
     rows = [cells for cells in start.values() if _n_filled(cells) > 1] or list(start.values())
     counts = Counter(j for cells in rows for j in _filled(cells))
@@ -83,7 +84,11 @@ def _could_be_names(cells: list[Cell], row: list[Cell]) -> bool:
 
 
 def _looks_like_data(cells: list[Cell], below: list[list[Cell]]) -> bool:
-    """It has numbers or gaps above all numbers, or most of it is numbers and recurring words."""
+    """Return whether a line is a row of data, and so cannot be the column names.
+
+    It is if it has numbers above all the columns of numbers, or if most of its cells are numbers or
+    words that recur below.
+    """
     below = [row for row in below if row != cells]
     fit = [is_number(cell) or is_gap(cell) for cell in _above_numbers(cells, below)]
     words = [j for j in _filled(cells) if not is_number(cells[j])]
@@ -110,7 +115,7 @@ def _drop_units(body: Lines) -> None:
 
 
 def _drop_notes(body: Lines, header: int) -> None:
-    """Remove lines of one cell from the end that are set apart or marked, and unlike a value."""
+    """Remove footnotes: last lines of one cell that follow an empty line or start with a mark."""
     last = [*takewhile(lambda n: len(body[n]) == 1, reversed(body))][::-1]
     above = max(body.keys() - last, default=header) if last else header
     values = [str(cells[0]) for n, cells in islice(body.items(), 200) if n <= above]
@@ -128,7 +133,7 @@ def _drop_notes(body: Lines, header: int) -> None:
 
 
 def _drop_totals(body: Lines) -> None:
-    """Remove a last row that is called a total, if it adds up the others. Sum is a surname too."""
+    """Remove a last row that is labelled as a total, but only if it adds up the other rows."""
     *rows, last = [*body.values()] or [[""]]
     if len(rows) < 2 or not TOTAL.fullmatch(label := str(last[min(_filled(last))])):
         return
@@ -143,7 +148,7 @@ def _drop_totals(body: Lines) -> None:
 
 
 def _adds_up(column: list[Cell], total: Cell) -> bool:
-    """To within what the rounding of each number can do."""
+    """Return whether `total` is the sum of `column`, allowing for the rounding of each number."""
     for mark in decimal_marks([*column, total]):
         numbers = [to_number(cell, mark) for cell in [*column, total] if not is_gap(cell)]
         step = next((10**-k for k in range(9) if all(round(n, k) == n for n in numbers)), 1e-9)

@@ -1,4 +1,4 @@
-"""From a file to its lines of cells."""
+"""Split a CSV file or a worksheet into lines of cells."""
 
 import csv
 import io
@@ -44,7 +44,7 @@ def as_text(data: bytes, separator: str | None, encoding: str | None) -> tuple[s
 
 
 def split_lines(text: str, separator: str, first: int = 1) -> Lines:
-    """The lines that hold anything. `first` is the number of the text's first line."""
+    """Return the cells of each line that is not empty. `first` is the first line's number."""
     lines = _tidy(((n + first - 1, row) for n, row in _split(text, separator)), is_text=True)
     if first == 1 and _has_row_names(text, lines, separator):
         lines[min(lines)].insert(0, "")
@@ -52,7 +52,7 @@ def split_lines(text: str, separator: str, first: int = 1) -> Lines:
 
 
 def _has_row_names(text: str, lines: Lines, separator: str) -> bool:
-    """As R writes them: each row starts with a name, quoted or counted, that has no column name."""
+    """Return whether each row starts with a name that has no column name, as in R's files."""
     names, *rows = [*islice(lines.values(), 200)] or [[]]
     if not rows or max(map(len, rows)) != len(names) + 1:
         return False
@@ -63,7 +63,7 @@ def _has_row_names(text: str, lines: Lines, separator: str) -> bool:
 
 
 def _separator(text: str) -> str:
-    """The likeliest separator. A table of one column gets the tab, which then cuts nothing."""
+    """Return the likeliest separator. A table of one column gets the tab, which splits nothing."""
     start = [line.strip() for line in text[:5000].splitlines()[:20] if line.strip()]
     if R_TABLE.match(text):
         return " "
@@ -74,13 +74,14 @@ def _separator(text: str) -> str:
     if _score(text, best) > (0, 0):
         return best
     widths = [len(line.split()) for line in start]
-    is_counted = all(line.startswith(f"{k} ") for k, line in enumerate(start[1:], 1))  # by R
+    # R numbers its rows.
+    is_counted = all(line.startswith(f"{k} ") for k, line in enumerate(start[1:], 1))
     aligned = len({*widths[is_counted:]}) == 1 and widths[-1] - widths[0] in (0, 1)
     return " " if aligned and re.search(r"\d +[-+]?\d", " \n".join(start)) else "\t"
 
 
 def _score(text: str, separator: str) -> tuple[float, int]:
-    """The lines it cuts, less those among them that stay whole; then how many it cuts alike."""
+    """Rate a separator by how many lines it splits, and then by how many get the same width."""
     widths = []
     with suppress(ValueError):
         for _, cells in islice(_split(text, separator), 200):
@@ -94,7 +95,7 @@ def _score(text: str, separator: str) -> tuple[float, int]:
 
 
 def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Each line's number and cells. The blank line added at the end shows an unclosed quote."""
+    """Yield each line's number and cells. An empty line is appended to reveal an unclosed quote."""
     source = io.StringIO(text + "\n\n", newline="")
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
     number = 1

@@ -1,6 +1,8 @@
-"""A long file: its two ends are read cell by cell, and pandas parses all of it in the same way.
+"""Read a long CSV file quickly, with pandas.
 
-Whatever pandas might take differently leaves the whole file to be read cell by cell.
+The first and last lines are read cell by cell, to find the header and each column's type. pandas
+then parses the whole file with those settings. If it might read any cell differently, the caller
+falls back to reading the whole file cell by cell.
 """
 
 import io
@@ -14,13 +16,13 @@ from lecturekit.tables.layout import TOTAL, find_table
 from lecturekit.tables.lines import Lines, split_lines, tidy_cell
 from lecturekit.tables.values import EXACT, MISSING, decimal_marks, text_column, typed_table
 
-END = 250  # lines
+END = 250  # lines that are read cell by cell, at each end of the file
 
 
 def read_long_file(
     text: str, separator: str, header: int | None, decimal: str | None
 ) -> pd.DataFrame | None:
-    """The table, or None if the file is short, or its middle is not as plain as its ends."""
+    """Return the table, or None if the file is short or needs to be read cell by cell."""
     try:
         with warnings.catch_warnings(record=True, action="always") as said:
             warnings.filterwarnings("ignore", ".*float_precision")  # older pandas needs it

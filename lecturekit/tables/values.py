@@ -1,4 +1,4 @@
-"""From cells to columns of numbers, truth values or text."""
+"""Convert columns of cells to numbers, truth values or text."""
 
 import re
 import unicodedata
@@ -31,7 +31,7 @@ def typed_table(
     decimal: str | None,
     separator: str | None,
 ) -> pd.DataFrame:
-    """Each column as numbers if all its cells are, as truth values likewise, and else as text."""
+    """Build the table. A column is numbers or truth values if all its cells are, and else text."""
     marks = {name: decimal_marks(cells) for name, cells in columns.items()}
     proven = {possible for possible in marks.values() if len(possible) == 1}
     usual = proven.pop() if len(proven) == 1 else None
@@ -45,17 +45,18 @@ def typed_table(
             mark = marks[name] if len(marks[name]) == 1 else decimal or usual
             if not mark and separator != ",":
                 _refuse_to_guess(name, zip(lines, cells, strict=True))
-            table[name] = _numbers(cells, mark or ".")  # between commas, it is the point
+            # A file that is separated by commas uses the decimal point.
+            table[name] = _numbers(cells, mark or ".")
     return pd.DataFrame(table)
 
 
 def is_number(cell: Cell) -> bool:
-    """Whether a cell is a number with either decimal mark. A code such as 007 is not."""
+    """Return whether a cell is a number with either decimal mark. A code such as 007 is not."""
     return not isinstance(cell, str) or any(p.fullmatch(_plain(cell)) for p in NUMBER.values())
 
 
 def _plain(text: str) -> str:
-    """A number without its currency sign, and with ordinary digits, spaces and minus."""
+    """Remove a number's currency sign, and normalise its digits, spaces and minus sign."""
     if not text.removeprefix("-").strip("0123456789.,"):
         return text  # most cells: nothing to do
     text = unicodedata.normalize("NFKC", text).replace("−", "-")
@@ -68,7 +69,7 @@ def is_gap(cell: Cell) -> bool:
 
 
 def decimal_marks(column: Iterable[Cell]) -> str:
-    """The decimal marks with which every cell is a number or a gap."""
+    """Return the decimal marks with which every cell is a number or a missing value."""
     cells = set(column)
     known = [cell for cell in cells if not is_gap(cell)]
     if not known and not cells <= MISSING:
@@ -80,7 +81,7 @@ def decimal_marks(column: Iterable[Cell]) -> str:
 
 
 def _refuse_to_guess(name: str, column: Iterable[tuple[int, Cell]]) -> None:
-    """No cell of the file proves the mark, so no number may have one."""
+    """Raise an error at the first point or comma, for a file whose decimal mark is unknown."""
     for number, cell in column:
         if is_number(cell) and isinstance(cell, str) and set(cell) & set(".,"):
             raise ValueError(

@@ -1,4 +1,8 @@
-"""CART. Read `search`, then `textbook`. The rest does the same faster, and is optional."""
+"""CART decision trees and random forests.
+
+Read `search.py` (one node's best split) and then `textbook.py` (CART by recursion). `cart.py` and
+`forest.py` hold the estimators, which grow the same trees with the optional code in `fast/`.
+"""
 
 from lecturekit.trees.cart import DecisionTreeClassifier, DecisionTreeRegressor
 from lecturekit.trees.export import export_text

@@ -1,4 +1,4 @@
-"""Decision trees with scikit-learn's interface. docs/trees.md explains the hyperparameters."""
+"""CART as scikit-learn estimators. docs/trees.md explains the hyperparameters."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -24,7 +24,11 @@ from lecturekit.trees.structure import Tree, first_largest, tree_of
 
 @dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))
 def estimator_class(cls: Any) -> Any:
-    """A dataclass whose constructor runs under the class's name, so that `forbid` can catch it."""
+    """Give a class a constructor that stores its annotated fields, as scikit-learn expects.
+
+    A sheet's `forbid` recognises running code by its qualified name, so the generated constructor
+    is renamed after the class.
+    """
     init = dataclass(kw_only=True, eq=False, repr=False)(cls).__init__
     init.__code__ = init.__code__.replace(co_qualname=init.__qualname__)
     return cls
@@ -32,7 +36,7 @@ def estimator_class(cls: Any) -> Any:
 
 @estimator_class
 class TreeSettings(BaseEstimator):
-    """What trees and forests both take. The constructor keeps each field as it is given."""
+    """The hyperparameters that trees and forests share."""
 
     criterion: str = "gini"
     max_depth: int | None = None
@@ -51,10 +55,10 @@ class TreeSettings(BaseEstimator):
 
 
 class Classifier(ClassifierMixin):
-    """What a tree and a forest of classes share."""
+    """The methods that the tree classifier and the forest classifier share."""
 
     def predict_log_proba(self, X: ArrayLike) -> np.ndarray:
-        """The natural logarithm of `predict_proba`, which is −∞ for a share of 0."""
+        """Return the natural logarithm of `predict_proba`, which is −∞ for a share of 0."""
         with np.errstate(divide="ignore"):
             return np.log(self.predict_proba(X))
 
@@ -99,21 +103,21 @@ class _DecisionTree(TreeSettings):
         )
 
     def apply(self, X: ArrayLike) -> np.ndarray:
-        """The number of the leaf that each row reaches."""
+        """Return the number of the leaf that each row reaches."""
         X = check_query(self, X)
         return self.tree_.apply(X)
 
     def decision_path(self, X: ArrayLike) -> csr_matrix:
-        """A sparse table of rows by nodes, with a 1 where the row visits the node."""
+        """Return a sparse table of rows by nodes, with a 1 where the row visits the node."""
         X = check_query(self, X)
         return self.tree_.decision_path(X)
 
     def get_depth(self) -> int:
-        """The number of questions on the longest path."""
+        """Return the number of splits on the longest path."""
         return tree_of(self).max_depth
 
     def get_n_leaves(self) -> int:
-        """The number of leaves."""
+        """Return the number of leaves."""
         return tree_of(self).n_leaves
 
     @property
@@ -127,13 +131,13 @@ class _DecisionTree(TreeSettings):
     def cost_complexity_pruning_path(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> Bunch:
-        """The `ccp_alphas` at which the tree loses a branch, and its `impurities` after each."""
+        """Return the `ccp_alphas` at which a branch is pruned, and the `impurities` after each."""
         unpruned = clone(self).set_params(ccp_alpha=0.0).fit(X, y, sample_weight)
         alphas, risks = weakest_links(unpruned.tree_)
         return Bunch(ccp_alphas=alphas, impurities=risks)
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
-        """In a notebook, a fitted tree shows itself as a picture."""
+        """Show a fitted tree as a picture in a notebook."""
         if not hasattr(self, "tree_"):
             return super()._repr_mimebundle_(**kwargs)
         from lecturekit.plots.trees.diagram import tree_png
@@ -149,7 +153,7 @@ class _DecisionTree(TreeSettings):
 
 @estimator_class
 class DecisionTreeClassifier(Classifier, _DecisionTree):
-    """A CART tree whose leaves predict their class shares. X may have gaps and text.
+    """A CART tree whose leaves predict their class shares. X may have missing values and text.
 
     `criterion` is "gini", or "entropy", which is also called "log_loss".
 
@@ -160,12 +164,12 @@ class DecisionTreeClassifier(Classifier, _DecisionTree):
     """
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """The class shares of each row's leaf, in the order of `classes_`."""
+        """Return the class shares of each row's leaf, in the order of `classes_`."""
         leaves = self.apply(X)
         return self.tree_.value[:, 0].take(leaves, axis=0)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """The commonest class in each row's leaf."""
+        """Return the commonest class in each row's leaf."""
         leaves = self.apply(X)
         return self.classes_[first_largest(self.tree_.value[:, 0])].take(leaves)
 
@@ -186,7 +190,7 @@ class DecisionTreeRegressor(RegressorMixin, _DecisionTree):
     criterion: str = "squared_error"
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """The mean target of each row's leaf."""
+        """Return the mean target of each row's leaf."""
         leaves = self.apply(X)
         return self.tree_.value.take(leaves)
 
@@ -197,7 +201,7 @@ class DecisionTreeRegressor(RegressorMixin, _DecisionTree):
 def fit_together(
     trees: Sequence[Any], search: Search, y: np.ndarray, weights: Sequence[Any]
 ) -> None:
-    """Give each estimator its `tree_`. They differ only in their seeds and their rows' weights."""
+    """Grow the `tree_` of several estimators that differ only in their seeds and row weights."""
     roots = [tree._root(*search.shape, own) for tree, own in zip(trees, weights, strict=True)]
     grown = grow_together(search, roots, trees[0]._criterion(np.tile(y, len(trees))))
     for tree, nodes in zip(trees, grown, strict=True):
@@ -205,12 +209,12 @@ def fit_together(
 
 
 def how_many(amount: float, total: int, rounded: Callable[[float], int]) -> int:
-    """A whole number stands for itself, and a float for that share of `total`."""
+    """Return `amount` itself if it is an integer, and otherwise that share of `total`."""
     return int(amount) if isinstance(amount, Integral) else max(1, rounded(amount * total))
 
 
 def generator(random_state: Any) -> np.random.Generator:
-    """A generator from None, a seed, or either kind of NumPy generator."""
+    """Return a generator from None, a seed, or either kind of NumPy generator."""
     if isinstance(random_state, np.random.RandomState):
         random_state = random_state.randint(2**31 - 1)
     return np.random.default_rng(random_state)

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 
 from lecturekit.trees.encoding import Features, features_of, needs_encoding
 
-AS_FLOATS = {"dtype": np.float64, "ensure_all_finite": False}  # gaps are welcome
+AS_FLOATS = {"dtype": np.float64, "ensure_all_finite": False}  # missing values are allowed
 
 Kind = tuple[str, Callable[[Any], bool]]  # a kind of value: in words, and as a test
 
@@ -65,7 +65,7 @@ def check_hyperparameters(model: Any) -> None:
 def check_training(
     model: Any, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-    """The table, targets and weights as arrays. `model` learns its features' number and names."""
+    """Return the table, targets and weights as arrays, and record the features in `model`."""
     check_hyperparameters(model)
     if y is not None:
         _no_missing_targets(y)
@@ -94,7 +94,7 @@ def _refuse_identifiers(features: Features, n: int) -> None:
 
 
 def check_query(model: Any, X: ArrayLike) -> np.ndarray:
-    """Rows to predict, as an array with the features that `model` was fitted on."""
+    """Return the rows to predict, as an array of the features that `model` was fitted on."""
     check_is_fitted(model)
     if needs_encoding(X) or (getattr(model, "_features", None) and np.ndim(X) == 2):
         return features_of(model).encode(
@@ -117,7 +117,7 @@ def as_arrays(X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _converted(X: Any, convert: Callable[[], Any]) -> Any:
-    """Run scikit-learn's conversion. If it fails for a common reason, give the remedy."""
+    """Run scikit-learn's conversion. If it fails for a common reason, say what to do."""
     try:
         return convert()
     except (TypeError, ValueError) as error:
@@ -132,7 +132,9 @@ def _converted(X: Any, convert: Callable[[], Any]) -> Any:
 
 
 def _no_infinity(table: np.ndarray, X: Any) -> np.ndarray:
-    _refuse(np.isinf(table), X, "infinity", "Replace it with a number, or with NaN for a gap")
+    _refuse(
+        np.isinf(table), X, "infinity", "Replace it with a number, or with NaN for a missing value"
+    )
     return table
 
 

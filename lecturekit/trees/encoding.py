@@ -1,4 +1,4 @@
-"""A table with text or dates as the numbers that a tree works on. Optional reading."""
+"""Convert features and targets to the numbers that a tree works on. Optional reading."""
 
 from contextlib import suppress
 from functools import lru_cache
@@ -14,7 +14,7 @@ from lecturekit.tables.columns import KINDS, Columns, dense
 
 
 class Features(Columns):
-    """Categories are numbered in sorted order, so the order of the rows changes nothing."""
+    """A tree's columns. Categories are sorted, so the order of the rows does not matter."""
 
     def __init__(self, X: Any) -> None:
         table = X if isinstance(X, pd.DataFrame) else pd.DataFrame(np.asarray(dense(X)))
@@ -27,25 +27,25 @@ class Features(Columns):
 
 
 def features_of(model: Any) -> Features:
-    """How a fitted model, ours or scikit-learn's, reads its rows."""
+    """Return the `Features` that encode rows for a fitted model, ours or scikit-learn's."""
     if known := getattr(model, "_features", None):
         return known
     return _numbers(model.n_features_in_, tuple(getattr(model, "feature_names_in_", ())))
 
 
-@lru_cache(maxsize=16)  # a slider asks at every move
+@lru_cache(maxsize=16)  # a widget calls this at every move of a slider
 def _numbers(D: int, names: tuple[str, ...]) -> Features:
     return Features(pd.DataFrame(np.zeros((1, D)), columns=names) if names else np.zeros((1, D)))
 
 
 def categorical(model: Any) -> np.ndarray:
-    """For each of a fitted model's features, whether it holds categories."""
+    """Mark which of a fitted model's features hold categories."""
     known = getattr(model, "_features", None)
     return known.categorical if known else np.zeros(model.n_features_in_, dtype=bool)
 
 
 def needs_encoding(X: Any) -> bool:
-    """Whether `X` is a table with more in it than numbers and NaN."""
+    """Return whether `X` is a table that holds anything other than numbers and NaN."""
     if not isinstance(X, pd.DataFrame | np.ndarray):
         X = np.asarray(X)
     types = X.dtypes if isinstance(X, pd.DataFrame) else [X.dtype]
@@ -53,7 +53,7 @@ def needs_encoding(X: Any) -> bool:
 
 
 def _numerals_as_numbers(column: pd.Series) -> pd.Series:
-    """Text that is all numerals is numbers, unless its type says that it has no order."""
+    """Convert text that is all numerals to numbers, unless it is an unordered `category`."""
     if column.dtype.kind != "O" or not getattr(column.dtype, "ordered", True):
         return column
     known = column.dropna().astype(object)
@@ -79,7 +79,7 @@ def _sorted(categories: pd.Series) -> pd.Series:
 
 
 def encode_targets(model: Any, y: np.ndarray) -> np.ndarray:
-    """A regressor's floats, or each row's place in the sorted `classes_` that a classifier gets."""
+    """Return a regressor's targets as floats, or a classifier's as positions in `classes_`."""
     if is_regressor(model):
         return _as_numbers(y)
     if y.dtype.kind == "f" and (y != y.round()).any():
@@ -97,7 +97,7 @@ def encode_targets(model: Any, y: np.ndarray) -> np.ndarray:
 
 
 def _as_numbers(y: np.ndarray) -> np.ndarray:
-    """Regression targets as floats, small enough to be squared."""
+    """Convert regression targets to floats, and check that their squares do not overflow."""
     try:
         numbers = y.astype(float)
     except (TypeError, ValueError) as error:

@@ -1,4 +1,4 @@
-"""A tree in words."""
+"""Print a fitted tree as rules."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from lecturekit.trees.structure import first_largest, tree_of
 
 
 def export_text(tree: Any, feature_names: Sequence[str] | None = None) -> str:
-    """A fitted tree as rules. Thresholds are printed in full, so the rules split as it does.
+    """Return a fitted tree as rules. Thresholds are printed in full, so the rules are exact.
 
     >>> from lecturekit.trees import DecisionTreeClassifier
     >>> tree = DecisionTreeClassifier().fit([[0.001], [0.003]], ["low", "high"])
@@ -45,7 +45,7 @@ def export_text(tree: Any, feature_names: Sequence[str] | None = None) -> str:
 
 
 class Wording:
-    """What the rows on each side of a split have in common. A drawing shortens the parts."""
+    """Describes each side of a split in words. The diagram's labels shorten these descriptions."""
 
     AT_MOST, ABOVE = "<=", "> "
 
@@ -54,7 +54,7 @@ class Wording:
         self.tell_of_gaps = self.nodes.met_gaps.copy()
 
     def answers(self, node: int) -> tuple[str, str]:
-        """For the left child and the right one, the words that follow the feature's name."""
+        """Return the words that follow the feature's name, for the left and the right child."""
         members = self.nodes.categories[node]
         if members == ():
             return "is missing", "is not missing"
@@ -70,7 +70,7 @@ class Wording:
         return (yes + also, no) if self.nodes.missing_go_to_left[node] else (yes, no + also)
 
     def category_names(self, j: int, numbers: Sequence[int]) -> list[str]:
-        """A name is quoted if it could be misread in a list."""
+        """Return the names of some categories, quoted if they could be misread in a list."""
         names = map(str, self.columns.categories[j].iloc[list(numbers)])  # type: ignore[union-attr]
         return [
             name if re.fullmatch(r"[^\s,{}]+( [^\s,{}]+)*", name) else repr(name) for name in names
@@ -96,7 +96,7 @@ def _answer(tree: Any, value: np.ndarray) -> str:
 
 
 def names_of_features(tree: Any, given: Sequence[str] | None) -> list[str]:
-    """The names given, or else the training table's, or else feature_0, feature_1 and so on."""
+    """Return the names given, or else the training table's, or else feature_0, feature_1, ..."""
     D = tree.n_features_in_
     if given is None:
         given = getattr(tree, "feature_names_in_", [f"feature_{j}" for j in range(D)])

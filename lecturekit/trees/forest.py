@@ -1,4 +1,4 @@
-"""Random forests: trees on bootstrap rows and sampled features, with their answers averaged."""
+"""Random forests: average many trees, each grown on bootstrap rows and sampled features."""
 
 import warnings
 from dataclasses import field
@@ -25,11 +25,11 @@ from lecturekit.trees.encoding import encode_targets
 from lecturekit.trees.fast.grow import prepare
 from lecturekit.trees.structure import first_largest
 
-CELLS, ROWS = 2_000_000, 50_000  # trees grow together while their tables come to no more than this
+CELLS, ROWS = 2_000_000, 50_000  # limits on the total size of the trees that are grown together
 
 
 def bootstrap_counts(n: int, draws: int, rng: np.random.Generator) -> np.ndarray:
-    """How often each of `n` rows comes up in `draws` draws with replacement."""
+    """Count how often each of `n` rows comes up in `draws` draws with replacement."""
     return np.bincount(rng.integers(n, size=draws), minlength=n)
 
 
@@ -69,7 +69,7 @@ class _RandomForest(TreeSettings):
         return self
 
     def _new_tree(self, seed: int) -> Any:
-        """A tree with the forest's settings, which knows the same classes and features."""
+        """Create an unfitted tree with the forest's settings, classes and features."""
         learnt = "classes_", "n_features_in_", "feature_names_in_", "_features"
         shared = [*TreeSettings.__annotations__, *learnt]
         tree = self._tree_type(random_state=seed)
@@ -77,7 +77,7 @@ class _RandomForest(TreeSettings):
         return tree
 
     def _average(self, X: ArrayLike) -> np.ndarray:
-        """The mean over the trees of the value in each row's leaf."""
+        """Return the mean over the trees of the value in each row's leaf."""
         X = check_query(self, X)
         total: Any = sum(_leaf_values(tree, X) for tree in self.estimators_)
         return total / len(self.estimators_)
@@ -122,7 +122,7 @@ def _leaf_values(tree: Any, X: np.ndarray) -> np.ndarray:
 
 @estimator_class
 class RandomForestClassifier(Classifier, _RandomForest):
-    """p_k = the mean of B trees' shares of class k. Each node tries √D features by default.
+    """A forest that averages its trees' class shares. Each node tries √D features by default.
 
     >>> from lecturekit.datasets import iris_petals
     >>> forest = RandomForestClassifier(30, oob_score=True, random_state=0).fit(*iris_petals())
@@ -133,23 +133,23 @@ class RandomForestClassifier(Classifier, _RandomForest):
     _tree_type = DecisionTreeClassifier
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """The trees' mean class shares, in the order of `classes_`."""
+        """Return the trees' mean class shares, in the order of `classes_`."""
         return self._average(X)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """The class with the largest mean share."""
+        """Return the class with the largest mean share."""
         shares = self._average(X)
         return self.classes_[first_largest(shares)]
 
 
 @estimator_class
 class RandomForestRegressor(RegressorMixin, _RandomForest):
-    """ŷ = the mean of B trees' predictions. Each node tries every feature by default."""
+    """A forest that averages its trees' predictions. Each node tries every feature by default."""
 
     _tree_type = DecisionTreeRegressor
     criterion: str = "squared_error"
     max_features: float | str | None = 1.0
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """The trees' mean prediction."""
+        """Return the trees' mean prediction."""
         return self._average(X)[:, 0]

@@ -15,9 +15,9 @@ from lecturekit.trees.search import TIE
 from lecturekit.trees.structure import Tree, first_largest, tree_of
 
 
-@wraps(textbook.chi2_test, assigned=())  # its listing is the formula
+@wraps(textbook.chi2_test, assigned=())  # so that `show_source` lists the formula
 def chi2_test(left: ArrayLike, right: ArrayLike) -> tuple[float, float]:
-    """χ² = Σ (observed − expected)² / expected for two children's class counts, and its p-value."""
+    """Return χ² = Σ (observed − expected)² / expected for two children, and its p-value."""
     if np.ndim(left) != 1 or np.shape(left) != np.shape(right):
         raise ValueError("Give each child one count for each class, such as [3, 0] and [2, 1].")
     table = np.array([left, right], dtype=float)
@@ -28,7 +28,7 @@ def chi2_test(left: ArrayLike, right: ArrayLike) -> tuple[float, float]:
 
 
 def prune_chi2(tree: Any, significance: float = 0.05) -> Any:
-    """A copy of a fitted classifier without the splits that chance could explain.
+    """Return a copy of a fitted classifier without the splits that chance could explain.
 
     From the bottom up, a split into two leaves goes if its p-value is above `significance`.
     """
@@ -56,9 +56,9 @@ def _classifier_nodes(tree: Any, significance: float) -> Tree:
 
 
 def prune_cost_complexity(tree: Tree, alpha: float) -> Tree:
-    """The smallest subtree with the least R + α × leaves, where R is the leaves' total risk."""
+    """Return the smallest subtree with the least R + α × leaves. R is the leaves' total risk."""
     is_leaf = tree.is_leaf
-    cost = tree.risks() + alpha  # of each node as a leaf, until its branch proves cheaper
+    cost = tree.risks() + alpha  # starts as each node's cost as a leaf
     for node in np.flatnonzero(~is_leaf)[::-1]:
         as_branch = cost[tree.children_left[node]] + cost[tree.children_right[node]]
         if as_branch < cost[node] * (1 - TIE):
@@ -69,7 +69,7 @@ def prune_cost_complexity(tree: Tree, alpha: float) -> Tree:
 
 
 def weakest_links(tree: Tree) -> tuple[np.ndarray, np.ndarray]:
-    """The α at which each branch in turn stops paying for its leaves, and R once it has gone.
+    """Return the α at which each branch in turn is pruned, and the risk R once it is gone.
 
     A branch's α is the risk that its splits remove, divided by their number.
     """
@@ -92,7 +92,7 @@ def weakest_links(tree: Tree) -> tuple[np.ndarray, np.ndarray]:
 
 
 def keep_best_first(tree: Tree, max_leaves: int) -> Tree:
-    """From the root, keep splitting the leaf whose split removes the most impurity."""
+    """Keep `max_leaves` leaves, by always splitting the leaf that removes the most impurity."""
     decrease, is_leaf = tree.decreases(), tree.is_leaf
     stop = np.ones(tree.node_count, dtype=bool)
     on_offer = np.full(tree.node_count, -np.inf)

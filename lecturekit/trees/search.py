@@ -17,7 +17,7 @@ Impurity = Callable[[np.ndarray], float]
 
 
 class Split(NamedTuple):
-    """Rows with x[feature] ≤ threshold go left, at the cost J."""
+    """A split and its cost J. Rows with x[feature] ≤ threshold go left."""
 
     feature: int
     threshold: float
@@ -25,12 +25,12 @@ class Split(NamedTuple):
 
 
 def gini_of_labels(y: np.ndarray) -> float:
-    """The Gini impurity of a node whose rows have the labels `y`."""
+    """Return the Gini impurity of a node whose rows have the labels `y`."""
     return gini(np.unique(y, return_counts=True)[1])
 
 
 def best_split(X: ArrayLike, y: ArrayLike, impurity: Impurity = gini_of_labels) -> Split | None:
-    """The split of lowest cost, or None if all rows are equal. The first of a tie wins.
+    """Return the split of lowest cost, or None if all rows are equal. The first of a tie wins.
 
     `impurity` takes a node's targets: pass `np.var` for regression.
 
@@ -48,7 +48,7 @@ def best_split(X: ArrayLike, y: ArrayLike, impurity: Impurity = gini_of_labels) 
 
 
 def cost(y: np.ndarray, goes_left: np.ndarray, impurity: Impurity = gini_of_labels) -> float:
-    """J = (n_left I_left + n_right I_right) / n.
+    """Return the cost of a split, J = (n_left I_left + n_right I_right) / n.
 
     >>> cost(np.array(list("aababb")), np.array([1, 2, 4, 5, 7, 9]) <= 3)
     0.25
@@ -58,7 +58,7 @@ def cost(y: np.ndarray, goes_left: np.ndarray, impurity: Impurity = gini_of_labe
 
 
 def thresholds(column: np.ndarray) -> np.ndarray:
-    """The thresholds worth trying: one in each gap between a feature's values.
+    """Return the thresholds worth trying: one between each two neighbouring values.
 
     >>> thresholds(np.array([3.0, 1.9, 3.0, 3.3])).tolist()
     [2.45, 3.15]
@@ -68,7 +68,7 @@ def thresholds(column: np.ndarray) -> np.ndarray:
 
 
 def midpoints(low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """Halfway between each pair, and always with low ≤ t < high.
+    """Return a threshold t halfway between each pair of values, always with low ≤ t < high.
 
     Floating point puts the middle of 1.6 and 1.7 just beside 1.65, and a row at 1.65 should go
     left. So where only rounding separates the middle from a shorter decimal, that is taken.

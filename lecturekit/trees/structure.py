@@ -19,7 +19,7 @@ LEAF, UNDEFINED = -1, -2  # a leaf's children, and its feature and threshold, as
 
 @dataclass(eq=False, repr=False)
 class Tree:
-    """Nodes are numbered in preorder: a node, then its left branch, then its right branch."""
+    """A fitted tree. Nodes are numbered in preorder: a node, its left branch, its right branch."""
 
     children_left: np.ndarray
     children_right: np.ndarray
@@ -31,9 +31,9 @@ class Tree:
     weighted_n_node_samples: np.ndarray
     value: np.ndarray  # (nodes, 1, K) class shares, or (nodes, 1, 1) means
     class_counts: np.ndarray  # (nodes, K) weighted counts; K is 0 in a regression tree
-    missing_go_to_left: Any = None  # by default, a gap goes to the child with more rows
-    met_gaps: Any = None  # whether the training rows' gaps chose that side
-    categories: Any = None  # None, or the numbers of those that go left; the threshold is then NaN
+    missing_go_to_left: Any = None  # by default, missing values go to the child with more rows
+    met_gaps: Any = None  # whether missing values in the training rows decided that side
+    categories: Any = None  # None, or the codes of the categories that go left
 
     def __post_init__(self) -> None:
         if self.met_gaps is None:
@@ -65,7 +65,7 @@ class Tree:
         return int(self.depths().max())
 
     def depths(self) -> np.ndarray:
-        """The number of questions above each node."""
+        """Return the number of splits above each node."""
         depths = np.zeros(self.node_count, dtype=np.intp)
         nodes = np.array([0])
         while len(parents := nodes[self.children_left[nodes] != LEAF]):
@@ -74,28 +74,28 @@ class Tree:
         return depths
 
     def branch_totals(self, values: np.ndarray) -> np.ndarray:
-        """For each node, the sum of `values` over it and all the nodes below it."""
+        """Return, for each node, the sum of `values` over it and all the nodes below it."""
         totals = values.tolist()
         for node in np.flatnonzero(~self.is_leaf)[::-1]:
             totals[node] += totals[self.children_left[node]] + totals[self.children_right[node]]
         return np.array(totals)
 
     def risks(self) -> np.ndarray:
-        """R = a node's share of all the weight × its impurity."""
+        """Return each node's risk R: its share of the total weight × its impurity."""
         return self.weighted_n_node_samples / self.weighted_n_node_samples[0] * self.impurity
 
     def decreases(self) -> np.ndarray:
-        """R − R_left − R_right: the impurity that each node's split removes. 0 at a leaf."""
+        """Return the impurity that each split removes, R − R_left − R_right. It is 0 at a leaf."""
         risk = self.risks()
         removed = risk - risk[self.children_left] - risk[self.children_right]
         return np.where(self.is_leaf | (removed <= TIE * risk), 0, removed)
 
     def path(self, x: np.ndarray) -> list[int]:
-        """The nodes that the row `x` visits, from the root to its leaf."""
+        """Return the nodes that the row `x` visits, from the root to its leaf."""
         return sorted(self.decision_path(np.array([x])).indices.tolist())
 
     def _router(self, X: np.ndarray) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
-        """A function of some nodes and a value from `X` for each, which says who goes right."""
+        """Return a function that says, for nodes and their feature's values, which go right."""
         has_gaps, is_set = np.isnan(X.min(initial=0)), np.isnan(self.threshold)
         sets = is_set.nonzero()[0].tolist()
         pairs = [i + len(is_set) * k for i in sets for k in self.categories[i]]  # node and category
@@ -112,10 +112,11 @@ class Tree:
         return goes_right
 
     def apply(self, X: np.ndarray) -> np.ndarray:
-        """Each row's leaf. The rows step down together, in batches that fit the CPU's cache."""
+        """Return each row's leaf. Rows step down together, in batches that fit the CPU's cache."""
         is_leaf = self.is_leaf
         children = np.column_stack([self.children_left, self.children_right])
-        children[is_leaf] = np.flatnonzero(is_leaf)[:, None]  # a row that has arrived stays put
+        # A row that has reached its leaf stays there.
+        children[is_leaf] = np.flatnonzero(is_leaf)[:, None]
         feature, goes_right = np.where(is_leaf, 0, self.feature), self._router(X)
         leaves = np.zeros(len(X), dtype=np.intp)
         for start in range(0, len(X), 8192):
@@ -123,7 +124,8 @@ class Tree:
             rows, node = np.arange(len(batch)), np.zeros(len(batch), dtype=np.intp)
             while len(rows):
                 row_starts = rows * X.shape[1]
-                for _ in range(4):  # looking for arrivals costs as much as a step
+                # Checking which rows have reached a leaf costs as much as a step.
+                for _ in range(4):
                     x = batch.take(row_starts + feature.take(node))
                     node = children.take(2 * node + goes_right(node, x))
                 leaves[start + rows] = node
@@ -132,7 +134,7 @@ class Tree:
         return leaves
 
     def decision_path(self, X: np.ndarray) -> csr_matrix:
-        """A sparse table with a 1 where a row visits a node."""
+        """Return a sparse table with a 1 where a row visits a node."""
         rows, node = np.arange(len(X)), np.zeros(len(X), dtype=np.intp)
         visits, goes_right = [], self._router(X)
         while len(rows):
@@ -145,7 +147,7 @@ class Tree:
         return csr_matrix((np.ones_like(node), (rows, node)), shape=(len(X), self.node_count))
 
     def cut(self, stop: np.ndarray) -> "Tree":
-        """A copy, numbered in preorder, in which the nodes marked in `stop` are leaves."""
+        """Return a copy, numbered in preorder, in which the nodes marked in `stop` are leaves."""
         is_leaf = stop | self.is_leaf
         kept = _preorder(self.children_left, self.children_right, is_leaf)
         number = np.empty(self.node_count, dtype=np.intp)
@@ -169,13 +171,13 @@ def _preorder(left: np.ndarray, right: np.ndarray, is_leaf: np.ndarray) -> np.nd
 
 
 def first_largest(values: np.ndarray) -> np.ndarray:
-    """The arg max along the last axis. The first of a tie wins, whatever the rounding."""
+    """Return the arg max along the last axis. The first of a tie wins, whatever the rounding."""
     largest = values.max(axis=-1, keepdims=True)
     return (values >= largest - TIE * abs(largest)).argmax(axis=-1)
 
 
 def tree_of(model: Any) -> Tree:
-    """The nodes of a fitted decision tree, ours or scikit-learn's."""
+    """Return the nodes of a fitted decision tree, ours or scikit-learn's."""
     if not hasattr(model, "get_n_leaves"):
         raise TypeError(
             f"Expected one decision tree, not a {type(model).__name__}. "

@@ -1,9 +1,9 @@
 """CART as the textbooks give it: grow by recursion, predict by walking down, prune upwards.
 
-This is the version to read, after `search.py`. The estimators reach the same trees by a faster
-road, and are tested against it. As on the sheets, a node is a dict and a tree is its root. Every
-node has "samples", "impurity" and "value". All but the leaves also ask a question, and have
-"feature", "threshold", "left" and "right".
+This is the version to read, after `search.py`. The estimators in `cart.py` grow the same trees
+faster, and are tested against it. As on the sheets, a node is a dict and a tree is its root. Every
+node has "samples", "impurity" and "value". A node that splits also has "feature", "threshold",
+"left" and "right".
 """
 
 from collections.abc import Callable
@@ -20,7 +20,7 @@ Node = dict[str, Any]
 def grow(X: np.ndarray, y: np.ndarray, value: Callable, impurity: Impurity, max_depth: int) -> Node:
     """Take the split of lowest cost J, then grow a tree on each side.
 
-    `value` sums up a node's targets: as a count for each class, or as their mean.
+    `value` summarises a node's targets: as a count for each class, or as their mean.
 
     >>> X, y = np.array([[1], [2], [3], [4]]), np.array([1, 3, 8, 12])
     >>> tree = grow(X, y, np.mean, np.var, max_depth=1)
@@ -44,7 +44,7 @@ def is_leaf(node: Node) -> bool:
 
 
 def find_leaf(node: Node, x: np.ndarray) -> Node:
-    """The leaf that the row `x` reaches. It goes left wherever x_j ≤ t."""
+    """Return the leaf that the row `x` reaches. It goes left wherever x_j ≤ t."""
     if is_leaf(node):
         return node
     j, t = node["feature"], node["threshold"]
@@ -52,7 +52,7 @@ def find_leaf(node: Node, x: np.ndarray) -> Node:
 
 
 def predict(tree: Node, x: np.ndarray) -> Any:
-    """The mean in the row's leaf, or the number of its commonest class."""
+    """Return the mean in the row's leaf, or the number of its commonest class."""
     value = find_leaf(tree, x)["value"]
     return value if np.isscalar(value) else np.argmax(value)
 
@@ -62,7 +62,7 @@ def as_leaf(node: Node) -> Node:
 
 
 def prune(node: Node, is_needless: Callable[[Node], bool]) -> Node:
-    """A copy in which, from the bottom up, each node with a needless split has become a leaf."""
+    """Return a copy in which, from the bottom up, each needless split has become a leaf."""
     if is_leaf(node):
         return node
     node = node | {side: prune(node[side], is_needless) for side in ("left", "right")}
@@ -70,7 +70,7 @@ def prune(node: Node, is_needless: Callable[[Node], bool]) -> Node:
 
 
 def chi2_test(left: np.ndarray, right: np.ndarray) -> tuple[float, float]:
-    """χ² = Σ (observed − expected)² / expected, and its p-value, for classes that are present.
+    """Return χ² = Σ (observed − expected)² / expected and its p-value. No class may be absent.
 
     >>> [round(number, 3) for number in chi2_test([3, 0], [2, 1])]
     [1.2, 0.273]
@@ -94,7 +94,7 @@ def prune_chi2(tree: Node, significance: float) -> Node:
 
 
 def prune_cost_complexity(tree: Node, alpha: float) -> Node:
-    """The smallest subtree with the least R + α × leaves, where R = Σ n_leaf I_leaf / n.
+    """Return the smallest subtree with the least R + α × leaves, where R = Σ n_leaf I_leaf / n.
 
     >>> tree = grow(np.array([[1], [2], [3], [4]]), np.array([1, 3, 8, 12]), np.mean, np.var, 1)
     >>> [is_leaf(prune_cost_complexity(tree, alpha)) for alpha in (15.9, 18.5 - 2.5)]

@@ -32,15 +32,15 @@ class LimeMethod:
         return lime(x)
 
     def pick_queries(self, count: int, most: int) -> np.ndarray:
-        """They are in a random order already, after the row itself."""
+        """Choose which queries to check. After the row itself, they are already in random order."""
         return np.arange(1, count)[:most]
 
 
 class ShapleyMethod:
-    """Shapley values from about `n_samples` queries, shared between orders and background rows.
+    """Shapley values from about `n_samples` queries, divided between orders and background rows.
 
-    The seed draws the background too, so that a rerun shows both kinds of chance. Its rows
-    come one from each band of the model's answers, which leaves less to chance than a free draw.
+    The seed also draws the background, so that a rerun shows both sources of variation. The draw is
+    stratified by the model's prediction, which varies less than a simple random sample.
     """
 
     name = "Shapley"

@@ -1,4 +1,4 @@
-"""An audit's five checks: when each warns, and what its figure means in plain words."""
+"""The thresholds at which the audit's five checks warn, and the sentences that report them."""
 
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ class Finding(NamedTuple):
 
 
 def listed(words: list[str]) -> str:
-    """Words as a sentence lists them.
+    """Join words as a sentence lists them.
 
     >>> listed(["a"]), listed(["a", "b", "c"])
     ('a', 'a, b and c')
@@ -32,7 +32,7 @@ def listed(words: list[str]) -> str:
 
 
 def fault_of_row(check: RowCheck, row: pd.Series) -> str:
-    """The first reason why a row is out of distribution, as part of a sentence."""
+    """Return the first reason why a row is out of distribution, as part of a sentence."""
     if check.too_many_gaps:
         return f"the row lacks {len(check.gaps)} of its {len(row)} features"
     if check.unseen:

@@ -1,4 +1,4 @@
-"""An audit's result: figures for a program, text for a terminal, and a page for a person."""
+"""An audit's result, as attributes, as plain text and as a web page."""
 
 import textwrap
 from dataclasses import dataclass
@@ -54,7 +54,7 @@ class Report(RowCheck):
 
     @property
     def findings(self) -> list[Finding]:
-        """The first is about the prediction, and the other four about its explanation."""
+        """The five checks: one of the prediction, and then four of its explanation."""
         return [
             findings.on_row(self, self.explanation.row),
             findings.on_queries(self.queries_in_distribution, self.method),

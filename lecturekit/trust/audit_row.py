@@ -1,4 +1,4 @@
-"""Does the data have rows like this one? Its values, its gaps, its distance and its pairs tell."""
+"""The audit's check of whether a row is in distribution: by its values, distance and pairs."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
@@ -18,8 +18,9 @@ from lecturekit.trust.pairs import Pair, Pairs
 class RowCheck:
     """Whether a row is in distribution, and if not, why.
 
-    `unseen` names the features whose value is unlike any in the data, and `gaps` those that the
-    row lacks. `odd_pairs` has the pairs of values that seldom meet, if they put the row out.
+    `unseen` names the features whose value is unlike any in the data, and `gaps` those that the row
+    lacks. If the row fails because some of its values rarely occur together, `odd_pairs` lists
+    them.
     """
 
     in_distribution: bool
@@ -59,12 +60,12 @@ class RowChecker:
         return RowCheck(inside, unseen, gaps, too_many_gaps, odd_pairs, eps, m)
 
     def near(self, rows: Table | Row) -> np.ndarray:
-        """Which rows have no unseen value, and lie within ε of a core point."""
+        """Mark the rows that have no unseen value and lie within ε of a core point."""
         Z = self.columns.encode(rows)
         return (self.detector.predict(self._table(Z)) != -1) & ~self._unseen(Z).any(axis=1)
 
     def nearest(self, x: Row, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """The positions in X of the nearest few different rows within ε, and their distances."""
+        """Return the positions in X and the distances of the nearest distinct rows within ε."""
         d = self.ruler(self._table(self.columns.encode(x)))[0]
         near = neighbors(d, self.detector.eps)
         near = near[np.argsort(d[near].round(12), kind="stable")]
@@ -72,30 +73,30 @@ class RowChecker:
         return self.positions[different], d[different]
 
     def _unseen(self, Z: np.ndarray) -> np.ndarray:
-        """Values far outside the data. Among many features, a mean distance would hide one."""
+        """Mark the values far outside the data, since a mean distance can hide one such value."""
         new = np.where(np.isnan(Z), self.never_missing, self.never_known)
         return (self.low > Z) | (self.high < Z) | new
 
     def _table(self, Z: np.ndarray) -> pd.DataFrame:
-        """Encoded rows, marked so that Gower distance takes no category's code for a number."""
+        """Wrap encoded rows in a DataFrame whose types tell Gower distance which are categories."""
         codes = np.flatnonzero(self.columns.categorical).tolist()
         return pd.DataFrame(Z).astype(dict.fromkeys(codes, "category"))
 
 
 def full_enough(X: Table) -> np.ndarray:
-    """The rows with at most D / 3 more gaps than the median row.
+    """Mark the rows that have at most D / 3 more missing values than the median row.
 
-    Gower distance skips gaps, so a nearly empty row is close to almost anything.
+    Gower distance skips missing values, so a nearly empty row looks close to every other row.
     """
     gaps = np.asarray(pd.isna(X)).sum(axis=1)
     return gaps <= np.median(gaps) + X.shape[1] / 3
 
 
 def fit_detector(X: Table) -> DBSCAN:
-    """DBSCAN with m = 2D, kept between 4 and 20, and the least ε that makes 95% of rows core."""
+    """Fit DBSCAN with m = 2D, kept within 4 to 20, and the least ε that makes 95% of rows core."""
     n, D = X.shape
     m = max(4, min(2 * D, 20, n // 10))
-    weight = full_enough(X)  # a nearly empty row weighs 0, and so vouches for no other
+    weight = full_enough(X)  # a nearly empty row weighs 0, so it is no other row's neighbour
     radii = DBSCAN(min_samples=m, metric="gower").fit(X, sample_weight=weight).k_distances()
     radii = radii[np.isfinite(radii)]
     eps = np.quantile(radii, 0.95, method="higher") if len(radii) else 0

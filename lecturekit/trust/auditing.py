@@ -1,4 +1,4 @@
-"""Five measurements of how far to trust one prediction, and an explanation of it."""
+"""The audit: five checks of how far to trust one prediction and its explanation."""
 
 from collections.abc import Hashable, Iterable
 from typing import Any
@@ -20,7 +20,7 @@ __all__ = ["audit", "fit_detector", "variation"]
 MIN_ROWS, MAX_ROWS = 10, 2000  # of a larger table, a random sample is the reference
 QUERIES, REPEATS, NEIGHBORS = 500, 10, 5
 FIRST_ROWS, OTHER_ROWS = 20, 100  # to compare with: at first, and if ω̂ ranks high among those
-MAX_SAMPLES, MAX_CELLS = 100_000, 10**7  # for one explanation; the cells bound its memory
+MAX_SAMPLES, MAX_CELLS = 100_000, 10**7  # limits for one explanation, which bound its memory
 AIM = 0.8 * MOST_VARIATION  # below the limit, so that one increase is usually enough
 
 
@@ -37,7 +37,7 @@ def audit(
     categorical: Iterable[Hashable] = (),
     random_state: int = 0,
 ) -> Report:
-    """A report on the prediction for `x` by a model that was trained on the rows `X`.
+    """Report on the prediction for `x` by a model that was trained on the rows `X`.
 
     Is the row in distribution, and are the explainer's queries? Does the explanation repeat, does
     it fit the model, and do nearby rows get a similar one?
@@ -58,7 +58,7 @@ def audit(
 
 
 class Auditor:
-    """The part of an audit that is the same for every row. Call it on a row for its report."""
+    """Does the work that is the same for every row of a table. Call it on a row for a report."""
 
     def __init__(
         self,
@@ -113,14 +113,14 @@ class Auditor:
         )
 
     def _enough_samples(self, x: Row) -> tuple[int, float]:
-        """A sample size at which the explanation repeats, or else the limit; and its variation."""
+        """Raise the sample size until the explanation repeats. Return it, and the variation."""
         N = self.n_samples
         while True:
             reruns = [self.method(x, N, seed).values for seed in progress(self.seeds, "Reruns")]
             varies = variation(np.array(reruns))
             if varies <= MOST_VARIATION or self.max_samples <= N:
                 return N, varies
-            needed = N * (varies / AIM) ** 2  # chance shrinks like 1 / √N
+            needed = N * (varies / AIM) ** 2  # sampling error shrinks like 1 / √N
             N = min(1000 * int(np.ceil(needed / 1000)), self.max_samples)
 
     def _omegas_to_rank(self, omega: float) -> np.ndarray:
@@ -138,7 +138,7 @@ class Auditor:
         return omegas[~np.isnan(omegas)]
 
     def _omega(self, z: np.ndarray) -> float:
-        """ω̂ over the nearest few rows within ε."""
+        """Return ω̂ over the nearest few rows within ε."""
         near, d = self.checker.nearest(self.columns.decode(z[np.newaxis]), NEIGHBORS)
         if len(near) == 0:
             return np.nan
@@ -148,7 +148,7 @@ class Auditor:
         return 0.0 if only_rounding else value
 
     def _explain(self, z: np.ndarray) -> tuple[np.ndarray, float]:
-        """Values and fidelity. All rows get the same draws, so that they can be compared."""
+        """Return a row's values and fidelity. All rows share a seed, so they can be compared."""
         if z.tobytes() not in self._explained:
             g = self.method(self.columns.decode(z[np.newaxis]), self.n_samples, self.seed)
             self._explained[z.tobytes()] = g.values, g.fidelity
@@ -156,7 +156,7 @@ class Auditor:
 
 
 def variation(repeats: np.ndarray) -> float:
-    """How far repeated explanations typically lie from their mean, as a share of their size.
+    """Return how far repeated explanations lie from their mean, as a share of their size.
 
     >>> round(variation(np.array([[3.0, 1.0], [3.0, -1.0]])), 2)  # 1 / √10
     0.32

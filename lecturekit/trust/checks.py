@@ -1,4 +1,4 @@
-"""What the detectors ask of their parameters and of new rows."""
+"""Check the detectors' parameters, and the rows that they are asked to score."""
 
 from numbers import Integral, Real
 from typing import Any
@@ -21,7 +21,7 @@ def check_count(name: str, value: Any) -> None:
 
 
 def check_rows(detector: Any, X: Any) -> None:
-    """The detector is fitted, and X is one labelled row or a table of the right width."""
+    """Check that the detector is fitted, and X is a named row or a table of the right width."""
     check_is_fitted(detector)
     if isinstance(X, pd.Series | dict):
         return

@@ -18,7 +18,7 @@ from lecturekit.trust.dbscan_search.matrix_products import MatrixProducts, beats
 
 
 class DBSCAN(ClusterMixin, BaseEstimator):
-    """Clusters as chains of crowded points, in memory that is linear in the rows at any ε.
+    """Clusters points by density, in memory that is linear in the number of rows at any ε.
 
     The neighbourhood N_ε(x) holds the rows at distance d ≤ `eps` from x, x included. A point is
     core if that makes `min_samples` rows or more. Core points in each other's neighbourhoods
@@ -46,7 +46,7 @@ class DBSCAN(ClusterMixin, BaseEstimator):
         ruler = Ruler(X, self.metric)
         if self.metric == "precomputed":
             _check_symmetric(ruler.points)
-            ruler.points = ruler.points.copy()  # the other metrics have made their own
+            ruler.points = ruler.points.copy()  # the other metrics already hold a copy
         weight = check_weights(1 if sample_weight is None else sample_weight, len(ruler.points))
         search = _search_for(ruler, self.eps)
 
@@ -65,13 +65,13 @@ class DBSCAN(ClusterMixin, BaseEstimator):
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """The cluster of each row's nearest core point within ε, or −1: out of distribution."""
+        """Return the cluster of each row's nearest core point within ε, or −1 if there is none."""
         check_rows(self, X)
         nearest = self._search.nearest_core(self._ruler.encode(X))
         return np.where(nearest >= 0, self.labels_[nearest], -1)
 
     def k_distances(self) -> np.ndarray:
-        """The k-distance curve: each row's distance to its (m − 1)th nearest other row, sorted.
+        """Return each row's distance to its (m − 1)th nearest other row, sorted.
 
         That is the least ε that makes the row a core point, so the curve is the same for any `eps`.
 

@@ -1,4 +1,4 @@
-"""An auditor's answers to the scaffold. All but the flip test are a `neighborhood` for LIME."""
+"""Defences against the attack in `fooling.py`. All but `flip_test` are a LIME `neighborhood`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -38,7 +38,7 @@ def shrunk(factor: float) -> Neighborhood:
 
 
 def flip_test(model: Model, rows: pd.DataFrame, feature: str) -> float:
-    """The share of `rows` whose decision changes when a 0/1 feature, and nothing else, is flipped.
+    """Return the share of `rows` whose decision changes when only one 0/1 feature is flipped.
 
     >>> flip_test(lambda Z: Z["a"] * Z["b"], pd.DataFrame({"a": [0, 1], "b": [1, 0]}), "a")
     0.5

@@ -1,4 +1,4 @@
-"""What the detectors that give scores have in common."""
+"""The base class of the detectors that give scores: `OODClassifier` and `VAEDetector`."""
 
 from typing import Any
 
@@ -22,15 +22,15 @@ class Detector(OutlierMixin, BaseEstimator):
     offset_: float
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """1 for a row in distribution, −1 for a row out of distribution."""
+        """Return 1 for each row that is in distribution, and −1 for each that is not."""
         return np.where(self.decision_function(X) >= 0, 1, -1)
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """The score less the threshold: negative means out of distribution."""
+        """Return the score minus the threshold, which is negative out of distribution."""
         return self.score_samples(X) - self.offset_
 
     def score_samples(self, X: ArrayLike) -> np.ndarray:
-        """A number for each row. The higher it is, the more the row resembles the data."""
+        """Score each row. The higher the score, the more the row resembles the data."""
         check_rows(self, X)
         Z = self._standardize(X)
         return self._score(Z) if len(Z) else np.empty(0)
@@ -52,7 +52,7 @@ class Detector(OutlierMixin, BaseEstimator):
         return self._standardize(X)
 
     def _standardize(self, X: ArrayLike) -> np.ndarray:
-        """A category keeps its code. A constant is a category too: 0 as in X, otherwise −1."""
+        """Standardise the numbers. A category keeps its code, and a changed constant becomes −1."""
         Z = (self._columns.encode(X) - self._center) / self._spread
         constant = ~self._numeric & ~self._columns.categorical
         Z[:, constant] = -np.sign(np.abs(Z[:, constant]))

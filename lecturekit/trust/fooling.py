@@ -18,7 +18,7 @@ Model = Callable[[pd.DataFrame], np.ndarray]
 
 
 class Scaffold:
-    """A model that answers as `biased` on rows that look real, and as `decoy` on all others.
+    """A model that predicts as `biased` on rows that look real, and as `decoy` on all others.
 
     It learns what looks real from the rows X and from `samples`, an imitation of the explainer's
     queries: see `like_lime` and `like_shap`.
@@ -47,13 +47,13 @@ def decoy(Z: pd.DataFrame) -> np.ndarray:
 
 
 def like_lime(X: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
-    """Each row plus noise of one standard deviation."""
+    """Imitate LIME's queries: add noise of one standard deviation to each row."""
     Columns(X).require_numbers("noise can only be added to numbers")
     return pd.DataFrame(gaussian(X.to_numpy(float), np.random.RandomState(seed)), columns=X.columns)
 
 
 def like_shap(X: pd.DataFrame, background: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
-    """Copies of each row, with about half of the features overwritten from a background row."""
+    """Imitate SHAP's queries: overwrite about half of each row from a background row."""
     rng = np.random.RandomState(seed)
     rows = pd.concat([X] * 3, ignore_index=True)
     donors = background.sample(len(rows), replace=True, random_state=rng, ignore_index=True)
@@ -61,7 +61,7 @@ def like_shap(X: pd.DataFrame, background: pd.DataFrame, seed: int = 0) -> pd.Da
 
 
 def ranked_first(explain: Callable[[pd.Series], Any], rows: pd.DataFrame) -> pd.Series:
-    """For each feature, the share of `rows` whose explanation gives it the largest absolute value.
+    """Return, for each feature, the share of `rows` in which its effect is the largest in size.
 
     Features that tie share the row. An explanation of all zeros ranks nothing first.
 
@@ -77,5 +77,5 @@ def ranked_first(explain: Callable[[pd.Series], Any], rows: pd.DataFrame) -> pd.
 
 
 def fidelity(scaffold: Scaffold, rows: pd.DataFrame) -> float:
-    """The share of `rows` on which the scaffold decides as the model that it hides."""
+    """Return the share of `rows` on which the scaffold decides as the model that it hides."""
     return float(np.mean(scaffold(rows) == scaffold.biased(rows)))

@@ -1,4 +1,7 @@
-"""ω̂ (Alvarez-Melis and Jaakkola 2018) on any table. Optional reading: see `textbook.py`."""
+"""ω̂, the local robustness of an explanation (Alvarez-Melis and Jaakkola 2018), on any table.
+
+Optional reading: the idea is in `textbook.py`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,7 +22,7 @@ Explain = Callable[[Row], Any]
 
 @dataclass(frozen=True, repr=False, eq=False)
 class OmegaHat:
-    """`value` is ω̂. The worst `neighbor`, which attains it, is the row of X at position `index`."""
+    """ω̂ as `value`, and the `neighbor` that attains it, which is row number `index` of X."""
 
     value: float
     neighbor: Row | None
@@ -43,7 +46,7 @@ def omega_hat(
     *,
     distances: ArrayLike | None = None,
 ) -> OmegaHat:
-    """ω̂(x) = max of ‖g(x) − g(x')‖ / d(x, x') over the rows x' of `X` with 0 < d(x, x') ≤ ε.
+    """Return ω̂(x), the largest ‖g(x) − g(x')‖ / d(x, x') over rows x' with 0 < d(x, x') ≤ ε.
 
     `explain` is g: any function from a row to a vector or an explanation. With no such row, the
     value is NaN. `metric` is as in DBSCAN; with "precomputed", give x's `distances` to each row.
@@ -71,7 +74,7 @@ def omega_hat_all(
     *,
     distances: ArrayLike | None = None,
 ) -> np.ndarray:
-    """ω̂ for every row of `X`, with each row explained at most once. `distances` is n × n here.
+    """Return ω̂ for every row of `X`, explaining each row at most once. `distances` is n × n.
 
     >>> omega_hat_all(lambda x: x**2, [[1], [0.5], [2], [9]], eps=1)
     array([3. , 1.5, 3. , nan])
@@ -90,12 +93,12 @@ def omega_hat_all(
 
 
 def neighbors(d: np.ndarray, eps: float) -> np.ndarray:
-    """The positions with 0 < d ≤ ε. At distance 0 the ratio is undefined."""
+    """Return the positions with 0 < d ≤ ε. At distance 0 the ratio is undefined."""
     return np.flatnonzero((d > 0) & within(d, eps))
 
 
 def steepest(own: np.ndarray, others: list[np.ndarray], d: np.ndarray) -> tuple[float, int]:
-    """The greatest ‖g(x) − g(x')‖ / d(x, x'), and which neighbour has it."""
+    """Return the greatest ‖g(x) − g(x')‖ / d(x, x'), and which neighbour has it."""
     if any(other.shape != own.shape for other in others):
         raise ValueError("explain must return equally many numbers for every row.")
     ratios = np.linalg.norm(np.array(others) - own, axis=1) / d
@@ -103,7 +106,7 @@ def steepest(own: np.ndarray, others: list[np.ndarray], d: np.ndarray) -> tuple[
 
 
 def vector(explanation: Any) -> np.ndarray:
-    """An explanation's numbers."""
+    """Convert an explanation to a flat array of finite numbers."""
     try:
         g = np.array(getattr(explanation, "values", explanation), dtype=float).ravel()
     except (TypeError, ValueError):
@@ -115,12 +118,12 @@ def vector(explanation: Any) -> np.ndarray:
 
 
 def row_of(X: Table, i: int) -> Row:
-    """Row i: a Series if `X` is a DataFrame, and otherwise an array."""
+    """Return row i, as a Series if `X` is a DataFrame and otherwise as an array."""
     return X.iloc[i] if isinstance(X, pd.DataFrame) else _array(X[i])
 
 
 def as_row(x: Row, X: Table) -> Row:
-    """`x` in the form of the rows of `X`, so that `explain` sees them all alike."""
+    """Convert `x` to the type of the rows of `X`, so that `explain` gets them all in one form."""
     named = isinstance(X, pd.DataFrame)
     x, D = lined_up(x, X.columns) if named else _array(x), row_of(X, 0).shape
     if x.shape not in [D, (1, *D)]:
@@ -129,7 +132,7 @@ def as_row(x: Row, X: Table) -> Row:
 
 
 def _array(row: Row) -> np.ndarray:
-    """A copy, in which text does not turn the numbers beside it into text."""
+    """Copy a row to an array, without letting its text turn its numbers into text."""
     array = np.array(row, ndmin=1)
     return np.array(row, dtype=object, ndmin=1) if array.dtype.kind == "U" else array
 

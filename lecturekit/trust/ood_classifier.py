@@ -61,7 +61,7 @@ class OODClassifier(Detector):
         return self
 
     def _make_up(self, real: np.ndarray, rng: RandomState) -> np.ndarray:
-        """Categories are shuffled whatever the sampler, and gaps are as common as in the data."""
+        """Generate the made-up rows. Categories are shuffled, and missing values are copied."""
         rows = np.tile(real, (-(-MADE_UP // len(real)), 1))
         fake = np.where(self._numeric, SAMPLERS[self.sampler](rows, rng), shuffle(rows, rng))
         fake = np.where(np.isnan(fake), rows, fake)
@@ -70,7 +70,8 @@ class OODClassifier(Detector):
     def _new_classifier(self, rng: RandomState, copies: int) -> Any:
         if self.classifier is not None:
             return clone(self.classifier)
-        leaf = 2 * copies + 3  # more than the copies of one real row, or each gets its own island
+        # A leaf must hold more than the copies of one row, or the forest memorises the rows.
+        leaf = 2 * copies + 3
         return RandomForestClassifier(50, min_samples_leaf=leaf, random_state=rng.randint(10**9))
 
     def _score(self, Z: np.ndarray) -> np.ndarray:
@@ -86,19 +87,19 @@ class OODClassifier(Detector):
 
 
 def uniform(X: np.ndarray, rng: RandomState) -> np.ndarray:
-    """Anywhere in a box round the data."""
+    """Draw rows from anywhere in a box around the data."""
     low, high = box(X)
     return low + (high - low) * rng.random(X.shape)
 
 
 def gaussian(X: np.ndarray, rng: RandomState) -> np.ndarray:
-    """A real row plus noise of one standard deviation, as LIME does."""
-    spread = np.ma.masked_invalid(X).std(axis=0).filled(0)  # X.std(axis=0), but skipping gaps
+    """Add noise of one standard deviation to each real row, as LIME does."""
+    spread = np.ma.masked_invalid(X).std(axis=0).filled(0)  # the standard deviation without NaN
     return X + spread * rng.standard_normal(X.shape)
 
 
 def shuffle(X: np.ndarray, rng: RandomState) -> np.ndarray:
-    """Real values in new combinations, as Shapley values and ICE curves do."""
+    """Combine real values in new ways, as Shapley values and ICE curves do."""
     return np.column_stack([rng.permutation(column) for column in X.T])
 
 
@@ -106,10 +107,10 @@ SAMPLERS = {"uniform": uniform, "gaussian": gaussian, "shuffle": shuffle}
 
 
 def box(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each feature's least and greatest value, moved apart by the margin.
+    """Return each feature's least and greatest value, moved apart by the margin.
 
     >>> box(np.array([[0.0], [8.0]]))
     (array([-2.]), array([10.]))
     """
-    low, high = np.fmin.reduce(X), np.fmax.reduce(X)  # min and max, but skipping gaps
+    low, high = np.fmin.reduce(X), np.fmax.reduce(X)  # min and max without NaN
     return low - MARGIN * (high - low), high + MARGIN * (high - low)

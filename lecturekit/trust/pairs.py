@@ -1,4 +1,4 @@
-"""Do a row's values belong together? Count the rows that are like it in two features at once."""
+"""Check whether a row's values occur together in the data, two features at a time."""
 
 from typing import NamedTuple
 
@@ -11,11 +11,11 @@ from lecturekit.progress import progress
 WINDOW = 0.15  # numbers are alike if their ranks differ by at most this share of the rows
 RARE = 0.5  # a pair's lift must be below this to be named
 BY_MEAN, BY_LEAST = 0.04, 0.01  # the shares of ordinary rows that each test may flag
-REFERENCE_ROWS = 500  # rows, at most, whose own lifts show what is ordinary
+REFERENCE_ROWS = 500  # the most rows whose lifts are used to judge what is ordinary
 
 
 class Pair(NamedTuple):
-    """Two features, and how many rows are like ours in both: in fact, and if they were shuffled."""
+    """Two features, and how many rows resemble ours in both: in fact, and by chance."""
 
     first: str
     second: str
@@ -24,7 +24,7 @@ class Pair(NamedTuple):
 
 
 def alike(rows: np.ndarray, z: ArrayLike, ranks: np.ndarray | None = None) -> np.ndarray:
-    """Which values of `rows` have much the same rank in their column as that of z would have.
+    """Mark the values of `rows` whose rank in their column is close to the rank of z's value.
 
     >>> alike(np.c_[0:200:10], [95]).sum().item()  # from 70 to 120
     6
@@ -35,7 +35,7 @@ def alike(rows: np.ndarray, z: ArrayLike, ranks: np.ndarray | None = None) -> np
 
 
 def lift(found: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """Below 1 if two values meet less often than by chance. The 1s keep small counts modest.
+    """Return found / expected, smoothed by adding 1 to each so that small counts stay near 1.
 
     >>> lift(0, expected=30 * 45 / 150)
     0.1
@@ -54,7 +54,7 @@ class Pairs:
         self._ordinary: dict[bytes, np.ndarray] = {}
 
     def rare(self, z: np.ndarray) -> list[Pair]:
-        """The row's pairs whose lift is low, lowest first."""
+        """Return the row's pairs of features whose lift is low, lowest first."""
         j, k = _pairs_in(z)
         found, expected = (counts[j, k] for counts in self._counts(self._alike(z)))
         lifts = lift(found, expected)
@@ -64,9 +64,10 @@ class Pairs:
         ]
 
     def unusual(self, z: np.ndarray) -> bool:
-        """Whether hardly any row has lifts so low: on average, or in its worst pair.
+        """Return whether few rows have lifts as low as this row's, on average or at the lowest.
 
-        The other rows are scored on the features that this one has, so its gaps count for nothing.
+        The other rows are scored only on the features that this row has, so that its missing values
+        do not affect the comparison.
         """
         gaps = np.isnan(z)
         if gaps.tobytes() not in self._ordinary:
@@ -79,7 +80,7 @@ class Pairs:
         return bool(np.any((as_low <= [BY_MEAN, BY_LEAST]) & ~np.isnan(own)))
 
     def _score(self, z: np.ndarray, leave_out: int | None = None) -> np.ndarray:
-        """The mean and the least log lift. A row of the data must not count as its own like."""
+        """Return the mean and the least log lift. `leave_out` stops a row from counting itself."""
         likes = self._alike(z)
         if leave_out is not None:
             likes[leave_out] = 0
@@ -87,12 +88,12 @@ class Pairs:
         return np.array([logs.mean(), logs.min()]) if len(logs) else np.full(2, np.nan)
 
     def _alike(self, z: np.ndarray) -> np.ndarray:
-        """1 where a row has the category that z has, or a number of much the same rank."""
+        """Return 1 where a row has z's category or a number of similar rank, and 0 elsewhere."""
         close = alike(self.rows, z, self.ranks)
         return np.where(self.categorical, self.rows == z, close).astype(np.float32)
 
     def _counts(self, likes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each pair, among the rows that have both features: the counts found and expected."""
+        """Return each pair's found and expected count, among the rows that have both features."""
         each = (likes.T @ self.known).astype(float)
         return (likes.T @ likes).astype(float), each * each.T / np.maximum(self.complete, 1)
 

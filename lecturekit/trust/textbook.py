@@ -1,7 +1,7 @@
 """DBSCAN and ω̂ as lectures 09 and 11 give them, on plain arrays of distances.
 
-This is the version to read. A full table takes n² numbers of memory, so `DBSCAN` reaches the same
-answer by another road. It and `omega_hat` are tested against these functions.
+This is the version to read. A full table of distances takes n² numbers of memory, so `DBSCAN` finds
+the same clusters without one. It and `omega_hat` are tested against these functions.
 """
 
 from collections import deque
@@ -13,7 +13,7 @@ ROUNDING = 1e-10
 
 
 def within(d: np.ndarray | float, eps: np.ndarray | float) -> np.ndarray:
-    """d ≤ ε, with a hair to spare: in floating point, 0.4 − 0.3 is a little more than 0.1.
+    """Test d ≤ ε, allowing for rounding: in floating point, 0.4 − 0.3 is a little more than 0.1.
 
     >>> within(np.array([0.4 - 0.3, 0.1001, np.nan]), 0.1).tolist()
     [True, False, False]
@@ -22,7 +22,7 @@ def within(d: np.ndarray | float, eps: np.ndarray | float) -> np.ndarray:
 
 
 def textbook_dbscan(distances: np.ndarray, eps: float, m: int) -> np.ndarray:
-    """Each point's cluster, or −1 for noise.
+    """Return each point's cluster, or −1 for noise.
 
     >>> x = np.array([0, 1, 2, 3, 7])
     >>> textbook_dbscan(abs(x[:, None] - x), eps=1, m=3).tolist()
@@ -40,7 +40,7 @@ def textbook_dbscan(distances: np.ndarray, eps: float, m: int) -> np.ndarray:
 
 
 def grow_clusters(near: np.ndarray, core: np.ndarray) -> Iterator[tuple[int, int]]:
-    """Each core point with its cluster, in the order in which they are visited."""
+    """Yield each core point with its cluster, in the order in which they are visited."""
     waiting, cluster = core.copy(), 0
     while waiting.any():
         queue = deque([waiting.argmax()])  # the first core point without a cluster
@@ -57,7 +57,7 @@ def grow_clusters(near: np.ndarray, core: np.ndarray) -> Iterator[tuple[int, int
 def textbook_omega(
     g: Callable, x: np.ndarray, X: np.ndarray, distances: np.ndarray, eps: float
 ) -> float:
-    """ω̂(x) = max of ‖g(x) − g(x')‖ / d(x, x') over the rows x' of X with 0 < d(x, x') ≤ ε.
+    """Return ω̂(x), the largest ‖g(x) − g(x')‖ / d(x, x') over rows x' with 0 < d(x, x') ≤ ε.
 
     >>> g = {"x": np.array([1, 2]), "A": np.array([1.6, 2.8]), "B": np.array([1.3, 2.4])}
     >>> round(textbook_omega(g.get, "x", ["x", "A", "B"], [0, 0.5, 0.1], eps=1), 6)

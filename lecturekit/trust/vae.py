@@ -12,7 +12,7 @@ from lecturekit.trust.checks import check_count, check_positive
 from lecturekit.trust.detector import Detector
 
 BATCH, RATE = 64, 0.01  # rows in a step of training, and Adam's first step size
-LEAST_LOG_VARIANCE = -6.0  # or a feature that is rebuilt exactly would drive the loss to −∞
+LEAST_LOG_VARIANCE = -6.0  # without a floor, an exact reconstruction would make the loss −∞
 MOST_CATEGORIES = 200
 
 
@@ -74,7 +74,7 @@ class VAEDetector(Detector):
         return 1 if seen is None else len(seen)
 
     def _one_hot(self, Z: np.ndarray) -> np.ndarray:
-        """The numbers, then a 0/1 column for each category and one for any new category (−1)."""
+        """Return the numbers, then a 0/1 column for each category and one for new categories."""
         parts = [Z[:, self._numeric]]
         for j, count in self._levels.items():
             codes = Z[:, j, None]
@@ -83,17 +83,17 @@ class VAEDetector(Detector):
 
 
 class Network:
-    """An encoder from a row to a Gaussian over codes, and a decoder from a code to a row."""
+    """An encoder from a row to a Gaussian over latent vectors, and a decoder back to a row."""
 
     def __init__(self, D: int, hidden: int, latent: int, rng: RandomState) -> None:
         self.encoder = Layers(D, hidden, 2 * latent, rng)
         self.decoder = Layers(latent, hidden, D, rng)
-        self.log_variance = np.full(D, -2.0)  # of each feature about the decoder's answer
+        self.log_variance = np.full(D, -2.0)  # of each feature around the decoder's output
         self.weights = [*self.encoder.weights, *self.decoder.weights, self.log_variance]
 
     def loss(self, X: np.ndarray, noise: np.ndarray) -> np.ndarray:
-        """The negative ELBO of each row: how badly it is rebuilt, plus how odd its code is."""
-        mu, log_s = np.hsplit(self.encoder(np.nan_to_num(X)), 2)  # a gap goes in as 0
+        """Return each row's negative ELBO: its reconstruction loss plus its KL term."""
+        mu, log_s = np.hsplit(self.encoder(np.nan_to_num(X)), 2)  # a missing value goes in as 0
         s, v = np.exp(log_s), np.exp(self.log_variance)
         rebuilt = self.decoder(mu + s * noise)
         misfit = np.nansum((X - rebuilt) ** 2 / v + np.log(2 * np.pi * v), axis=1) / 2
@@ -101,7 +101,7 @@ class Network:
         return misfit + oddness
 
     def gradients(self, X: np.ndarray, noise: np.ndarray) -> list[np.ndarray]:
-        """The slope of the summed loss in each of `weights`, by the chain rule."""
+        """Return the gradient of the summed loss for each of `weights`, by the chain rule."""
         inputs, known = np.nan_to_num(X), ~np.isnan(X)
         mu, log_s = np.hsplit(self.encoder(inputs), 2)
         s = np.exp(log_s)
@@ -115,7 +115,7 @@ class Network:
 
 
 class Layers:
-    """x ↦ tanh(x W + b) V + c."""
+    """A network with one hidden layer: x ↦ tanh(x W + b) V + c."""
 
     def __init__(self, inputs: int, hidden: int, outputs: int, rng: RandomState) -> None:
         W = rng.standard_normal((inputs, hidden)) / np.sqrt(inputs)
@@ -127,7 +127,7 @@ class Layers:
         return np.tanh(X @ W + b) @ V + c
 
     def backward(self, X: np.ndarray, d_out: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
-        """From the loss's slope in the outputs to its slope in the inputs and in the weights."""
+        """Turn the loss's gradient for the outputs into its gradients for inputs and weights."""
         W, b, V, _ = self.weights
         hidden = np.tanh(X @ W + b)
         d_sum = d_out @ V.T * (1 - hidden**2)
@@ -135,7 +135,7 @@ class Layers:
 
 
 def train(network: Network, X: np.ndarray, steps: int, rng: RandomState) -> np.ndarray:
-    """Adam (Kingma and Ba 2015) on random batches, with a step size that falls to 0."""
+    """Train with Adam (Kingma and Ba 2015) on random batches, with a step size that falls to 0."""
     slopes, squares = ([np.zeros_like(w) for w in network.weights] for _ in range(2))
     latent, curve = len(network.decoder.weights[0]), np.empty(steps)
     for t in range(1, steps + 1):

@@ -23,7 +23,7 @@ from lecturekit.widgets.core import Data, Scene, as_shown, last_class, panels, t
 
 @takes_table(datasets.iris_petals, "optional", rows=(MIN_ROWS, 1000))
 def audit_explorer(data: Data, model: Any = None) -> Scene:
-    """A model's prediction, audited for any row. By default the iris tree's, for any flower."""
+    """Show the audit of a prediction for any row. The default model is a tree on the irises."""
     plane, card = panels(2)
     f, title = _tree(data, plane) if model is None else _given(data, model, plane)
     X = pd.DataFrame(data.X, columns=data.names)
@@ -55,7 +55,7 @@ def audit_explorer(data: Data, model: Any = None) -> Scene:
 
 
 def _tree(data: Data, plane: Axes) -> tuple[Predict, Callable[[float], str]]:
-    """Draw a small tree. Return its probability of the last class, and how to word that."""
+    """Draw a small tree. Return its probability of the last class, and a function for the title."""
     last = last_class(data)
     tree = DecisionTreeClassifier(max_depth=2).fit(data.X, data.y)
     shade_regions(tree, ax=data.frame(data.plot(plane), (0.7, 7.3), (-0.1, 2.8)))

@@ -1,4 +1,4 @@
-"""DBSCAN, live: a cluster grows, ε and m move, a new flower is judged, dimensions are added."""
+"""Lecture 09: widgets for DBSCAN's clusters, its parameters, new rows and many dimensions."""
 
 from functools import cache, partial
 
@@ -24,7 +24,7 @@ def _moons_and_strays() -> tuple[np.ndarray, None]:
 
 
 def _radius(X: np.ndarray) -> float:
-    """The ε that makes 90% of the rows core at m = 4, or if that is 0, the smallest distance."""
+    """Return the ε that makes 90% of rows core at m = 4, or if that is 0, the least distance."""
     distances = np.sort(Ruler(X)(X), axis=1)
     return float(np.quantile(distances[:, 3], 0.9) or distances[distances > 0].min())
 
@@ -70,7 +70,7 @@ def cluster_growth_explorer(data: Data) -> Scene:
 
 @takes_table(partial(datasets.moons, 300, 0.08), "unused")
 def dbscan_explorer(data: Data) -> Scene:
-    """Move ε and m, beside the k-distance curve. By default on noisy moons."""
+    """Show the clusters and the k-distance curve as ε and m change. The default is noisy moons."""
     data.standardise(always=False)
     X, usual = data.X, _radius(data.X)
     radius = data.either(
@@ -96,7 +96,7 @@ def dbscan_explorer(data: Data) -> Scene:
 
 @takes_table(datasets.iris_petals)
 def new_flower_explorer(data: Data) -> Scene:
-    """Place a new row, and ask both a tree and DBSCAN about it. By default among the irises."""
+    """Show what a tree and DBSCAN say about a new row. The default table is the irises."""
     data.standardise(always=False)
     X, usual = data.X, _radius(data.X)
     tree = DecisionTreeClassifier(max_depth=2).fit(X, data.y)
@@ -135,7 +135,7 @@ def new_flower_explorer(data: Data) -> Scene:
 
 @takes_table(partial(datasets.moons, 600, 0.06), "unused", rows=(20, 600))
 def dimension_explorer(data: Data) -> Scene:
-    """Add features of pure noise, and see outliers sink into the crowd. By default to moons."""
+    """Show how features of pure noise hide outliers. The default table is the moons."""
     data.standardise()
     plane, ax = panels(2, width_ratios=[2, 3])
     train, _, outliers = parts = _padded(data)
@@ -163,7 +163,7 @@ def dimension_explorer(data: Data) -> Scene:
 
 
 def _padded(data: Data) -> list[np.ndarray]:
-    """Training rows, new rows and outliers: two features that matter, and 98 of noise."""
+    """Return training rows, new rows and outliers, each with 98 features of noise added."""
     rng = np.random.RandomState(0)
     outliers = uniform(np.resize(data.X, (600, 2)), rng)
     outliers = outliers[Ruler(data.X)(outliers).min(axis=1) > 0.4][:150]
@@ -174,7 +174,7 @@ def _padded(data: Data) -> list[np.ndarray]:
 def _distances_to_cores(
     train: np.ndarray, real: np.ndarray, outliers: np.ndarray
 ) -> tuple[float, np.ndarray, np.ndarray]:
-    """ε, and the way to a core point from each new row and each outlier."""
+    """Return ε, and the distance to the nearest core point from each new row and each outlier."""
     eps = _radius(train)
     to_cores = Ruler(train[within(Ruler(train)(train), eps).sum(axis=1) >= 4])
     return eps, to_cores(real).min(axis=1), to_cores(outliers).min(axis=1)

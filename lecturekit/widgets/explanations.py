@@ -1,4 +1,4 @@
-"""Lecture 07: how local LIME is, and where each method asks the model."""
+"""Lecture 07: widgets for LIME's kernel width, and for each method's queries."""
 
 from typing import Any
 
@@ -26,7 +26,7 @@ takes_model = takes_table(_standard_moons, "optional", rows=(10, 500))
 
 
 def show_model(data: Data, model: Any, reach: float, ax: Axes) -> Predict:
-    """Standardise the rows, draw them on the model's answers, and return its function."""
+    """Standardise the rows, draw them over the model's predictions, and return the model."""
     data.standardise()
     f = black_box(data, model)
     plot_surface(f, data.X, reach=data.either(reach, np.abs(data.limits(0.15)).max()), ax=ax)
@@ -41,7 +41,7 @@ def star_sliders(data: Data, reach: float) -> dict[str, Any]:
 
 @takes_model
 def kernel_width_explorer(data: Data, model: Any = None) -> Scene:
-    """LIME's weights and slopes for one row, as the kernel widens. By default on the moons."""
+    """Show LIME's weights and slopes for one row as the kernel widens. The default is the moons."""
     plane, bars = panels(2)
     f, X = show_model(data, model, 3, plane), data.X
 
@@ -65,7 +65,7 @@ def kernel_width_explorer(data: Data, model: Any = None) -> Scene:
 
 @takes_model
 def queries_explorer(data: Data, model: Any = None) -> Scene:
-    """One method's queries for one point, over the data. By default on the moons."""
+    """Show one method's queries for one point, over the data. The default is the moons."""
     plane, spread = panels(2)
     f, X = show_model(data, model, 3.5, plane), data.X
     spread.set(xlim=(0, 2), ylim=(0, 100))

@@ -1,4 +1,4 @@
-"""The classifier of real against made-up rows, and the scaffold that misuses one, live."""
+"""Lecture 10: a widget for the attack on LIME and SHAP, and for the defences."""
 
 from collections.abc import Callable
 from functools import cache
@@ -22,7 +22,7 @@ from lecturekit.widgets.core import Data, Scene, as_shown, panels, slider, takes
     datasets.loans, "unused", roles=["hidden", "decoy"], rows=(80, 2000), start=["group", "branch"]
 )
 def fooling_explorer(data: Data, model: Any = None) -> Scene:
-    """Explain one decision, with or without the scaffold and a defence. By default about a loan.
+    """Explain one decision, with or without the attack and a defence. The default is the loans.
 
     The biased model is `model`, or else a rule that approves low values of the hidden feature.
     """
@@ -95,7 +95,7 @@ def _panels(names: list[str]) -> list[Axes]:
 
 
 def _rule(column: pd.Series) -> Callable[[pd.DataFrame], np.ndarray]:
-    """Approve (1) the values below the gap that is nearest to the column's mean."""
+    """Return a model that approves (1) the values below the threshold nearest the column's mean."""
     cuts = thresholds(column.to_numpy())
     cut = cuts[np.abs(cuts - column.mean()).argmin()]
     return lambda Z: np.where(Z[column.name] < cut, 1, 0)

@@ -1,4 +1,4 @@
-"""Lecture 11: a row's worst neighbour, and a map of ω̂."""
+"""Lecture 11: widgets for one row's ω̂, and for a map of every row's ω̂."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -22,7 +22,7 @@ from lecturekit.widgets.explanations import show_model, star_sliders, takes_mode
 
 @takes_model
 def neighbor_explorer(data: Data, model: Any = None) -> Scene:
-    """LIME for a point and for its worst neighbour, side by side. By default on the moons."""
+    """Show LIME for a point and for the neighbour that sets its ω̂. The default is the moons."""
     plane, lens, bars = panels(3, (11, 4), width_ratios=[4, 3, 4])
     f, X = show_model(data, model, 2.3, plane), data.X
     lens.set(xlim=(-1.1, 1.1), ylim=(-1.1, 1.1), aspect="equal", title="The circle, enlarged")
@@ -64,14 +64,14 @@ def neighbor_explorer(data: Data, model: Any = None) -> Scene:
 
 
 def _enlarge(offsets: np.ndarray, ax: Axes) -> None:
-    """The star, and the rows within ε of it, in units of ε."""
+    """Draw the chosen point and the rows within ε of it, in units of ε."""
     ax.scatter(*xy(offsets[np.linalg.norm(offsets, axis=1) <= 1]), s=45, color=GREY)
     mark_point([0, 0], ax=ax)
 
 
 @takes_model
 def omega_map_explorer(data: Data, model: Any = None) -> Scene:
-    """Every row's ω̂ for a model and an explainer, on a map and as a histogram."""
+    """Show every row's ω̂ for a model and an explainer, on a map and as a histogram."""
     data.standardise()
     X, names = data.X, MODELS if model is None else ["given"]
     models = {name: black_box(data, model, name) for name in names}
@@ -110,7 +110,7 @@ def omega_map_explorer(data: Data, model: Any = None) -> Scene:
 
 @lru_cache(maxsize=6)
 def _explained(f: Predict, rows: bytes) -> dict[str, Callable[[np.ndarray], np.ndarray]]:
-    """Each method's explanations of all rows, worked out once and then looked up."""
+    """Explain all rows once with each method, and return functions that look the results up."""
     X = np.frombuffer(rows).reshape(-1, 2)
 
     def looked_up(explain: Lime | Shapley) -> Callable[[np.ndarray], np.ndarray]:

@@ -1,4 +1,4 @@
-"""The classifier of real against made-up rows, and the scaffold that misuses one, live."""
+"""Lecture 08: a widget for the classifier of real against made-up rows."""
 
 from functools import partial
 from typing import Any
@@ -17,7 +17,7 @@ from lecturekit.widgets.core import Data, Scene, panels, slider, takes_table
 
 @takes_table(partial(datasets.moons, 1000, 0.1), "unused", rows=(20, 1000))
 def sampler_explorer(data: Data) -> Scene:
-    """Choose how outliers are made up and where the threshold lies, and see what is flagged."""
+    """Show which rows are flagged, for each sampler of made-up rows and each threshold."""
     X, held_out = np.array_split(data.shuffled(), 2)
     learnt = {name: _learn(name, X, held_out) for name in SAMPLERS}
     plane, ax = panels(2, width_ratios=[5, 4])
@@ -48,7 +48,7 @@ def sampler_explorer(data: Data) -> Scene:
 
 
 def _learn(sampler: str, X: np.ndarray, held_out: np.ndarray) -> tuple[Any, np.ndarray, np.ndarray]:
-    """A detector's scores on a grid, on new real rows, and on new rows from its own sampler."""
+    """Fit a detector. Return its scores on a grid, on new real rows and on new made-up rows."""
     score = OODClassifier(sampler).fit(X).score_samples
     fake = SAMPLERS[sampler](held_out, np.random.RandomState(1))
     return score_grid(score, X), score(held_out), score(fake)

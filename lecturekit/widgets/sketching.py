@@ -1,4 +1,4 @@
-"""Draw a table by hand, and watch a model follow."""
+"""A widget in which the user draws points, and a model is fitted to them."""
 
 import ipywidgets as w
 import numpy as np
@@ -19,7 +19,7 @@ REACH = 0.035  # as a share of the picture: how near a point is grabbed, and the
 
 
 def _drawings() -> dict[str, Rows]:
-    """Generated, in a square of side 10."""
+    """Generate the starting drawings, each in a square of side 10."""
     rng, classes = np.random.RandomState(0), np.array(list("ABC"))
     groups = np.repeat([[2.5, 3], [7.5, 3], [5, 7.5]], 15, axis=0) + 0.7 * rng.randn(45, 2)
     angles = np.linspace(0, 2 * np.pi, 60, endpoint=False)
@@ -45,7 +45,7 @@ def _first_drawing() -> tuple[pd.DataFrame, pd.Series]:
 
 @takes_table(_first_drawing, "optional", rows=(2, 500))
 def sketch_explorer(data: Data) -> Scene:
-    """Draw, move and erase points, and a tree, a forest or DBSCAN follows.
+    """Let the user draw, move and erase points, and fit a tree, a forest or DBSCAN to them.
 
     The widget's `table` is the drawing as it stands, with the classes as its last column.
     """
@@ -108,7 +108,7 @@ def sketch_explorer(data: Data) -> Scene:
 
 
 def _tree(data: Data, classes: np.ndarray, depth: int, plane: Axes, side: Axes) -> str:
-    """A row of weight 0 for each class keeps the colours when a class has no points."""
+    """Fit and draw a tree. A row of weight 0 for each class keeps the classes' colours fixed."""
     X, y = np.r_[data.X, np.zeros((len(classes), 2))], np.r_[data.y, classes]
     tree = DecisionTreeClassifier(max_depth=depth).fit(X, y, np.arange(len(y)) < len(data.y))
     shade_regions(tree, ax=plane)

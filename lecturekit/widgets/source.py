@@ -8,7 +8,7 @@ from IPython.display import Markdown
 
 
 def show_source(*objects: Any, docstring: bool = True) -> Markdown:
-    """The source of functions or classes, highlighted. `docstring=False` leaves theirs out."""
+    """Show the source of functions or classes. `docstring=False` leaves their docstrings out."""
     code = "\n\n".join(_source(thing, docstring) for thing in objects)
     return Markdown(f"```python\n{code}```")
 

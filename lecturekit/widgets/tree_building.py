@@ -1,4 +1,4 @@
-"""Place a tree's splits by hand, then meet CART's."""
+"""Lecture 03: a widget in which the user places a tree's splits, and compares them with CART's."""
 
 from collections.abc import Iterator, Mapping
 from copy import copy
@@ -20,12 +20,12 @@ from lecturekit.trees.structure import LEAF, UNDEFINED, Tree
 from lecturekit.widgets.core import Data, Scene, panels, takes_table
 
 NONE = "no split"
-REACH = 0.03  # of the picture: how near a line is grabbed
+REACH = 0.03  # a click this near a line, as a share of the picture, grabs it
 Splits = Mapping[str, tuple[int, float]]  # a node's name, such as "left_right": (j, t)
 
 
 def _trap() -> tuple[np.ndarray, np.ndarray]:
-    """Generated: four blocks like a chessboard's. Two stick out, which tempts a greedy search."""
+    """Generate four blocks like a chessboard's, on which a greedy search starts badly."""
     X = np.array([(a, b) for a, b in product(range(1, 9), repeat=2) if (a > 2 or b < 5)])
     X = X[(X[:, 0] > 4) | (X[:, 1] > 2)]
     return X, ((X[:, 0] > 5) ^ (X[:, 1] > 4)).astype(int)
@@ -97,7 +97,7 @@ def _split_sliders(depth: int, options: list[tuple[str, str]]) -> dict[str, w.Se
 
 
 def _nodes(X: np.ndarray, is_class: np.ndarray, asked: Splits) -> tuple[Tree, list[str]]:
-    """The tree of these questions, and its nodes' names. A split needs rows on both sides."""
+    """Build the tree of these splits, and name its nodes. A split needs rows on both sides."""
 
     def visit(name: str, rows: np.ndarray) -> Iterator[tuple[str, int, float, np.ndarray]]:
         j, t = asked.get(name, (0, np.inf))
@@ -134,9 +134,9 @@ def _child(name: str, side: str) -> str:
 def _grabbed(
     nodes: Tree, view: np.ndarray, point: np.ndarray, depth: int, tool: int
 ) -> tuple[int, int]:
-    """The node and feature that a press means: a line near it, or else a new one in its leaf.
+    """Return the node and feature that a click selects: a nearby split, or a new one in its leaf.
 
-    Where the tree is as deep as it may be, or the tool removes, it is the split above the leaf.
+    If the leaf is at the greatest depth, or the tool removes splits, select the leaf's parent.
     """
     *inner, leaf = nodes.path(point)
     for node in inner:
@@ -155,7 +155,7 @@ def _costs(nodes: Tree) -> dict[int, float]:
 
 
 def _write_costs(nodes: Tree, view: np.ndarray, ax: Axes) -> None:
-    """Each split's J, at the far end of its line."""
+    """Write each split's cost J at the far end of its line."""
     costs, plate = _costs(nodes), {"fc": "white", "ec": RED, "boxstyle": "round,pad=0.2"}
     for node, _, box in boxes(nodes, view):
         if node in costs:

@@ -1,4 +1,4 @@
-"""Live figures for choosing a split and growing a tree."""
+"""Lectures 03 and 05: widgets for choosing a split and growing a tree."""
 
 from copy import copy
 
@@ -20,7 +20,7 @@ from lecturekit.widgets.core import Data, Scene, panels, slider, slider_over, ta
 
 @takes_table(iris_petals)
 def threshold_explorer(data: Data) -> Scene:
-    """A threshold on the feature across, its two children and its cost. By default on irises."""
+    """Show a threshold's two children and its cost. The default table is the irises."""
     x, (classes, codes) = data.X[:, 0], np.unique(data.y, return_inverse=True)
     K, n = len(classes), len(x)
     colors = [class_style(k)["color"] for k in range(K)]
@@ -62,7 +62,7 @@ def threshold_explorer(data: Data) -> Scene:
 
 @takes_table(moons)
 def growth_explorer(data: Data) -> Scene:
-    """A tree after each split, grown in one of three orders. By default on the moons."""
+    """Show a tree after each split, grown in one of three orders. The default is the moons."""
     X, y = data.X, data.y
     grown = DecisionTreeClassifier(max_depth=4).fit(X, y)
     plane, diagram = panels(2, (11, 4.6), width_ratios=[5, 6])
@@ -100,14 +100,14 @@ def _first_splits(nodes: Tree, splits: int, order: str) -> Tree:
 
 
 def _newest_box(before: Tree, after: Tree, view: np.ndarray) -> np.ndarray:
-    """The region of the one leaf of `before` that `after` has split."""
+    """Return the region of the one leaf of `before` that `after` has split."""
     newest = np.argmax(before.is_leaf != after.is_leaf[: before.node_count])
     return next(box for node, _, box in boxes(after, view) if node == newest)
 
 
 @takes_table(parabola, "numbers", roles=["across"])
 def steps_explorer(data: Data) -> Scene:
-    """A regression tree's staircase, over training rows and test rows. By default a parabola's."""
+    """Show a regression tree's steps over training and test rows. The default is a parabola."""
     samples = data.split(parabola(1000, seed=43))
     axes = panels(2, sharex=True, sharey=True)
     for ax, (X, y) in zip(axes, samples.values(), strict=True):

@@ -1,4 +1,4 @@
-"""Live figures for reading a tree, and for impurity."""
+"""Lectures 01 and 02: widgets for reading a tree, and for impurity."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ PETAL = ["length", "width"]
 
 @takes_table(iris_petals)
 def depth_explorer(data: Data) -> Scene:
-    """A tree and its regions, at each depth. By default on the irises."""
+    """Show a tree and its regions at each depth. The default table is the irises."""
     X, y = data.X, data.y
     plane, diagram = panels(2, (11, 4.6), width_ratios=[5, 6])
     data.plot(plane).legend_.set_loc(data.either("lower right", "best"))  # type: ignore[union-attr]
@@ -34,7 +34,7 @@ def depth_explorer(data: Data) -> Scene:
 
 @takes_table(iris_petals)
 def flower_explorer(data: Data) -> Scene:
-    """One row's place in the plane, and its path through a tree. By default an iris's."""
+    """Show one row in the plane, and its path through a tree. The default table is the irises."""
     tree = DecisionTreeClassifier(max_depth=2).fit(data.X, data.y)
     plane, diagram = panels(2, (11, 4.6), width_ratios=[5, 6])
     shade_regions(tree, ax=data.frame(data.plot(plane), (0.3, 7.7), (-0.1, 3.2)))
@@ -56,7 +56,7 @@ def flower_explorer(data: Data) -> Scene:
 
 @takes_table(iris_petals, roles=())
 def impurity_explorer(data: Data) -> Scene:
-    """A node's class counts, and their Gini impurity and entropy. By default of the irises."""
+    """Show a node's class counts, Gini impurity and entropy. The default table is the irises."""
     classes, totals = np.unique(data.y, return_counts=True)
     names, K, top = list(map(str, classes)), len(classes), int(totals.max())
     node, meter = panels(2, (11, 4))

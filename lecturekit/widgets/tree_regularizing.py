@@ -1,4 +1,4 @@
-"""Live figures for holding a tree back and for pruning it."""
+"""Lecture 04: widgets for a tree's hyperparameters, and for pruning."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ from lecturekit.widgets.core import Data, Scene, panels, slider, takes_table
 
 @takes_table(moons)
 def hyperparameter_explorer(data: Data) -> Scene:
-    """Six hyperparameters, with a tree's regions over training and test rows. By default moons."""
+    """Show how six hyperparameters change a tree's regions. The default table is the moons."""
     samples = data.split(moons(1000, seed=43))
     n = len(samples["training"][1])
     axes = panels(2, (11, 4), sharex=True, sharey=True)
@@ -44,13 +44,13 @@ def hyperparameter_explorer(data: Data) -> Scene:
 
 
 def _limit(label: str, values: range) -> w.SelectionSlider:
-    """A slider that ends in "None". To ipywidgets, None itself would mean nothing chosen."""
+    """Return a slider that ends in the text "None", since ipywidgets takes None for no choice."""
     return w.SelectionSlider(options=[*values, "None"], value="None", description=label)
 
 
 @takes_table(moons)
 def pruning_explorer(data: Data) -> Scene:
-    """A tree after cost-complexity pruning, at each α that changes it. By default on the moons."""
+    """Show a tree after cost-complexity pruning at each α. The default table is the moons."""
     (X, y), test = data.split(moons(1000, seed=43)).values()
     path = DecisionTreeClassifier().cost_complexity_pruning_path(X, y)
     alphas = np.unique(np.ceil(path.ccp_alphas * 1e4) / 1e4).tolist()

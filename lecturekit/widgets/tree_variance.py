@@ -1,4 +1,4 @@
-"""Live figures for what unsettles a tree, and for the vote that steadies it."""
+"""Lecture 06: widgets for the variance of a tree, and for the forest that reduces it."""
 
 from functools import partial
 
@@ -19,7 +19,7 @@ from lecturekit.widgets.core import Data, LiveFigure, Scene, panels, slider, tak
 
 @takes_table(square)
 def rotation_explorer(data: Data) -> Scene:
-    """A tree on rows at any angle, as they are or turned again by PCA. By default a square."""
+    """Show a tree on rotated rows, with or without PCA first. The default table is a square."""
     if data.source.own:
         data.standardise()
         data.note(f"{' and '.join(data.names)} are standardised, then turned.")
@@ -51,7 +51,7 @@ def rotation_explorer(data: Data) -> Scene:
 
 @takes_table(partial(moons, noise=0.3))
 def resampling_explorer(data: Data) -> Scene:
-    """A tree on all rows, beside one that was fitted with a few left out. By default on moons."""
+    """Show a tree on all rows beside one fitted with a few left out. The default is the moons."""
     (X, y), (X_test, _) = data.split(moons(1000, noise=0.3, seed=43)).values()
     original = DecisionTreeClassifier().fit(X, y)
     before, after = panels(2, sharex=True, sharey=True)
@@ -77,7 +77,7 @@ def resampling_explorer(data: Data) -> Scene:
 
 
 def jury_explorer() -> LiveFigure:
-    """The chance that a majority is right, against the size of the jury."""
+    """Plot the chance that a majority is right, against the number of voters."""
     (ax,) = panels(1, (9, 4.2))
     ax.set(
         xlim=(1, 101), ylim=(0, 1.03), xlabel="voters", ylabel="chance that the majority is right"
@@ -103,7 +103,7 @@ def jury_explorer() -> LiveFigure:
 
 @takes_table(partial(moons, noise=0.3), rows=(4, 500))
 def forest_explorer(data: Data) -> Scene:
-    """A forest's vote across the plane, and its test accuracy, as trees are added."""
+    """Show a forest's vote across the plane, and its test accuracy, as trees are added."""
     (X, y), (X_test, y_test) = data.split(moons(1000, noise=0.3, seed=43)).values()
     forest = RandomForestClassifier(100, random_state=0).fit(X, y)
     plane, curve = panels(2)
@@ -117,7 +117,8 @@ def forest_explorer(data: Data) -> Scene:
 
     def draw(B: int) -> str:
         shade_shares(shares[:, :, B - 1], ax=plane)
-        curve.plot(np.arange(1, B + 1), scores[:B], color=BLUE)  # the rest is still to be predicted
+        # The rest is hidden, for the reader to predict.
+        curve.plot(np.arange(1, B + 1), scores[:B], color=BLUE)
         curve.plot(B, scores[B - 1], "o", color=RED, markersize=12)
         return f"B = {B}: test accuracy {scores[B - 1]:.3f}"
 
@@ -125,6 +126,6 @@ def forest_explorer(data: Data) -> Scene:
 
 
 def _running_vote(forest: RandomForestClassifier, X: np.ndarray) -> np.ndarray:
-    """The mean class shares of the first tree, the first two, and so on."""
+    """Return each row's mean class shares from the first tree, the first two, and so on."""
     totals = np.cumsum([tree.predict_proba(X) for tree in forest.estimators_], axis=0)
     return totals.swapaxes(0, 1) / np.arange(1, len(totals) + 1)[:, None]

@@ -26,7 +26,7 @@ def plot_curves(
     log: str = "",
     ax: Axes | None = None,
 ) -> Axes:
-    """Named curves over one x, each in its own colour and dash. `log` is "x", "y" or "xy"."""
+    """Plot named curves over one x, each in its own colour and dash. `log` is "x", "y" or "xy"."""
     ax, x = axes_or_new(ax), np.asarray(x)
     marker = "o" if len(x) <= 25 else ""
     for k, (name, y) in enumerate(curves.items()):
@@ -45,7 +45,7 @@ def plot_curves(
 
 
 def plot_impurities(*, ax: Axes | None = None) -> Axes:
-    """Gini and entropy of a two-class node, against the first class's share."""
+    """Plot the Gini impurity and entropy of a two-class node against the first class's share."""
     p = np.linspace(0, 1, 201)
     counts = np.column_stack([p, 1 - p])
     curves = {"Gini": gini(counts), "entropy (bits)": entropy(counts)}
@@ -58,10 +58,10 @@ def plot_impurities(*, ax: Axes | None = None) -> Axes:
 def plot_costs(
     column: Any, y: ArrayLike, impurity: Impurity = gini_of_labels, *, ax: Axes | None = None
 ) -> Axes:
-    """The cost J of every threshold on one feature, with a dot on the lowest.
+    """Plot the cost J of every threshold on one feature, with a dot on the lowest.
 
-    If it has gaps, there is a curve for each side that they could take, and a line for the split
-    that parts them from all the other rows.
+    If the feature has missing values, there is a curve for each side that they could go to, and a
+    line for the split that separates them from all the other rows.
     """
     features, y = Features(table := pd.DataFrame(column)), np.asarray(y)
     features.require_numbers("only numbers have thresholds")

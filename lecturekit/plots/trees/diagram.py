@@ -27,9 +27,9 @@ def plot_tree(
     x: ArrayLike | None = None,
     max_depth: int = 5,
 ) -> Axes:
-    """Draw a fitted tree, ours or scikit-learn's, and light up the path of the row `x`.
+    """Draw a fitted tree, ours or scikit-learn's, and highlight the path of the row `x`.
 
-    Nodes say less when room is short. Branches below `max_depth`, or that would be too small to
+    Nodes show less when room is short. Branches below `max_depth`, or that would be too small to
     read, are folded into a dashed box that counts their leaves.
     """
     labels = Labels(tree, feature_names, x)
@@ -40,7 +40,7 @@ def plot_tree(
 
 
 def tree_png(tree: Any) -> bytes:
-    """The picture that a fitted tree shows in a notebook."""
+    """Return the picture that a fitted tree shows in a notebook."""
     labels, png = Labels(tree), io.BytesIO()
     layout, size = _fit(labels, 5, PAGE)
     figure = Figure(figsize=_page_for(layout, size))
@@ -51,7 +51,7 @@ def tree_png(tree: Any) -> bytes:
 
 
 def inches(ax: Axes) -> tuple[float, float]:
-    """Hide the frame of `ax`, and measure the room that it then has."""
+    """Hide the frame of `ax`, and return its width and height in inches."""
     ax.set_axis_off()
     figure: Any = ax.get_figure(root=True)
     if figure.get_constrained_layout():
@@ -60,7 +60,7 @@ def inches(ax: Axes) -> tuple[float, float]:
 
 
 def _fit(labels: Labels, max_depth: int, room: tuple[float, float]) -> tuple[Layout, float]:
-    """The deepest legible layout, with as much detail as then fits, and its type size."""
+    """Return the deepest layout that is legible, in as much detail as fits, and its font size."""
     if max_depth < 0:
         raise ValueError(f"max_depth cannot be negative, but it is {max_depth}.")
     deepest = min(max_depth, labels.nodes.max_depth, int(room[1] * 72 / 30))
@@ -78,7 +78,7 @@ def _page_for(layout: Layout, size: float) -> tuple[float, float]:
 
 
 def page(width: float, height: float) -> tuple[float, float]:
-    """A figure size in half inches, so that it does not vary with a system's font metrics."""
+    """Round a figure's size up to half inches, so that it does not vary with the system's fonts."""
     return min(math.ceil(2 * width) / 2, PAGE[0]), min(math.ceil(2 * height) / 2, PAGE[1])
 
 
@@ -94,7 +94,7 @@ def _draw(labels: Labels, layout: Layout, size: float, ax: Axes) -> Axes:
 
 
 def _say_yes_and_no(layout: Layout, size: float, ax: Axes) -> None:
-    """Beside the root's question: the left branch is for rows that pass the test."""
+    """Write "yes" and "no" beside the root, to show that rows which pass its test go left."""
     across, up = layout.centers[0]
     width, height = text_size(layout.texts[0])
     em = size / 72 * ax.figure.dpi
@@ -104,7 +104,7 @@ def _say_yes_and_no(layout: Layout, size: float, ax: Axes) -> None:
 
 
 def draw_nodes(labels: Labels, layout: Layout, size: float, ax: Axes) -> None:
-    """A line from each drawn parent to its children, and a box for each text. The path is lit."""
+    """Draw the edges and the nodes' boxes, and highlight those on the row's path."""
     ax.set_axis_off()
     nodes, centers, path = labels.nodes, layout.centers, labels.path
     edges = [
@@ -128,6 +128,6 @@ def draw_nodes(labels: Labels, layout: Layout, size: float, ax: Axes) -> None:
 
 
 def _write(ax: Axes, place: tuple[float, float], text: str, **look: Any) -> None:
-    """Text at a place given as shares of the Axes."""
+    """Write text at a position that is given in shares of the Axes."""
     look |= {"ha": "center", "va": "center", "parse_math": False, "in_layout": False}
     ax.add_artist(Label(*place, text, color=INK, transform=ax.transAxes, clip_on=False, **look))

@@ -19,7 +19,7 @@ LINE, PADDING = 1.22, 0.8  # a line's height; what a box adds to its text's widt
 
 
 class Label(Text):
-    """Centred text in an optional box, in the default font."""
+    """Centred text in an optional box, drawn from cached outlines in the default font."""
 
     def draw(self, renderer: Any) -> None:
         if not self.get_visible():
@@ -41,7 +41,7 @@ class Label(Text):
 
 
 def text_size(label: str) -> tuple[float, float]:
-    """The width and height of the box around `label`."""
+    """Return the width and height of the box around `label`."""
     lines = label.split("\n")
     return max(map(_width, lines)) + PADDING, len(lines) * LINE + PADDING
 

@@ -27,10 +27,10 @@ def plot_tree_histograms(
     x: ArrayLike | None = None,
     max_depth: int = 3,
 ) -> Axes:
-    """Draw each question as a histogram of the rows that reach it, cut at the threshold.
+    """Draw each split as a histogram of the rows that reach it, with a line at the threshold.
 
-    A regression tree shows their targets instead. The path of the row `x` is lit. A panel leaves
-    out the rows that lack its feature.
+    A regression tree shows the rows' targets instead. The path of the row `x` is highlighted. A
+    panel leaves out the rows that lack its feature.
     """
     if not 1 <= max_depth <= 4:
         raise ValueError(f"Histograms stay legible for a max_depth of 1 to 4, not {max_depth}.")
@@ -53,7 +53,7 @@ def plot_tree_histograms(
             continue
         title = labels.question(node, 30, " ")
         wide, high = 0.85 * PANEL[0] / width, 0.6 * PANEL[1] / height
-        lost = min(3, title.count("\n")) * 1.1 / height  # a title's further lines take the room
+        lost = min(3, title.count("\n")) * 1.1 / height  # the height of the title's extra lines
         panel = ax.inset_axes((across - wide / 2, up - high / 2, wide, high - lost))
         rows, j = visits[:, node].indices, nodes.feature[node]
         rows = rows[~np.isnan(table[rows, j])]
@@ -86,7 +86,7 @@ def _show_split(
 def _listed_first(
     labels: Labels, node: int, codes: np.ndarray, ax: Axes
 ) -> tuple[np.ndarray, float]:
-    """Each row's place on an axis that starts with the node's set, and where that set ends."""
+    """Order a categorical axis with the node's set first. Return the rows' places and the cut."""
     members = labels.nodes.categories[node]
     shown = [*members, *np.setdiff1d(codes[codes >= 0], members).astype(int)]
     places = {code: place for place, code in enumerate(shown)}
@@ -105,7 +105,8 @@ def _show_rows(
     elif len(values):
         distinct = np.unique(values)
         step = np.diff(distinct).min() if len(distinct) > 1 else 1
-        step *= max(1, np.ceil(np.ptp(distinct) / step / 30))  # whole steps, or the bars alias
+        # Bins span whole steps between values, or some bars would hold more values than others.
+        step *= max(1, np.ceil(np.ptp(distinct) / step / 30))
         edges = np.arange(distinct[0] - step * 0.499, distinct[-1] + step, step).tolist()
         colors = [class_style(k)["color"] for k in range(len(classes))]
         by_class = [values[targets == name] for name in classes]

@@ -1,4 +1,4 @@
-"""What a drawn node says, at three levels of detail, and its colour."""
+"""The text of a node in a diagram, at three levels of detail, and the colour of its box."""
 
 import textwrap
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ GLYPHS = dict(zip(MARKERS, "●■▲◆▼✚⬢", strict=True))
 
 
 class Labels(Wording):
-    """`full`, `brief` and `tiny` each give a node's text. A `folded` node stands for its branch."""
+    """A node's text in three sizes: `full`, `brief`, `tiny`. A `folded` node hides its branch."""
 
     AT_MOST = "≤"
 
@@ -28,7 +28,8 @@ class Labels(Wording):
         if x is not None:
             row = features_of(tree).encode_row(x)
             ours = self.nodes is tree.tree_
-            self.path = self.nodes.path(row if ours else row.astype(np.float32))  # as they round it
+            # scikit-learn rounds features to float32.
+            self.path = self.nodes.path(row if ours else row.astype(np.float32))
             asking = self.path[:-1]
             self.tell_of_gaps[asking] |= np.isnan(row[self.nodes.feature[asking]])
         self.features = names_of_features(tree, feature_names)
@@ -76,11 +77,11 @@ class Labels(Wording):
         return self._sign(self.winners[node]) if self.classes else self._value(node)
 
     def key(self) -> str:
-        """What the markers in `tiny` leaves stand for."""
+        """Return the legend for the markers in `tiny` leaves."""
         return "\n".join(f"{self._sign(k)} {name}" for k, name in enumerate(self.classes))
 
     def color(self, node: int) -> tuple[float, ...]:
-        """The commonest class's colour, paler as its lead shrinks. Or darker for a larger mean."""
+        """Return a node's colour: stronger for a clearer majority class, or for a larger mean."""
         value = self.nodes.value[node, 0]
         if self.classes:
             second, first = np.sort([0, *value])[-2:]
@@ -90,11 +91,11 @@ class Labels(Wording):
         return tuple(1 - 0.5 * strength * (1 - np.array(to_rgb(hue))))
 
     def number(self, node: int) -> str:
-        """To 4 digits, or as many more as it takes to part the training rows alike."""
+        """Format a threshold to 4 digits, or more if rounding would cross a training row."""
         return _shortened(self.nodes.threshold[node], self.nodes.clearance[node] / 2)
 
     def _sign(self, k: int) -> str:
-        """A short class name stands for itself, and a long one is shown by its marker."""
+        """Return a short class name as it is, and the class's marker in place of a long name."""
         if len(self.classes) > len(MARKERS) or max(map(len, self.classes)) <= 2:
             return self.classes[k]
         return GLYPHS[class_style(k)["marker"]]
@@ -128,7 +129,7 @@ class Labels(Wording):
 
 
 def abridged(name: str, width: int) -> str:
-    """Without its middle if it is too long, since a column's categories often start alike.
+    """Shorten a long name by cutting out its middle, since categories often start alike.
 
     >>> abridged("Senior manager, sales", 12)
     'Senior m…les'
@@ -142,7 +143,7 @@ def _wrapped(name: str, width: int) -> str:
 
 
 def _shortened(number: float, tolerance: float) -> str:
-    """`number` with the fewest significant digits, from 4, that keep it within `tolerance`.
+    """Format `number` with the fewest digits, from 4 up, that keep it within `tolerance`.
 
     >>> _shortened(-0.30265072, 0.001), _shortened(1700000001.5, 0.25)
     ('-0.3027', '1700000001.5')

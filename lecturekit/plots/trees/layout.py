@@ -1,4 +1,4 @@
-"""Where a drawn tree's nodes go, and how large their type can be. Lengths are in ems."""
+"""Position the nodes of a tree's diagram, and choose the font size. Lengths are in ems."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -21,7 +21,7 @@ class Layout(NamedTuple):
     height: float
 
     def type_size(self, room: tuple[float, float]) -> float:
-        """The largest type, up to 13 points, at which it fits `room`, in inches."""
+        """Return the largest font size, up to 13 points, that fits `room`, which is in inches."""
         return min(13, 72 * room[0] / self.width, 72 * room[1] / self.height)
 
 
@@ -34,7 +34,7 @@ def lay_out(nodes: Tree, max_depth: int, say: Callable[[int, bool], str | None])
     texts: dict[int, str] = {}
 
     def branch(node: int, depth: int) -> tuple[dict[int, tuple[float, int]], np.ndarray]:
-        """Its nodes' offsets and depths, and its left and right edge at each depth."""
+        """Return a branch's node offsets and depths, and its left and right edge by depth."""
         asks = nodes.children_left[node] >= 0
         if (text := say(node, asks and depth == max_depth)) is not None:
             texts[node] = text

@@ -1,4 +1,4 @@
-"""Where a table's rows go on a figure's axes. Category k has the strip from k − ½ to k + ½."""
+"""Put categories and dates on a figure's axes. Category k has the strip from k − ½ to k + ½."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ from lecturekit.trees.encoding import Features, needs_encoding
 
 
 def place(model: Any, X: Any) -> tuple[Any, Features | None]:
-    """`X` as numbers, with a category's rows scattered over its strip, and how it was read."""
+    """Return `X` as coordinates, with rows spread over their strips, and its `Features`."""
     features = getattr(model, "_features", None) or (Features(X) if needs_encoding(X) else None)
     if features is None:
         return X, None
@@ -33,7 +33,7 @@ def show_dates(axis: Axis, most: int) -> None:
 
 
 def explain_places(table: Any, features: Features | None, ax: Axes) -> Axes:
-    """Name the strips and days, and say how many rows have no place."""
+    """Label the axes with categories and dates, and say how many rows could not be drawn."""
     for j, categories in features.categories.items() if features else []:
         step = 1 + len(categories) // 25
         names = [abridged(str(name), 20) for name in categories]

@@ -1,1 +1,4 @@
-"""The parts of the fast grower, `trees/grow.py`. Optional reading: see `trees/textbook.py`."""
+"""Grow trees quickly. Optional reading: `trees/textbook.py` grows the same trees.
+
+Start with `grow.py`. `level.py` explains the layout of the arrays, and its terms "line" and "cut".
+"""

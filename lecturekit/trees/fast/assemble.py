@@ -1,4 +1,4 @@
-"""What the grower keeps of each level, and how that becomes trees. Optional reading."""
+"""Assemble `Tree` objects from the arrays that the grower records for each level."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,17 +12,17 @@ NO_GAPS, GAPS_LEFT, GAPS_RIGHT = 0, 1, 2
 
 
 class Splits(NamedTuple):
-    """What each node would ask. It is a set of `categories` if there is one, or else a cut."""
+    """The best split of each node: a set of `categories` if there is one, and otherwise a cut."""
 
     feature: np.ndarray
-    low: np.ndarray  # the values on either side of the cut; `high` is NaN if only gaps go right
+    low: np.ndarray  # the values on either side of the cut; `high` is NaN for "is not missing"
     high: np.ndarray
     gaps: np.ndarray
     categories: np.ndarray
 
 
 class NodeArrays(NamedTuple):
-    """Whether each node of a level splits, and then the `Tree`'s arrays of the same names."""
+    """Whether each node of a level splits, followed by the `Tree`'s arrays of the same names."""
 
     splits: np.ndarray
     impurity: np.ndarray
@@ -33,7 +33,7 @@ class NodeArrays(NamedTuple):
 
 
 def assemble(levels: list[NodeArrays], questions: list[Splits]) -> list[Tree]:
-    """A tree for each node of the first level. The last level needs no questions."""
+    """Build a tree for each node of the first level. The last level needs no splits."""
     number, right, ends = _preorder([level.splits for level in levels])
     order = np.empty_like(number)
     order[number] = np.arange(len(number))
@@ -51,7 +51,8 @@ def assemble(levels: list[NodeArrays], questions: list[Splits]) -> list[Tree]:
     threshold, clearance = _thresholds(asked.low, asked.high)
     facts = [fact.take(order, axis=0) for fact in facts]
     rows, root = facts[1], ends[ends.searchsorted(inner, side="right") - 1]
-    larger_left = (rows[inner + 1] > rows[right]) & ~np.isnan(threshold)  # a set lists all its own
+    # At a set of categories, whatever is not listed goes right.
+    larger_left = (rows[inner + 1] > rows[right]) & ~np.isnan(threshold)
     arrays = (
         placed(inner + 1 - root, LEAF),
         placed(right - root, LEAF),
@@ -67,7 +68,7 @@ def assemble(levels: list[NodeArrays], questions: list[Splits]) -> list[Tree]:
 
 
 def _preorder(splits: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Numbers that run through all the trees: of each node, each right child, and each root.
+    """Number the nodes of all trees in preorder. Return all numbers, right children's and roots'.
 
     A level holds left children first, then right ones. A left child follows its parent, and a
     right child follows the left one's whole branch. The roots' numbers end with the total.
@@ -87,7 +88,7 @@ def _preorder(splits: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndar
 
 
 def _thresholds(low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each threshold and its clearance: ∞ if only gaps go right, and NaN for categories."""
+    """Return the thresholds and clearances. A threshold is ∞ for "is missing", NaN for a set."""
     threshold, clearance = np.where(np.isnan(low), np.nan, np.inf), np.zeros(len(low))
     cuts = high > low
     low, high = low[cuts], high[cuts]

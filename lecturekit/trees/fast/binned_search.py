@@ -1,7 +1,8 @@
-"""The search over bins, for tables with gaps, categories or few distinct values. Optional reading.
+"""Find the best splits in a table with missing values, categories or few distinct values.
 
-The rows of a node that have one value of a feature always stay together, so they are added up
-first, into a bin. Gaps have a bin of their own. `offers.py` lists the ways to part the bins.
+The rows of a node that share a feature's value always go to the same child, so they are first added
+up into one bin. Missing values have a bin of their own. `candidates.py` lists the ways to divide
+the bins between the two children.
 """
 
 from collections.abc import Iterator
@@ -18,11 +19,11 @@ from lecturekit.trees.search import TIE
 
 
 class BinnedSearch:
-    """Codes each value as its rank in its column, and a gap as the highest code of all."""
+    """Encodes each value as its rank in its column, and a missing value as the highest code."""
 
     def __init__(self, columns: np.ndarray, categorical: np.ndarray) -> None:
         self.shape, self.categorical = columns.shape, categorical
-        ordered = np.sort(columns, axis=1)  # gaps come last
+        ordered = np.sort(columns, axis=1)  # missing values sort last
         is_new = ~np.isnan(ordered)
         is_new[:, 1:] &= ordered[:, 1:] != ordered[:, :-1]
         self.gap = int(is_new.sum(axis=1).max())
@@ -33,13 +34,14 @@ class BinnedSearch:
             self.values[j, : len(values)], self.codes[j] = values, values.searchsorted(column)
         self.codes[np.isnan(columns)] = self.gap
         padded = np.pad(self.codes.T, [(0, 0), (0, -len(columns) % 8)])
-        self._words = np.ascontiguousarray(padded).view(np.uint64)  # several codes in each
+        # Several codes are packed into each word, so that they are compared together.
+        self._words = np.ascontiguousarray(padded).view(np.uint64)
 
     def first_order(self) -> np.ndarray:
-        return np.arange(self.shape[1])[None]  # one line will do, and it need not be sorted
+        return np.arange(self.shape[1])[None]  # this search needs only one line, in any order
 
     def constant(self, level: Level) -> np.ndarray:
-        """For each feature and node, whether all its rows have one value."""
+        """Return, for each feature and node, whether all the node's rows have the same value."""
         words = self._words.take(level.rows % self.shape[1], axis=0)
         some, every = (
             bits.reduceat(words, level.starts) for bits in (np.bitwise_or, np.bitwise_and)
@@ -49,7 +51,7 @@ class BinnedSearch:
     def gains_by_feature(
         self, level: Level, nodes: Criterion, drawn: np.ndarray | None, limits: Limits
     ) -> tuple[np.ndarray, Settle]:
-        """The largest gain for each line and node, and a way to make the chosen splits."""
+        """Return the largest gain for each feature and node, and a function to make the splits."""
         (D, n), count = self.shape, len(level.sizes)
         rows = level.rows % n * level.spread(nodes.mixed)  # a pure node needs only one bin
         features = np.arange(D)[:, None].repeat(count, axis=1) if drawn is None else drawn
@@ -74,7 +76,7 @@ class BinnedSearch:
         return best, settle
 
     def _questions(self, feature: np.ndarray, tally: "_Tally", left: np.ndarray) -> Splits:
-        """Put into words which bins go `left`."""
+        """Convert the bins that go `left` into thresholds and sets of categories."""
         node, is_gap, is_set = tally.group, tally.code == self.gap, self.categorical[feature]
         values = self.values[feature[node], tally.code]
         low = np.fmax.reduceat(np.where(left & ~is_set[node], values, np.nan), tally.starts)
@@ -91,7 +93,7 @@ class BinnedSearch:
 
 
 class _Tally:
-    """The bins of some lines. A group is one node's bins in one line, ordered by their codes."""
+    """The bins of some features. A group is one node's bins for one feature, in order of code."""
 
     def __init__(
         self,
@@ -112,7 +114,7 @@ class _Tally:
         self.sums = nodes.tally(self.bin, len(filled))
 
     def scored(self, limits: Limits) -> Iterator[tuple[Candidates, np.ndarray]]:
-        """Each candidates with its gains, which are −∞ where a child would be too small."""
+        """Yield each batch of candidates with its gains, which are −∞ if a child is too small."""
         level, totals = self.level, self.level.node_units
         rows = np.bincount(self.bin.ravel()) if limits.min_samples_leaf.max() > 1 else None
         for candidates in all_candidates(self.group, self.sums, self.is_set, self.code == self.gap):
@@ -128,7 +130,7 @@ class _Tally:
             yield candidates, gains
 
     def first_to_reach(self, enough: np.ndarray, limits: Limits) -> np.ndarray:
-        """For one line: which bins go left in each node's first split that gains `enough`."""
+        """Mark the bins that go left in each node's first split that gains `enough`."""
         left, is_open = np.zeros(len(self.group), dtype=bool), np.ones(len(enough), dtype=bool)
         for candidates, gains in self.scored(limits):
             good = np.flatnonzero(is_open[candidates.group] & (gains >= enough[candidates.group]))
@@ -141,8 +143,8 @@ class _Tally:
 
 
 def _number(cells: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct cells, all below `size`, and each cell's place among them."""
-    if size > 32 * cells.size:  # sorting costs less than so many empty cells
+    """Return the distinct values of `cells`, all below `size`, and each cell's index among them."""
+    if size > 32 * cells.size:  # with so many empty cells, sorting is faster than counting
         filled, places = np.unique(cells.ravel(), return_inverse=True)
         return filled, places.reshape(cells.shape)
     seen, places = np.zeros(size, dtype=bool), np.empty(size, dtype=np.intp)

@@ -1,22 +1,22 @@
-"""The ways to part each group of bins in two. Optional reading, after `bins.py`."""
+"""List the ways to divide each group of bins between two children. See `binned_search.py`."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-FEW = 10  # with up to so many categories in a node, all 2⁹ − 1 ways to part them are tried
+FEW = 10  # with at most this many categories in a node, every division of them is tried
 
 
 class Candidates(NamedTuple):
-    """Some splits, each of one group of bins, in the order of their groups."""
+    """A batch of candidate splits, each of one group of bins, sorted by group."""
 
     group: np.ndarray
-    left_total: Callable[[np.ndarray], np.ndarray]  # from a value for each bin, each split's sum
-    left_bins: Callable[[np.ndarray], np.ndarray]  # from at most one split a group, all their bins
+    left_total: Callable[[np.ndarray], np.ndarray]  # sums the bins' values over each left child
+    left_bins: Callable[[np.ndarray], np.ndarray]  # lists the left bins of the chosen splits
 
     def spreader(self, nodes: int) -> Callable[[np.ndarray], np.ndarray]:
-        """From one value a node to one value a split. Each line has one group for each node."""
+        """Return a function that repeats each node's value for each of that node's candidates."""
         splits = np.bincount(self.group)
         groups = np.flatnonzero(splits)
         owners, splits = groups % nodes, splits[groups]
@@ -26,12 +26,13 @@ class Candidates(NamedTuple):
 def all_candidates(
     group: np.ndarray, sums: np.ndarray, is_set: np.ndarray, is_gap: np.ndarray
 ) -> Iterator[Candidates]:
-    """All the splits worth trying, in the order in which they win ties.
+    """Yield all the splits worth trying, in the order in which they win ties.
 
     `is_set` says which groups hold categories. The other arrays have one entry a bin.
     """
     sizes = np.bincount(group)
-    yield _cuts(group, np.flatnonzero(~is_set.take(group)))  # a gap's bin is last, so it goes right
+    # The bin of missing values comes last, so these cuts send it right.
+    yield _cuts(group, np.flatnonzero(~is_set.take(group)))
     if is_gap.any():
         bins = np.flatnonzero((~is_set & (sizes > 1) & (np.bincount(group, is_gap) > 0))[group])
         yield _cuts(group, bins[np.lexsort([~is_gap[bins], group[bins]])])
@@ -48,7 +49,7 @@ def all_candidates(
 
 
 def _cuts(group: np.ndarray, bins: np.ndarray) -> Candidates:
-    """A cut between each two neighbours in `bins`, which lists whole groups, one after another."""
+    """List a cut between each two neighbours in `bins`, which holds one group after another."""
     owner = group.take(bins)
     cuts = np.flatnonzero(owner[:-1] == owner[1:])
     sizes = np.bincount(owner)
@@ -73,7 +74,7 @@ def _cuts(group: np.ndarray, bins: np.ndarray) -> Candidates:
 
 
 def _all_sets(group: np.ndarray, bins: np.ndarray) -> Candidates:
-    """Every way to part each row of `bins`. Its last bin stays right, so none comes twice."""
+    """List every way to divide each row of `bins`. Its last bin stays right, to avoid repeats."""
     size = bins.shape[1]
     sets = np.arange(1, 2 ** (size - 1))[:, None] >> np.arange(size) & 1
 

@@ -1,4 +1,4 @@
-"""What a level's nodes predict, how impure they are, and the gain I − J of every cut.
+"""Compute the value and impurity of a level's nodes, and the gain I − J of every cut.
 
 Optional reading: `trees/textbook.py` and `trees/search.py` score one cut at a time.
 """
@@ -11,11 +11,11 @@ from lecturekit.impurity import entropy
 from lecturekit.trees.fast.level import WHOLE, Level
 from lecturekit.trees.search import TIE
 
-Spread = Callable[[np.ndarray], np.ndarray]  # from one value a node to one value a cut
+Spread = Callable[[np.ndarray], np.ndarray]  # repeats each node's value for each of its cuts
 
 
 class Criterion:
-    """Each attribute has one entry a node.
+    """An impurity measure, applied to one level. Each attribute has one entry for each node.
 
     A cut is scored from its left child's sums: each class's weight, or the weighted errors.
     """
@@ -29,22 +29,22 @@ class Criterion:
     unit: np.ndarray | float = 1.0
 
     def running_sums(self, rows: np.ndarray, weights: np.ndarray) -> Iterable[np.ndarray]:
-        """For some lines of the level: the sums to the left of a cut after each place."""
+        """Return the sums to the left of a cut after each place of some lines."""
         raise NotImplementedError
 
     def tally(self, bins: np.ndarray, count: int) -> np.ndarray:
-        """The weight of each bin, and below it the sums. Each line of `bins` follows line 0."""
+        """Return each bin's weight in row 0 and its sums below. `bins` is in line 0's order."""
         raise NotImplementedError
 
     def gains(
         self, sums: Iterable[np.ndarray], left: np.ndarray, right: np.ndarray, spread: Spread
     ) -> np.ndarray:
-        """The gain of each cut, in `unit`s. `left` and `right` are its children's weights."""
+        """Return each cut's gain, in `unit`s. `left` and `right` are its children's weights."""
         raise NotImplementedError
 
 
 class _Classes(Criterion):
-    """`y` holds class numbers, from 0 to K − 1."""
+    """A criterion for classification. `y` holds class numbers, from 0 to K − 1."""
 
     def __init__(self, level: Level, y: np.ndarray, K: int) -> None:
         self.level, self.y, self.K = level, y, K
@@ -76,7 +76,7 @@ class _Classes(Criterion):
 class Gini(_Classes):
     """G − J = Σ_k (n_left,k − p_k n_left)² / (n_left n_right).
 
-    The bracket is the left child's surplus of class k over its fair share.
+    The bracket is the left child's count of class k, less the count expected from its size.
     """
 
     def _impurity(self) -> np.ndarray:
@@ -158,7 +158,7 @@ class SquaredError(Criterion):
 
 
 def _sums(bins: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
-    """`np.bincount` for one line or several, in whole numbers."""
+    """Add up `values` by bin, as `np.bincount` does, but exactly and for several lines at once."""
     sums = np.zeros(count, dtype=np.int64)
     np.add.at(
         sums, bins.ravel(), values if bins.ndim == 1 else np.concatenate([values] * len(bins))

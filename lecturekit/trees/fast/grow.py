@@ -23,7 +23,7 @@ Search = SortedSearch | BinnedSearch
 
 
 class Root(NamedTuple):
-    """What one tree starts from. A row of weight 0 is absent, and None means that all weigh 1."""
+    """The inputs of one tree. A row of weight 0 is absent, and `weights=None` means all 1."""
 
     weights: np.ndarray | None
     limits: Limits
@@ -32,7 +32,7 @@ class Root(NamedTuple):
 
 
 def prepare(columns: np.ndarray, model: Any, trees: int = 1) -> Search:
-    """`model`'s table as sorted lines, unless only bins can hold it or they would be quicker."""
+    """Choose the search for a table: over sorted rows, unless it needs bins or bins are faster."""
     is_set, classes = categorical(model), len(getattr(model, "classes_", []))
     if is_set.any() or np.isnan(columns).any() or (classes > 4 and _few_values(columns)):
         return BinnedSearch(columns, is_set)
@@ -40,7 +40,7 @@ def prepare(columns: np.ndarray, model: Any, trees: int = 1) -> Search:
 
 
 def _few_values(columns: np.ndarray) -> bool:
-    """Whether, in some of the rows, a feature has at most 20 values on average."""
+    """Return whether the features have at most 20 values on average, judged from a sample."""
     some = np.sort(columns[:, :: 1 + columns.shape[1] // 1000], axis=1)
     return some.size > 10_000 and int(np.sum(some[:, 1:] > some[:, :-1])) < 20 * len(some)
 
@@ -48,7 +48,7 @@ def _few_values(columns: np.ndarray) -> bool:
 def grow_together(
     search: Search, roots: Sequence[Root], criterion: Callable[[Level], Criterion]
 ) -> list[Tree]:
-    """A tree from each root. They share their `max_depth` and `max_features`."""
+    """Grow a tree from each root. All roots must have the same `max_depth` and `max_features`."""
     level = _first_level(search, roots)
     limits_by_tree = np.array([root.limits for root in roots], dtype=float).T
     ranks = np.array([root.features for root in roots]).argsort(axis=1).T
@@ -78,7 +78,7 @@ def _best_splits(
     nodes: Criterion,
     limits: Limits,
 ) -> tuple[np.ndarray, Splits, np.ndarray]:
-    """Whether each node has a split worth making, its question, and whether each row goes right.
+    """Return whether each node is worth splitting, its best split, and which rows go right.
 
     A tie goes to the feature of lowest rank in the node's tree.
     """
@@ -96,7 +96,7 @@ def _best_splits(
 
 
 def _first_level(search: Search, roots: Sequence[Root]) -> Level:
-    """The roots side by side, each with the rows that it gives a weight."""
+    """Build the level of the roots. Each root holds the rows that have weight in its tree."""
     order, n, trees = search.first_order(), search.shape[1], np.arange(len(roots))
     if roots[0].weights is None:
         return Level(order, np.array([n]), None, trees)
@@ -110,7 +110,7 @@ def _first_level(search: Search, roots: Sequence[Root]) -> Level:
 def _draw_features(
     level: Level, roots: Sequence[Root], ranks: np.ndarray, constant: np.ndarray
 ) -> np.ndarray:
-    """A column of random features for each node. Those that are constant in it come last.
+    """Draw each node's features, as one column for each node. Constant features are drawn last.
 
     Each tree draws from its own generator, so it is the same whichever trees grow beside it.
     """

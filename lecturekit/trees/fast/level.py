@@ -40,7 +40,7 @@ class Limits(NamedTuple):
 
 
 class Level:
-    """`weights` has one entry for each row, or is None if they are all 1.
+    """The nodes at one depth. `weights` has an entry for each row, or is None if all are 1.
 
     Several trees can share a level: `tree` says whose each node is. Tree t then calls the rows of
     a table of n rows t × n, t × n + 1, and so on.
@@ -70,16 +70,16 @@ class Level:
         return per_node.repeat(self.sizes, axis=-1)
 
     def total(self, values: np.ndarray) -> np.ndarray:
-        """The sum over each node's places."""
+        """Return the sum over each node's places."""
         return np.add.reduceat(values, self.starts, axis=-1)
 
     def largest(self, values: np.ndarray) -> np.ndarray:
-        """The maximum over each node's places."""
+        """Return the maximum over each node's places."""
         return np.maximum.reduceat(values, self.starts, axis=-1)
 
     def running_sum(self, values: np.ndarray, totals: np.ndarray) -> np.ndarray:
-        """The cumulative sum, begun afresh at each node. It overwrites `values`."""
-        values.cumsum(axis=-1, out=values)  # it may overflow, but then so does what is taken off
+        """Return the cumulative sum, restarted at each node. This overwrites `values`."""
+        values.cumsum(axis=-1, out=values)  # any overflow cancels in the subtraction below
         values -= self.spread(totals.cumsum() - totals)
         return values
 
@@ -90,7 +90,7 @@ class Level:
         return table
 
     def weigh(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For some lines: the weight at each place, and to the left and right of a cut after it."""
+        """Return the weight at each place of some lines, and on each side of a cut after it."""
         if self.weights is None:
             return self._equal_weights
         return self._with_sides(self._units_by_row.take(rows))
@@ -109,11 +109,11 @@ class Level:
         return self.by_row(self.units)
 
     def least_units(self, limits: Limits) -> np.ndarray:
-        """The weight that each node's children need."""
+        """Return the least weight that each node's children must have, in integer units."""
         return (1 - TIE) * WHOLE * (limits.min_leaf_weight / self.node_weights)
 
     def below(self, splits: np.ndarray, go_right: np.ndarray) -> "Level":
-        """The next level: the left children of the nodes marked in `splits`, then the right ones.
+        """Build the next level: the left children of the nodes in `splits`, then the right ones.
 
         `go_right` is indexed by row. Picking rows out of a sorted line leaves them sorted, so
         nothing is sorted again.

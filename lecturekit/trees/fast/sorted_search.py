@@ -1,4 +1,4 @@
-"""The search along sorted lines, for a table of numbers without gaps. Optional reading."""
+"""Find the best splits along sorted rows, in a table of numbers with no missing values."""
 
 from collections.abc import Callable
 
@@ -8,7 +8,7 @@ from lecturekit.trees.fast.assemble import Splits
 from lecturekit.trees.fast.criteria import Criterion
 from lecturekit.trees.fast.level import Level, Limits
 
-# Given each node's line and the gain to reach: its question, and whether each row goes right.
+# Takes each node's chosen line and gain. Returns the splits, and whether each row goes right.
 Settle = Callable[[np.ndarray, np.ndarray], tuple[Splits, np.ndarray]]
 
 
@@ -25,7 +25,7 @@ class SortedSearch:
         return self.columns[:, : self.shape[1]].argsort(axis=1)
 
     def constant(self, level: Level) -> np.ndarray:
-        """For each feature and node, whether all its rows have one value."""
+        """Return, for each feature and node, whether all the node's rows have the same value."""
         first = np.arange(0, self.columns.size, self.columns.shape[1])[:, None]
         lowest = self.columns.take(first + level.order.take(level.starts, axis=1))
         return lowest == self.columns.take(first + level.order.take(level.ends - 1, axis=1))
@@ -33,7 +33,7 @@ class SortedSearch:
     def gains_by_feature(
         self, level: Level, nodes: Criterion, drawn: np.ndarray | None, limits: Limits
     ) -> tuple[np.ndarray, Settle]:
-        """The largest gain for each line and node, and a way to make the chosen cuts."""
+        """Return the largest gain for each feature and node, and a function to make the splits."""
         gains = self._gains(level, nodes, drawn, limits)
 
         def settle(line: np.ndarray, enough: np.ndarray) -> tuple[Splits, np.ndarray]:
@@ -54,7 +54,7 @@ class SortedSearch:
     def _gains(
         self, level: Level, nodes: Criterion, drawn: np.ndarray | None, limits: Limits
     ) -> np.ndarray:
-        """The gain of a cut after each place of each line, or −∞ where no cut is allowed."""
+        """Return the gain of a cut after each place of each line, or −∞ if it is not allowed."""
         gains = np.empty((len(level.order if drawn is None else drawn), len(level.places)))
         for block in level.blocks(len(gains)):
             features, rows = _lines(level, drawn, block)
@@ -69,7 +69,7 @@ class SortedSearch:
         return gains
 
     def _equal_to_next(self, features: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """The cuts between equal values, which no threshold can make."""
+        """Mark the cuts between equal values, which no threshold can make."""
         values = self.columns.take(features * self.columns.shape[1] + rows)
         equal = np.empty(rows.shape, dtype=bool)
         equal[:, :-1], equal[:, -1] = values[:, :-1] == values[:, 1:], True
@@ -77,7 +77,7 @@ class SortedSearch:
 
 
 def _lines(level: Level, drawn: np.ndarray | None, block: slice) -> tuple[np.ndarray, np.ndarray]:
-    """The feature and the row at each place of some lines. Drawn features differ by node."""
+    """Return the feature and the row at each place of some lines. Drawn features differ by node."""
     if drawn is None:
         return np.arange(len(level.order))[block, None], level.order[block]
     features = level.spread(drawn[block])
@@ -85,7 +85,7 @@ def _lines(level: Level, drawn: np.ndarray | None, block: slice) -> tuple[np.nda
 
 
 def _too_few_rows(level: Level, least: np.ndarray) -> np.ndarray:
-    """The cuts that would leave a child with fewer than `least` rows."""
+    """Select the cuts that would leave a child with fewer than `least` rows."""
     if not np.count_nonzero(least > 1):
         return level.ends - 1
     first, last = level.starts + (least - 1), level.ends - (least + 1)

@@ -1,4 +1,4 @@
-"""DBSCAN's searches over every pair. Optional reading: the idea is in `trust/textbook.py`."""
+"""DBSCAN's neighbour search over all pairs. Optional reading: see `trust/textbook.py`."""
 
 from typing import Any
 
@@ -8,21 +8,21 @@ from lecturekit.distances import Ruler
 from lecturekit.progress import blocks
 from lecturekit.trust.textbook import within
 
-FEW = 4096  # up to so many points, each pair's verdict is kept as one bit: 2 MB
+FEW = 4096  # with at most this many points, all pairs' results are cached as bits: 2 MB
 
 
 class AllPairs:
-    """Any metric. Time grows with n², memory with n. `KDSearch` answers the same faster."""
+    """Works with any metric. Time grows with n², and memory with n."""
 
     def __init__(self, ruler: Ruler, eps: float) -> None:
         self.ruler, self.eps = ruler, eps
 
     def near(self, rows: np.ndarray, among: Any = slice(None)) -> np.ndarray:
-        """Whether each row lies within ε of each point at the positions `among`."""
+        """Mark whether each row lies within ε of each point at the positions `among`."""
         return within(self.ruler.measure(rows, among), self.eps)
 
     def connect(self, weight: np.ndarray, m: float) -> np.ndarray:
-        """A number for each core point that its whole cluster shares, and −1 for other points."""
+        """Label each core point with a number that its cluster shares, and other points with −1."""
         points, n = self.ruler.points, len(weight)
         core, bits, weighted = weight > 0, [], np.any(weight != 1)
         for block in blocks(n, n, "Finding core points"):
@@ -55,7 +55,7 @@ class AllPairs:
         return reached
 
     def nearest_core(self, rows: np.ndarray) -> np.ndarray:
-        """The position of each row's nearest core point within ε (the first, in a tie), or −1."""
+        """Return each row's nearest core point within ε (the first, in a tie), or −1."""
         found = np.full(len(rows), -1)
         for block in blocks(len(rows) if len(self.cores) else 0, len(self.cores)):
             found[block] = self._nearest(rows[block])
@@ -68,10 +68,11 @@ class AllPairs:
         return np.where(within(least, self.eps), self.cores[first], -1)
 
     def core_radius(self, weight: np.ndarray, m: float) -> np.ndarray:
-        """The least ε at which the neighbourhood of each point weighs m; inf if it never does."""
+        """Return the least ε at which each point's neighbourhood weighs m, or inf if none does."""
         n, radius = len(weight), np.empty(len(weight))
         for block in blocks(n, n, "k-distances"):
-            distances = np.fmin(self.ruler.measure(self.ruler.points[block]), np.inf)  # NaN is far
+            # NaN becomes inf.
+            distances = np.fmin(self.ruler.measure(self.ruler.points[block]), np.inf)
             np.fill_diagonal(distances[:, block], 0)
             order = distances.argsort(axis=1)
             radius[block] = reach(np.take_along_axis(distances, order, axis=1), weight[order], m)
@@ -79,5 +80,5 @@ class AllPairs:
 
 
 def reach(distances: np.ndarray, weights: np.ndarray, m: float) -> np.ndarray:
-    """For rows of neighbours, nearest first: the distance at which their weights add up to m."""
+    """Return the distance at which each row's neighbours, sorted by distance, weigh m in all."""
     return np.where(within(m, weights.cumsum(axis=1)), distances, np.inf).min(axis=1)

@@ -19,7 +19,7 @@ LINKS = 6  # the nearest points kept for each point, itself included
 
 
 class KDSearch:
-    """Euclidean or Manhattan distance. Equal rows are merged first: a k-d tree cannot part them."""
+    """For Euclidean or Manhattan distance. It merges equal rows, which a k-d tree cannot split."""
 
     def __init__(self, ruler: Ruler, eps: float) -> None:
         self.p = 1 if ruler.metric == "manhattan" else 2
@@ -28,7 +28,7 @@ class KDSearch:
         self.rows, self.eps = ruler.points, eps / self.unit
 
     def connect(self, weight: np.ndarray, m: float) -> np.ndarray:
-        """A number for each core point that its whole cluster shares, and −1 for other points."""
+        """Label each core point with a number that its cluster shares, and other points with −1."""
         first, place, mass = _distinct(self.rows, weight)
         points = self.rows[first] / self.unit
         radius, links = self._neighbors(_tree(points), mass, points, m, self.eps)
@@ -43,17 +43,19 @@ class KDSearch:
     def _neighbors(
         self, tree: KDTree, mass: np.ndarray, rows: np.ndarray, m: float, limit: float
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The radius at which each row's neighbours weigh m, and the nearest few, up to `limit`."""
+        """Return the radius, up to `limit`, at which each row's neighbours weigh m, and a few."""
         radius, links = np.full(len(rows), np.inf), np.empty((len(rows), LINKS), dtype=np.int32)
         mass, k = np.append(mass, 0), max(LINKS, int(min(m, tree.n) / max(mass.mean(), 1)))
-        todo = tree.indices if len(rows) == tree.n else np.arange(len(rows))  # near rows together
+        # Query nearby rows one after another, which is faster.
+        todo = tree.indices if len(rows) == tree.n else np.arange(len(rows))
         while len(todo):
             more = np.zeros(len(todo), dtype=bool)
             for block in blocks(len(todo), k):
                 distances, nearest = self._query(tree, rows[todo[block]], k, limit)
                 radius[todo[block]] = found = reach(distances, mass[nearest], m)
                 links[todo[block]] = nearest[:, :LINKS]
-                more[block] = np.isinf(found) & (nearest[:, -1] < tree.n)  # too light so far
+                # These need more neighbours to reach the weight m.
+                more[block] = np.isinf(found) & (nearest[:, -1] < tree.n)
             todo, k = todo[more], 2 * k
         return radius, links
 
@@ -68,9 +70,10 @@ class KDSearch:
             groups = _components(len(points), *np.hstack(bridges))[groups]
 
     def _bridges(self, points: np.ndarray, groups: np.ndarray) -> list[np.ndarray]:
-        """Some of the pairs of groups that touch, if any do. Each group's points come together.
+        """Return some pairs of groups that come within ε of each other, if there are any.
 
-        Cut the groups into two halves, look across the cut, then look within each half.
+        The points are sorted by group. Split the groups into two halves, search within each half,
+        and then search between the halves.
         """
         cuts = np.flatnonzero(np.diff(groups)) + 1
         if not len(cuts):
@@ -88,7 +91,7 @@ class KDSearch:
         return bridges
 
     def nearest_core(self, rows: np.ndarray) -> np.ndarray:
-        """The position of each row's nearest core point within ε (the first, in a tie), or −1."""
+        """Return each row's nearest core point within ε (the first, in a tie), or −1."""
         cores, none = np.append(self.cores, len(self.rows)), len(self.rows)
         found, todo, k = np.empty(len(rows), dtype=int), np.arange(len(rows)), 2
         while len(todo):
@@ -103,7 +106,7 @@ class KDSearch:
         return np.where(found == none, -1, found)
 
     def core_radius(self, weight: np.ndarray, m: float) -> np.ndarray:
-        """The least ε at which the neighbourhood of each point weighs m; inf if it never does."""
+        """Return the least ε at which each point's neighbourhood weighs m, or inf if none does."""
         first, _, mass = _distinct(self.rows, weight)
         tree = _tree(self.rows[first] / self.unit)
         return self._neighbors(tree, mass, self.rows / self.unit, m, np.inf)[0] * self.unit
@@ -111,7 +114,7 @@ class KDSearch:
     def _query(
         self, tree: KDTree, rows: np.ndarray, k: int, limit: float
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The k nearest points within `limit`. An empty place has distance inf and index tree.n."""
+        """Find the k nearest points within `limit`. An empty place gets inf and index tree.n."""
         bound = limit * (1 + ROUNDING)
         distances, nearest = tree.query(rows, k, p=self.p, distance_upper_bound=bound)
         return distances.reshape(-1, k), nearest.reshape(-1, k)
@@ -122,7 +125,7 @@ def _tree(points: np.ndarray) -> KDTree:
 
 
 def _distinct(rows: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The first copy of each row with weight, each row's place among those (or −1), their mass."""
+    """Merge equal rows. Return the first copies, each row's index among them, and their weights."""
     order = np.flatnonzero(weight)
     order = order[rows[order, 0].argsort()]
     if not np.diff(rows[order, 0]).all():  # only then can rows be equal

@@ -13,18 +13,18 @@ from lecturekit.progress import blocks
 from lecturekit.trust.dbscan_search.all_pairs import AllPairs
 from lecturekit.trust.textbook import within
 
-MANY = 12  # features
-WIDEST = 8  # the range of a feature, in units of ε
-SHORT = np.float32  # twice as fast
+MANY = 12  # matrix products are used only with more features than this
+WIDEST = 8  # and only if no feature's range is more than this many times ε
+SHORT = np.float32  # twice as fast as float64
 
 
 def beats_a_tree(points: np.ndarray, eps: float) -> bool:
-    """A k-d tree rules out few pairs among many features, unless ε is small beside their spread."""
+    """Return whether matrix products beat a k-d tree, as with many features and a large ε."""
     return points.shape[1] > MANY and eps > np.ptp(points, axis=0).max() / WIDEST
 
 
 class MatrixProducts(AllPairs):
-    """Euclidean distance. Time grows with n², memory with n."""
+    """For Euclidean distance. Time grows with n², and memory with n."""
 
     def __init__(self, ruler: Ruler, eps: float) -> None:
         super().__init__(ruler, eps)
@@ -53,15 +53,16 @@ class MatrixProducts(AllPairs):
         return np.where(within(least, self.eps), self.cores[first], -1)
 
     def _squares(self, rows: np.ndarray, among: Any) -> tuple[np.ndarray, float]:
-        """Squared distances in units of ε, and more than any of them can be off by."""
-        rows = np.clip((rows - self.centre) / self.eps, -WIDEST - 2, WIDEST + 2)  # far stays far
+        """Return the squared distances in units of ε, and a bound on their rounding error."""
+        # Clipping prevents overflow, and a clipped row is still far from every point.
+        rows = np.clip((rows - self.centre) / self.eps, -WIDEST - 2, WIDEST + 2)
         lengths = (rows**2).sum(axis=1)
         terms = np.column_stack([rows, lengths, np.ones(len(rows))]).astype(SHORT)
         error = float(2 * np.finfo(SHORT).eps) * (terms.shape[1] + 2)
         return terms @ self.terms[among].T, error * float(1 + lengths.max() + self.longest)
 
     def _exactly(self, rows: np.ndarray, among: Any, pairs: np.ndarray) -> np.ndarray:
-        """The distances at these places of the flattened table of `rows` by `among`."""
+        """Compute the exact distances of `pairs`, which index the flattened `rows` × `among`."""
         positions, distances = np.arange(len(self.terms))[among], np.empty(len(pairs))
         for block in blocks(len(pairs), len(self.centre)):
             row, column = np.divmod(pairs[block], len(positions))

@@ -5,7 +5,7 @@ import numpy as np
 
 
 def slider(label: str, low: float, high: float, value: float, step: float = 1) -> w.ValueWidget:
-    """A slider over whole numbers if `step` is an int, and over decimals otherwise."""
+    """Return a slider over whole numbers if `step` is an int, and over decimals otherwise."""
     if isinstance(step, int):
         return w.IntSlider(value, min=low, max=high, step=step, description=label)
     digits = f".{_decimals(low, step)}f"
@@ -15,7 +15,7 @@ def slider(label: str, low: float, high: float, value: float, step: float = 1) -
 
 
 def slider_over(label: str, low: float, high: float, value: float) -> w.ValueWidget:
-    """A slider that runs within `low` and `high`, in up to 100 round steps.
+    """Return a slider that runs within `low` and `high`, in up to 100 round steps.
 
     >>> mass = slider_over("mass (g)", 2712, 6290, 4444)
     >>> mass.min, mass.max, mass.step, mass.value

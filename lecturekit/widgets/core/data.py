@@ -1,4 +1,4 @@
-"""Cut a table down to what a picture can show, and keep notes of what that took."""
+"""Reduce a table to the rows and features that a widget can show, and note what was left out."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, TypeVar
@@ -20,7 +20,7 @@ MOST_CLASSES = 12
 
 
 class Source:
-    """X and y, checked. `usable` lists the columns of numbers that vary.
+    """The checked X and y of a widget. `usable` lists the columns of numbers that vary.
 
     `rows` has the fewest rows that a picture needs, and the most, beyond which they are sampled.
     """
@@ -47,7 +47,7 @@ class Source:
 
 
 class Data:
-    """The numbers that one picture shows. A feature's own values are `X * unit + origin`."""
+    """The rows and features that a widget shows. The original values are `X * unit + origin`."""
 
     def __init__(self, source: Source, features: Sequence[int]) -> None:
         self.source, self.suffix = source, ""
@@ -71,7 +71,7 @@ class Data:
             self.note(f"Rows left out for a gap: {np.sum(~whole)}.")
 
     def either(self, lectures: T, own: T) -> T:
-        """The first for the lecture's table, whose settings are chosen, and else the second."""
+        """Return `lectures` for the lecture's table, and `own` for a user's table."""
         return own if self.source.own else lectures
 
     def note(self, sentence: str) -> None:
@@ -79,14 +79,14 @@ class Data:
             self.notes.append(sentence)
 
     def standardise(self, always: bool = True) -> None:
-        """Unless `always`, only if one feature's spread would drown the other in a distance."""
+        """Standardise the features. Unless `always`, do so only if their spreads differ a lot."""
         spread = self.X.std(axis=0)
         if always or spread.max() > 4 * spread.min():
             self.origin, self.unit, self.suffix = self.X.mean(axis=0), spread, " (standardised)"
             self.X = (self.X - self.origin) / self.unit
 
     def split(self, lectures_test: Rows) -> dict[str, Rows]:
-        """The "training" rows and the "test" rows, which are a random 30% of an own table."""
+        """Return the "training" and "test" rows. A user's table holds out a random 30%."""
         if not self.source.own:
             return {"training": (self.X, self.y), "test": lectures_test}
         n, classes = len(self.X), pd.Series(self.y) if self.source.target == "classes" else None
@@ -95,11 +95,11 @@ class Data:
         return {"training": (self.X[kept], self.y[kept]), "test": (self.X[~kept], self.y[~kept])}
 
     def shuffled(self) -> np.ndarray:
-        """The rows in a random order, which those of the lectures' generated tables have."""
+        """Return the rows in a random order. The lectures' generated tables already have one."""
         return self.either(self.X, np.random.RandomState(0).permutation(self.X))
 
     def limits(self, margin: float = 0.1) -> np.ndarray:
-        """Each feature's low and high end, with a share of its range to spare."""
+        """Return each feature's low and high end, widened by the share `margin` of its range."""
         spare = margin * np.ptp(self.X, axis=0)
         return np.c_[self.X.min(axis=0) - spare, self.X.max(axis=0) + spare]
 
@@ -113,18 +113,18 @@ class Data:
         return ax
 
     def frame(self, ax: Axes, *lectures_limits: tuple[float, float]) -> Axes:
-        """Name the axes and show all rows, with room round them if the lecture's have some."""
+        """Label the axes and set their limits: the lecture's if given, or else to show all rows."""
         limits = self.either(lectures_limits, ()) or self.limits(0.15 if lectures_limits else 0.05)
         ax.set(**dict(zip(["xlim", "ylim"], map(tuple, limits), strict=False)))
         return self.label(ax)
 
     def plot(self, ax: Axes, rows: Rows | None = None, **look: Any) -> Axes:
-        """Scatter all rows, or these. A class has its colour even if they lack another class."""
+        """Scatter `rows`, or all rows. Each class keeps its colour even if another is absent."""
         X, y = rows or (self.X, self.y)
         return self.frame(plot_points(X, y, ax=ax, classes=np.unique(self.y), **look))
 
     def point_sliders(self, **lectures: tuple[str, float, float, float, float]) -> dict[str, Any]:
-        """Two sliders for a point. For an own table, it starts on the row nearest the middle."""
+        """Return two sliders for a point. On a user's table, it starts at the most central row."""
         if not self.source.own:
             return {name: slider(*settings) for name, settings in lectures.items()}
         offsets = (self.X - np.median(self.X, axis=0)) / self.X.std(axis=0)
@@ -133,7 +133,7 @@ class Data:
         return {name: slider_over(label, low, high, x) for name, label, (low, high), x in each}
 
     def table(self) -> pd.DataFrame:
-        """The rows in their own units, with the target as the last column."""
+        """Return the rows in their own units, with the target as the last column."""
         table = pd.DataFrame(self.X * self.unit + self.origin, columns=self.source_names())
         if self.y is not None:
             table.insert(table.shape[1], self.target_name(), self.y, allow_duplicates=True)
@@ -182,7 +182,7 @@ def require_classes(y: pd.Series) -> None:
 
 
 def _sample(n: int, size: int, classes: pd.Series | None) -> np.ndarray:
-    """Rows drawn at random, the same each time, with at least one of each class."""
+    """Draw `size` of n rows with a fixed seed, including at least one row of each class."""
     order = np.random.RandomState(0).permutation(n)
     if classes is not None:
         order = order[classes.iloc[order].duplicated().to_numpy().argsort(kind="stable")]

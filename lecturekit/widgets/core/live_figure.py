@@ -1,4 +1,4 @@
-"""The base of every widget: controls above a picture that follows them, and the pointer."""
+"""The base class of every widget: controls above a picture that is redrawn when they change."""
 
 import base64
 import html
@@ -35,7 +35,7 @@ class LiveFigure(w.VBox):
         super().__init__([self._row, self.image, self._caption, self._pointer])
 
     def _show(self, scene: Scene, note: str = "", **menus: w.ValueWidget) -> None:
-        """`menus` stand before the scene's controls, and `note` after its numbers."""
+        """Display a scene, with `menus` before its controls and `note` below its summary."""
         self._scene, self._note, self.controls = scene, note, {**menus, **scene.controls}
         for control in self.controls.values():
             control.style.description_width = "initial"
@@ -77,7 +77,7 @@ class LiveFigure(w.VBox):
             self._pointer.send("ready")
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
-        """Beside the live view: a picture for readers with no kernel, and the numbers as text."""
+        """Add a picture and the summary to the live view, for readers who have no kernel."""
         picture = base64.b64encode(self.image.value).decode()
         live = super()._repr_mimebundle_(**kwargs)
         return {**live, "image/png": picture, "text/plain": self.summary}

@@ -18,7 +18,7 @@ MODELS = ["logistic", "network", "forest"]
 
 
 def black_box(data: Data, model: Any, name: str = "network") -> Predict:
-    """A function from rows like `data.X` to answers from 0 to 1: `model`'s, or else `name`'s."""
+    """Return `model`, or else a fitted model of the kind `name`, as a function into 0 to 1."""
     if model is None:
         return _fitted(name, data.X.tobytes(), (data.y == last_class(data)).tobytes())
     f = as_shown(data, model)
@@ -31,7 +31,7 @@ def black_box(data: Data, model: Any, name: str = "network") -> Predict:
 
 
 def as_shown(data: Data, model: Any) -> Predict:
-    """`model` as a function of the features shown. It gets whole rows of the user's table."""
+    """Wrap `model` as a function of the features shown, with the others held at typical values."""
     columns, predict = data.source.columns, _predict(data, model)
     table = pd.DataFrame(columns.data)
     middle = table.quantile(0.5, interpolation="lower")
@@ -66,7 +66,7 @@ def _predict(data: Data, model: Any) -> Predict:
 
 
 def last_class(data: Data) -> Any:
-    """The class whose probability a model that is fitted here gives."""
+    """Return the last class, whose probability is explained if the user gives no model."""
     if data.y is None:
         raise ValueError("Give a model to explain, or the classes y to fit one to.")
     require_classes(pd.Series(data.y))
@@ -78,7 +78,7 @@ def last_class(data: Data) -> Any:
 
 @lru_cache(maxsize=12)
 def _fitted(name: str, X: bytes, y: bytes) -> Predict:
-    """Fitted once for all the widgets that show these rows."""
+    """Fit a model. X and y come as bytes, so that widgets with the same rows share one fit."""
     model: Any = {
         "logistic": LogisticRegression(),
         "network": MLPClassifier((32, 32), "tanh", learning_rate_init=0.01, random_state=0),

@@ -15,7 +15,7 @@ from lecturekit.widgets.core.scene import Scene
 
 
 class TableFigure(LiveFigure):
-    """Builds its scene from a feature for each of the `roles`, and anew when others are chosen."""
+    """A widget with one feature for each of the `roles`. Choosing another rebuilds its scene."""
 
     def __init__(
         self,
@@ -62,7 +62,7 @@ class TableFigure(LiveFigure):
             control.close()
 
     def _choose(self, change: Any) -> None:
-        """Choosing the other axis's feature swaps the two. An unfit choice is taken back."""
+        """Apply a choice of feature. Swap it if the other axis has it, and undo it if it fails."""
         if self._holding:
             return
         swap = {change.old: change.new, change.new: change.old}

@@ -3,8 +3,8 @@
 const VIEW = "application/vnd.jupyter.widget-view+json";
 const clamp = (x, low, high) => Math.min(Math.max(x, low), high);
 
-// One message is under way at a time. Steps that come meanwhile go together in the next, which
-// the kernel answers with a single picture, so a fast drag builds no backlog.
+// Only one message is sent at a time. Moves that happen meanwhile are sent together in the next
+// message, and the kernel draws one picture for them, so a fast drag builds no backlog.
 function sender(model) {
   let steps = [];
   let waiting = false;
@@ -55,7 +55,7 @@ function followPointer(image, model) {
 }
 
 // JupyterLab lets a widget's message run beside a cell, which could spoil the cell's figure.
-// So this one, which no reader has asked for, waits until the kernel has come to rest.
+// So this message, which the reader did not trigger, waits until the kernel is idle.
 function askForSharpness(image, model, wasIdle = false) {
   const needed = (image.clientWidth * devicePixelRatio) / model.get("width");
   const density = clamp(Math.ceil(2 * needed - 0.1) / 2, 1, 3);

@@ -1,4 +1,4 @@
-"""The link to the browser: where a mouse or finger goes, and how dense the screen is."""
+"""Receive the mouse's or finger's position, and the screen's pixel density, from the browser."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -15,7 +15,7 @@ Step = tuple[int, float, float, bool]  # which area; across and up, from 0 to 1;
 
 
 class Pointer(AnyWidget):
-    """Invisible. It watches the picture that is its sibling, and sends lists of steps."""
+    """An invisible widget that reports the pointer's moves over the picture beside it."""
 
     _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
     areas: List = List().tag(sync=True)  # left, bottom, width, height, as shares of the picture
@@ -28,7 +28,7 @@ class Pointer(AnyWidget):
 
 
 def follow(scene: Scene, steps: Sequence[Step]) -> None:
-    """Do what the scene's `drag` says, for each step."""
+    """Apply each step of the pointer to the scene, as its `drag` says."""
     with ExitStack() as stack:
         for control in scene.controls.values():
             if getattr(control, "continuous_update", False):
@@ -39,9 +39,9 @@ def follow(scene: Scene, steps: Sequence[Step]) -> None:
 
 @contextmanager
 def _quiet(slider: w.ValueWidget) -> Iterator[None]:
-    """Tell the browser only the last value, and keep it from sending that back.
+    """Send only a slider's last value to the browser, and stop the browser from echoing it.
 
-    A slider reports a value that it is given with a rounding error, late enough to undo the next.
+    The echo has a rounding error, and can arrive late enough to undo the next move.
     """
     slider.continuous_update = False
     try:

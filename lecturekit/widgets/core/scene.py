@@ -23,13 +23,16 @@ Touch = Callable[[np.ndarray, bool], None]  # gets a point of an Axes, and wheth
 
 
 def panels(count: int = 1, size: tuple[float, float] = (11, 4.4), **options: Any) -> list[Axes]:
-    """The side-by-side Axes of a new figure, unknown to pyplot. `options` go to `subplots`."""
+    """Return the side-by-side Axes of a new figure, made without pyplot.
+
+    `options` are passed to `subplots`.
+    """
     use_style()
     return list(Figure(figsize=size).subplots(1, count, squeeze=False, **options)[0])
 
 
 class Scene:
-    """`draw` gets the controls' values by name, and returns one line with the key numbers.
+    """A widget's content. `draw` gets the controls' values by name, and returns a line of summary.
 
     It adds artists and titles to `axes`. What it adds lasts until the next move; what was there
     before stays underneath. Limits, ticks and axis labels stay as the first call leaves them,
@@ -63,7 +66,7 @@ class Scene:
         self._limits = [(ax.get_xlim(), ax.get_ylim()) for ax in self._fixed]
 
     def paint(self, density: float) -> tuple[bytes, str]:
-        """A PNG that is `density` times `width` pixels wide, and the line of numbers."""
+        """Return a PNG that is `density` times `width` pixels wide, and the summary."""
         with mpl.rc_context(STYLE):
             self._erase()
             if density != self._density:
