@@ -19,6 +19,7 @@ from lecturekit.sheets.files import PACKAGE, course_root, write_whole
 from lecturekit.sheets.links import linked_files, may_hand_out
 from lecturekit.sheets.notebooks import code_of
 
+Opened = list[tuple[str, bool]]  # each file's path, and whether it was written from scratch
 QUOTED_FILE = re.compile(r"""["']([^"'\n]{1,200}\.\w+)["']""")
 PARENT_FOLDER = re.compile(r"""["']\.\.|\.parents?\b""")
 # A first cell, which logs each file that Python opens, and whether it is written from scratch.
@@ -58,13 +59,18 @@ def needed_files(
     if _needs_no_run(path, lecture):
         return _in_hand_out(files)
     errors_at_home, opened = _run(path, lecture, path.parent)
-    for name in opened:
+    for name in _read_in(path.parent, opened):
         files[name] = (path.parent / name).read_bytes()
     with TemporaryDirectory() as scratch:
         for name, content in {**others, **_in_hand_out(files)}.items():
             write_whole(Path(scratch, name), content)
         Path(scratch, "notebooks").mkdir(exist_ok=True)
-        errors, _ = _run(path, lecture, Path(scratch, "notebooks"))
+        errors, opened = _run(path, lecture, Path(scratch, "notebooks"))
+    for name in _read_in(path.parent, opened):
+        raise SheetError(
+            f"{path.name} reads {path.parent / name} by its absolute path, which students do not "
+            f'have. Write "{name}" instead. Nothing was written.'
+        )
     for number, error in errors.items():
         if number not in errors_at_home:
             raise SheetError(
@@ -93,8 +99,8 @@ def _needs_no_run(path: Path, lecture: NotebookNode) -> bool:
     return not (PARENT_FOLDER.search(code) or any(may_hand_out(path.parent, one) for one in names))
 
 
-def _run(path: Path, lecture: NotebookNode, folder: Path) -> tuple[dict[int, str], list[str]]:
-    """Run a lecture in `folder`. Return the errors by cell number, and the files read there."""
+def _run(path: Path, lecture: NotebookNode, folder: Path) -> tuple[dict[int, str], Opened]:
+    """Run a lecture in `folder`. Return the errors by cell number, and the opened files."""
     notebook = deepcopy(lecture)
     with TemporaryDirectory() as scratch:
         log = Path(scratch, "opened.jsonl")
@@ -110,10 +116,10 @@ def _run(path: Path, lecture: NotebookNode, folder: Path) -> tuple[dict[int, str
         for output in cell.get("outputs", [])
         if output.output_type == "error"
     }
-    return errors, _read_in(folder.resolve(), opened)
+    return errors, opened
 
 
-def _read_in(folder: Path, opened: list[tuple[str, bool]]) -> list[str]:
+def _read_in(folder: Path, opened: Opened) -> list[str]:
     """Return the opened files in `folder`, except libraries and those that the lecture made."""
     is_made: dict[str, bool] = {}
     for name, is_written in opened:

@@ -23,12 +23,9 @@ KEPT = "before-update"  # the folder for the files that are replaced
 
 def update(path: Path, newer: Path | None) -> Iterator[str]:
     """Update a notebook, or all the sheets in a folder, and say what changed."""
-    for given in filter(None, [path, newer]):
-        if not given.exists():
-            raise SheetError(f"There is no {given}.")
-    newer = newer and exercises_in(newer.parent if newer.suffix == ".ipynb" else newer)
-    if newer and not any(practice_path(newer, "").parent.glob("*.json")):
-        raise SheetError(f"--from needs the unpacked hand-out. {newer} has no `practice` folder.")
+    if not path.exists():
+        raise SheetError(f"There is no {path}.")
+    newer = _sheets_of(newer) if newer else None
     sheets = {}
     for file in sorted(exercises_in(path).glob("*.ipynb")) if path.is_dir() else [path]:
         try:
@@ -43,6 +40,16 @@ def update(path: Path, newer: Path | None) -> Iterator[str]:
         yield from _update(file, notebook, sheet, newer)
     if newer and path.is_dir():
         yield from _add_missing(newer, exercises_in(path), {sheet for _, sheet in sheets.values()})
+
+
+def _sheets_of(hand_out: Path) -> Path:
+    """Return the folder of sheets in the hand-out that was given with --from."""
+    if not hand_out.exists():
+        raise SheetError(f"There is no {hand_out}.")
+    folder = exercises_in(hand_out.parent if hand_out.suffix == ".ipynb" else hand_out)
+    if not any(practice_path(folder, "").parent.glob("*.json")):
+        raise SheetError(f"--from needs the unpacked hand-out. {folder} has no `practice` folder.")
+    return folder
 
 
 def _read(file: Path) -> tuple[NotebookNode, str]:

@@ -2,6 +2,7 @@
 
 import py_compile
 
+import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from lecturekit.sheets import notebooks
@@ -37,6 +38,8 @@ def test_what_a_lecture_imports_or_reads_goes_with_it(tmp_path):
     assert everything(tmp_path / "class/notebooks").keys() == {"talk.ipynb", *NEEDED}
 
 
-def test_a_file_that_cannot_go_is_refused_by_name(tmp_path, capsys):
-    release(tmp_path, 'open("../outside.csv")', status=2)
-    assert "../outside.csv" in capsys.readouterr().err and not (tmp_path / "class").exists()
+@pytest.mark.parametrize("name", ["../outside.csv", "{folder}/data/b.csv"])
+def test_a_file_that_students_would_not_find_is_refused_by_name(tmp_path, capsys, name):
+    name = name.format(folder=tmp_path / "course/notebooks")
+    release(tmp_path, f"open({name!r})", status=2)
+    assert name in capsys.readouterr().err and not (tmp_path / "class").exists()
