@@ -21,7 +21,7 @@ def one_hot_groups(columns: Columns, skip: Collection[int] = ()) -> list[list[in
     flags: Flags = {}
     for j, codes in enumerate(columns.data.T):
         values = pd.Series(columns.decode_column(j, codes)).dropna()
-        if j not in skip and values.isin([0, 1]).all():
+        if j not in skip and len(values) and values.isin([0, 1]).all():
             flags[j] = np.isin(np.arange(len(codes)), values.index[values == 1])
     groups: list[list[int]] = []
     for group in _candidates(columns, flags):

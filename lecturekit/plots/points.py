@@ -34,9 +34,11 @@ def plot_points(
         ax.scatter(*points.T, color=GREY, **look)
     else:
         y = np.asarray(y)
-        for k, name in enumerate(np.union1d(y, classes) if np.size(classes) else np.unique(y)):
+        names = np.union1d(y, classes) if np.size(classes) else np.unique(y)
+        for k, name in enumerate(names):
             label = name if isinstance(name, str) else f"class {name}"
-            ax.scatter(*xy(points[y == name]), label=label, **look, **class_style(k))
+            across, up = xy(points[names.searchsorted(y) == k])
+            ax.scatter(across, up, label=label, **look, **class_style(k))
         if legend:
             for text in ax.legend(handletextpad=0.1).get_texts():
                 text.set_parse_math(False)  # a price class may be called "$$"
@@ -65,7 +67,8 @@ def xy(points: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
 
 def on_grid(f: Callable[[np.ndarray], Any], limits: Any, size: tuple[int, int]) -> Grid:
     """Evaluate `f` on an even grid. `limits` and `size` go across first, and then up."""
-    across, up = np.meshgrid(np.linspace(*limits[0], size[0]), np.linspace(*limits[1], size[1]))
+    steps = [np.linspace(low, high, n) for (low, high), n in zip(limits, size, strict=True)]
+    across, up = np.meshgrid(*steps)
     values = np.asarray(f(np.column_stack([across.ravel(), up.ravel()])))
     return across, up, values.reshape(*across.shape, *values.shape[1:])
 

@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
-from bs4 import UnicodeDammit
-
 MB = 2**20
 LARGEST = 200 * MB  # a file, and a workbook once it is unpacked
 WORKBOOK, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # how these files start
@@ -20,14 +18,6 @@ def read_file(path: Path, largest: int = LARGEST) -> bytes:
     if data.startswith(OLD_EXCEL):
         raise ValueError("This is an .xls or password-protected file. Save it as .xlsx or CSV.")
     return data
-
-
-def decode(data: bytes, legacy: str | None = None) -> tuple[str, str, bytes]:
-    """The text, the encoding taken and the byte-order mark. `legacy` is for what is not Unicode."""
-    read = UnicodeDammit(data, user_encodings=["utf-8", legacy or "windows-1252"])
-    if read.contains_replacement_characters:
-        raise ValueError('This is not text in a usual encoding. Save it as "CSV UTF-8".')
-    return read.unicode_markup or "", read.original_encoding or "", data.removesuffix(read.markup)
 
 
 def doubt_about(encoding: str, option: str) -> str:

@@ -10,7 +10,7 @@ from lecturekit.explain.lime import Lime, LimeExplanation
 from lecturekit.explain.model_calls import Predict, evaluate, model_columns
 from lecturekit.explain.shapley import EXACT_UP_TO, Shapley, ShapleyExplanation
 from lecturekit.tables.columns import Row, Table
-from lecturekit.trust.checks import check_count
+from lecturekit.trust.detector import check_count
 
 ROWS_AN_ORDER = 16  # Shapley values gain more from background rows than from orders
 

@@ -12,7 +12,7 @@ from lecturekit.trust.audit_explainers import METHODS
 from lecturekit.trust.audit_findings import HIGHEST_RANK, MOST_VARIATION, count_below
 from lecturekit.trust.audit_report import Report
 from lecturekit.trust.audit_row import RowChecker, fit_detector
-from lecturekit.trust.checks import check_count
+from lecturekit.trust.detector import check_count
 from lecturekit.trust.omega import steepest
 
 __all__ = ["audit", "fit_detector", "variation"]

@@ -11,10 +11,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from lecturekit.distances import Ruler
 from lecturekit.progress import blocks
 from lecturekit.trees.checks import check_weights
-from lecturekit.trust.checks import check_count, check_positive, check_rows
 from lecturekit.trust.dbscan_search.all_pairs import AllPairs
 from lecturekit.trust.dbscan_search.kd_trees import KDSearch
 from lecturekit.trust.dbscan_search.matrix_products import MatrixProducts, beats_a_tree
+from lecturekit.trust.detector import check_count, check_positive, check_rows
 
 
 class DBSCAN(ClusterMixin, BaseEstimator):

@@ -1,14 +1,15 @@
-"""The base class of the detectors that give scores: `OODClassifier` and `VAEDetector`."""
+"""What the detectors share: a base class for those that give scores, and checks of input."""
 
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OutlierMixin
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lecturekit.tables.columns import Columns
-from lecturekit.trust.checks import check_rows
+from lecturekit.tables.columns import Columns, dense
 
 FAR = 1e6  # standard deviations; rows beyond are treated alike, so that nothing overflows
 
@@ -62,3 +63,25 @@ class Detector(OutlierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
+
+
+def check_positive(name: str, value: Any, below: float = np.inf) -> None:
+    if not (isinstance(value, Real) and 0 < float(value) < below):
+        raise ValueError(f"{name} must be a number above 0 and below {below}, not {value!r}.")
+
+
+def check_count(name: str, value: Any) -> None:
+    if not (isinstance(value, Integral) and int(value) >= 1):
+        raise ValueError(f"{name} must be a whole number, 1 or more, not {value!r}.")
+
+
+def check_rows(detector: Any, X: Any) -> None:
+    """Check that the detector is fitted, and X is a named row or a table of the right width."""
+    check_is_fitted(detector)
+    if isinstance(X, pd.Series | dict):
+        return
+    if len(size := dense(X).shape) != 2:
+        raise ValueError("Reshape your data into a table: one row is written [[3.0, 2.0]].")
+    if size[1] != detector.n_features_in_:
+        expected = f"{type(detector).__name__} is expecting {detector.n_features_in_} features"
+        raise ValueError(f"X has {size[1]} features, but {expected} as input.")

@@ -9,8 +9,7 @@ from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.utils import check_random_state
 
-from lecturekit.trust.checks import check_positive
-from lecturekit.trust.detector import Detector
+from lecturekit.trust.detector import Detector, check_positive
 
 MARGIN = 0.25  # of a feature's range, on either side
 MADE_UP = 2000  # rows at least, so that the space round a small table is filled too

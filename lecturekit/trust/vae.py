@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 from lecturekit.progress import blocks
-from lecturekit.trust.checks import check_count, check_positive
-from lecturekit.trust.detector import Detector
+from lecturekit.trust.detector import Detector, check_count, check_positive
 
 BATCH, RATE = 64, 0.01  # rows in a step of training, and Adam's first step size
 LEAST_LOG_VARIANCE = -6.0  # without a floor, an exact reconstruction would make the loss −∞

@@ -101,3 +101,8 @@ def test_one_hot_columns_change_together_by_default(dtype, drop_first, as_array)
 def test_flags_that_are_no_category_change_one_by_one():
     table = pd.DataFrame({"smokes": [0, 1, 0, 0], "pregnant": [0, 0, 1, 0]})
     assert counterfactual(lambda Z: Z["smokes"], [0, 1], table, 1, fixed=["pregnant"])
+
+
+def test_an_empty_column_does_not_hold_back_the_flag_beside_it():
+    table = np.array([[0, np.nan], [1, np.nan]])
+    assert counterfactual(lambda Z: Z[:, 0] > 0.5, table[0], table, True)
