@@ -3,9 +3,12 @@
 import importlib
 import os
 from functools import partial
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbval.kernel
+
+from lecturekit.grading import control
 
 # A progress bar appears when a step is slow.
 os.environ.pop("TQDM_DISABLE", None)  # a parallel worker inherits it
@@ -16,7 +19,10 @@ collect_ignore = ["lecturekit/presenting.py"]  # it imports Voilà, which `make 
 
 
 def pytest_configure(config):
-    """Two workers can pick the same free port for their kernels, but not the same socket file."""
+    """Start with no remembered controls, and give kernels socket files, since ports can clash."""
+    cache = TemporaryDirectory()
+    config.add_cleanup(cache.cleanup)
+    control.user_cache_path = lambda _: Path(cache.name)
     if os.name == "posix":
         sockets = TemporaryDirectory()
         config.add_cleanup(sockets.cleanup)

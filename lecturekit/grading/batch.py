@@ -33,7 +33,6 @@ from lecturekit.grading.submissions.choosing import choose
 from lecturekit.grading.submissions.documents import is_exam
 from lecturekit.grading.submissions.owners import Submission, collect
 from lecturekit.grading.versions import Versions
-from lecturekit.sheets.solution import load
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,7 @@ def grade_class(job: Job) -> Summary:
         submissions = _submissions(job, summary, stack)
         seed = store.recorded("seed") if job.seed is None else job.seed
         limits = Limits(job.seconds or store.recorded("seconds") or Limits.call)
-        exam = prepare(load(job.solution), seed, limits)
+        exam = prepare(job.solution, seed, limits)
         solution = _compare_solution(exam, store, summary)
         book, rows, listed = _add_class_lists(job, exam, submissions, summary)
         versions = Versions(exam, summary.notices)

@@ -11,9 +11,9 @@ from lecturekit.grading.running.statements import Statement, split
 from lecturekit.grading.running.trials import Verdict
 from lecturekit.grading.submissions.documents import Document
 from lecturekit.sheets.dependencies import ANYTHING
+from lecturekit.sheets.diagnosis.forms import kind_of
 from lecturekit.sheets.judging import UNJUDGED, Result, judge
 from lecturekit.sheets.questions import Question
-from lecturekit.tables.files import doubt_about
 
 UNDEFINED = re.compile(r"name '(\w+)' is not defined")
 LOOKS_FOR_FILES = re.compile(r"\b(exists|is_?file|r?glob|listdir|iterdir)\(")
@@ -41,6 +41,8 @@ def doubt(
     causes = [*_not_run(result, fairest, document), *_outside(result, fairest, document, exam)]
     if result.message.startswith(UNJUDGED):
         causes.append(f"{_place(fairest)} gives an answer on which the question's check breaks.")
+    if document.exam and _has_another_form(question, fairest):
+        causes.append(f"{_place(fairest)} has a form that the exam's check may have accepted.")
     if question.is_drawn and document.login is None and result.status == "failed":
         draws = set(document.draws(question.name))
         if len(draws) != 1 or not re.fullmatch(r"-?[0-9]*", min(draws)):
@@ -51,6 +53,13 @@ def doubt(
     if not causes or result.status == "borrowed":
         return ""
     return re.sub(r"\.+$", ".", causes[0]) + CONFINED * ("PermissionError" in causes[0])
+
+
+def _has_another_form(question: Question, verdict: Verdict) -> bool:
+    """An exam's check does not have a value's probe, so it cannot see the form of its result."""
+    if question.kind != "value" or not question.probe or verdict.outcomes[0].kind != "value":
+        return False
+    return kind_of(verdict.outcomes[0].value) != kind_of(question.cases[0].expected)
 
 
 def _of_a_pass(question: Question, verdict: Verdict, is_exam: bool) -> Iterator[str]:
@@ -91,7 +100,7 @@ def _not_run(result: Result, verdict: Verdict, document: Document) -> Iterator[s
             command[1] in one.text for one in imports
         ):
             yield f"Cell {place} (`{command[0][:80]}`) is a shell command, and none is run."
-    if own and doubt_about(document.encoding, "") and not document.cells[str(own.cell)].isascii():
+    if own and document.encoding != "utf-8" and not document.cells[str(own.cell)].isascii():
         yield f"{own} is not in Unicode, and was read as {document.encoding}."
     if name := next(filter(EARLIER_OUTPUT.fullmatch, sorted(verdict.uses)), None):
         yield f"{_place(verdict)} reads `{name}`, and the grader keeps no cell's output."

@@ -13,10 +13,10 @@ from nbformat import NotebookNode
 from lecturekit.errors import SheetError
 from lecturekit.grading.limits import Limits
 from lecturekit.sheets.authoring import PRACTICE_SEED
-from lecturekit.sheets.handout import student_copy
+from lecturekit.sheets.handout import student_copy, typed_copy
 from lecturekit.sheets.markers import solutions_in, without_solutions
 from lecturekit.sheets.questions import Question, practice_text
-from lecturekit.sheets.solution import Solution
+from lecturekit.sheets.solution import Solution, code_cells, load
 from lecturekit.sheets.versions import stamp_of, version_of
 
 
@@ -27,6 +27,8 @@ class Exam:
     questions: list[Question]
     solution: dict[str, str]  # its code cells, by number
     blank: dict[str, str]  # those of the student's copy
+    typed: dict[str, str]  # those of the student's copy, with the solution typed in
+    values: dict[str, str]  # the right values, pickled, to stand in for wrong ones
     files: dict[str, bytes]
     limits: Limits
     practice: dict[str, Question]  # the coding questions, with the cases that students have
@@ -57,46 +59,49 @@ class Exam:
         """Changes with anything that can change a mark, the grader's own code included."""
         package = Path(__file__).parents[1]
         code = sorted([*package.glob("grading/**/*.py"), *package.glob("sheets/**/*.py")])
-        stored = [replace(question, check=None) for question in self.questions]  # it is code
-        told = practice_text(stored), [*self.solution.values()], self.files, self.limits
+        # A check is code, and is in `solution`. Measured times differ on a busy machine.
+        stored = [replace(q, check=None, call_seconds=0, cell_seconds=0) for q in self.questions]
+        limits = replace(self.limits, solution=0)
+        told = practice_text(stored), [*self.solution.values()], self.files, limits
         return hashlib.sha256(
             b"".join([repr(told).encode(), *map(Path.read_bytes, code)])
         ).hexdigest()
 
 
-def prepare(solution: Solution, seed: int | None, limits: Limits) -> Exam:
-    """Draw the cases of `seed`, or of a new seed that nobody can foresee."""
+def prepare(path: Path, seed: int | None, limits: Limits) -> Exam:
+    """Run the solution, with the cases of `seed` or of a new seed that nobody can foresee."""
     if seed is not None and seed <= PRACTICE_SEED:
         raise SheetError(f"The seed must be above {PRACTICE_SEED}, which gives the practice cases.")
-    seeds = [seed] if seed else [1 + secrets.randbelow(10**9) for _ in range(3)]
-    files = {name: (solution.path.parent / name).read_bytes() for name in solution.files}
+    *spares, last = [seed] if seed else [1 + secrets.randbelow(10**9) for _ in range(3)]
+    for spare in spares:
+        with suppress(SheetError):  # a rare draw cannot tell two mistakes apart
+            return answer_key(load(path, spare), limits)
+    return answer_key(load(path, last), limits)
+
+
+def answer_key(solution: Solution, limits: Limits) -> Exam:
     with warnings.catch_warnings(action="ignore"):  # about the cell ids of an older notebook
         blank, sealed = student_copy(solution), student_copy(solution, exam=True)
-    cells = _code(solution.notebook), _code(blank)
-    prompts, models = _prompts(solution), _models(solution)
-    practice = {one.name: one for one in solution.questions(PRACTICE_SEED) if one.kind == "code"}
-
-    def drawn(seed: int) -> Exam:
-        questions = [question for question in solution.questions(seed) if question.points]
-        fitted = limits.fitted(questions)
-        return Exam(
-            solution.path,
-            seed,
-            questions,
-            *cells,
-            files,
-            fitted,
-            practice,
-            blank.cells,
-            prompts,
-            models,
-            {version_of(stamp_of(one)["built"], questions, files) for one in (blank, sealed)},
-        )
-
-    for spare in seeds[:-1]:
-        with suppress(SheetError):  # a rare draw cannot tell two mistakes apart
-            return drawn(spare)
-    return drawn(seeds[-1])
+    questions, files = [one for one in solution.questions if one.points], solution.files
+    practice = (
+        replace(one.practice, check=one.graded.check, sealed=False) for one in solution.declared
+    )
+    return Exam(
+        path=solution.path,
+        seed=solution.seed,
+        questions=questions,
+        solution=code_cells(solution.notebook),
+        blank=code_cells(blank),
+        typed=typed_copy(solution),
+        values={one.graded.name: one.value for one in solution.declared if one.value},
+        files=files,
+        limits=limits.fitted(questions),
+        practice={question.name: question for question in practice if question.kind == "code"},
+        handout=blank.cells,
+        prompts=_prompts(solution),
+        models=_models(solution),
+        versions={version_of(stamp_of(one)["built"], questions, files) for one in (blank, sealed)},
+    )
 
 
 def _prompts(solution: Solution) -> dict[str, NotebookNode]:
@@ -110,15 +115,10 @@ def _prompts(solution: Solution) -> dict[str, NotebookNode]:
 
 
 def _models(solution: Solution) -> dict[str, list[NotebookNode]]:
-    models, marked = {}, {one.question.name for one in solution.declarations if one.question.points}
+    models, marked = {}, {question.name for question in solution.questions if question.points}
     for name, at in (box for box in solution.boxes.items() if box[0] in marked):
         cells = solution.notebook.cells[at : solution.cells[name]]
         models[name] = [
             NotebookNode(cell, source=solutions_in(cell.source) or cell.source) for cell in cells
         ]
     return models
-
-
-def _code(notebook: NotebookNode) -> dict[str, str]:
-    cells = enumerate(notebook.cells, 1)
-    return {str(number): cell.source for number, cell in cells if cell.cell_type == "code"}

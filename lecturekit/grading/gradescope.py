@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from lecturekit.errors import SheetError
-from lecturekit.grading.exam import prepare
+from lecturekit.grading.control import run_control
+from lecturekit.grading.exam import Exam, prepare
 from lecturekit.grading.limits import MB, Limits
 from lecturekit.grading.marking import workers_for
 from lecturekit.grading.results.grades import Marks, settle
@@ -18,15 +19,15 @@ from lecturekit.grading.results.pages import TEMPLATES, diagnoses
 from lecturekit.grading.running.statements import imports_of
 from lecturekit.grading.sandbox import confining
 from lecturekit.grading.submissions.archives import list_entries
-from lecturekit.grading.submissions.choosing import choose
+from lecturekit.grading.submissions.choosing import Choice, choose
 from lecturekit.grading.versions import Versions
 from lecturekit.sheets.files import package_files, requirements, write_whole, zipped
 from lecturekit.sheets.questions import check_format
-from lecturekit.sheets.solution import load
 from lecturekit.sheets.versions import kept_versions
 
 FORMAT = 1  # of settings.json
 LIMITS = Limits(memory=256 * MB, whole=40)  # a run has 768 MB, and 10 minutes on half a core
+RECEIVED = "Your notebook was received. You will see your marks when the grades are published."
 UNUSED = {"jupyterlab", "lecturekit"}  # one is not needed, and the other is in the zip
 
 
@@ -38,7 +39,9 @@ def build_autograder(solution: Path, target: Path, sealed: bool = False) -> floa
     """
     if target.suffix != ".zip":
         raise SheetError(f"--out must name a .zip file, not {target}.")
-    exam = prepare(load(solution), None, Limits())
+    exam = prepare(solution, None, Limits())
+    for name, cause in run_control(exam, not confining.obstacle()).items():
+        raise SheetError(f"{solution.name}: question `{name}` cannot be graded fairly. {cause}")
     settings = {"format": FORMAT, "sheet": exam.sheet, "seed": exam.seed, "exam": sealed}
     files: dict[str, str | bytes] = {
         "setup.sh": TEMPLATES.get_template("setup.sh").render(
@@ -63,15 +66,22 @@ def run(root: Path) -> None:
     source = root / "source"
     settings = json.loads((source / "settings.json").read_bytes())
     check_format(settings["format"], source / "settings.json", FORMAT)
-    solution = load(source / "sheet" / f"{settings['sheet']}.ipynb")
-    exam = prepare(solution, settings["seed"], LIMITS)
+    for private in source / "sheet", source / "settings.json":
+        private.chmod(0o700)  # without Landlock, students' code runs as another user
+    exam = prepare(source / "sheet" / f"{settings['sheet']}.ipynb", settings["seed"], LIMITS)
     with ExitStack() as stack:
         entries = [e for e in list_entries(root / "submission", [], stack) if e.parts[-1]]
         choice = choose(entries, exam) if entries else None
-        workers = stack.enter_context(workers_for(exam, not confining.obstacle(), [root]))
+        workers = stack.enter_context(workers_for(exam, True, [root]))
         document, versions = choice.document if choice else None, Versions(exam, [])
         marks = versions.mark(document, workers) if document else Marks()
-    exam = versions.of(document).exam
+    results = _results(choice, marks, versions.of(document).exam, workers.confinement)
+    if settings.get("exam") or (document and document.exam):
+        results = _sealed(results, is_readable=bool(document))
+    write_whole(root / "results" / "results.json", json.dumps(results, indent=1))
+
+
+def _results(choice: Choice | None, marks: Marks, exam: Exam, confinement: str) -> dict[str, Any]:
     told = diagnoses(marks, exam)
     marks.results = [result for result in marks.results if result.name not in exam.models]
     grade = settle("", choice, marks, {})
@@ -79,27 +89,29 @@ def run(root: Path) -> None:
         f"`{name}` ({exam.points[name]:g} points) is left to manual grading, and not counted here."
         for name in exam.models
     ]
-    visibility = "after_published" if settings.get("exam") else "visible"
     tests = [
-        {
-            "name": name,
-            "score": round(score, 4),
-            "max_score": exam.points[name],
-            "output": told[name].text,
-            "output_format": "text",
-            "visibility": visibility,
-        }
+        {"name": name, "score": round(score, 4), "max_score": exam.points[name]}
+        | _shown(told[name].text, "visible")
         for name, score in grade.scores.items()
     ]
-    how = f"Status: {grade.status}. Confinement: {workers.confinement}."
-    results: dict[str, Any] = {
-        "score": round(grade.score or 0, 2),  # Gradescope has no blank score
-        "output": "\n".join([*grade.reasons, *marks.faults, *manual, how]),
-        "output_format": "text",
-        "visibility": visibility,
-        "tests": tests,
-    }
-    write_whole(root / "results" / "results.json", json.dumps(results, indent=1))
+    how = f"Status: {grade.status}. Confinement: {confinement}."
+    notes = "\n".join([*grade.reasons, *marks.faults, *manual, how])
+    score = round(grade.score or 0, 2)  # Gradescope has no blank score
+    return {"score": score, "tests": tests} | _shown(notes, "visible")
+
+
+def _sealed(results: dict[str, Any], is_readable: bool) -> dict[str, Any]:
+    """Hide every verdict. The top-level output is always shown, so its text moves into a test."""
+    notes = {"name": "Notes", "score": 0, "max_score": 0, "output": results["output"]}
+    tests = [
+        test | _shown(test["output"], "after_published") for test in [*results["tests"], notes]
+    ]
+    output = RECEIVED if is_readable else results["output"]
+    return results | {"tests": tests} | _shown(output, "after_published")
+
+
+def _shown(output: str, visibility: str) -> dict[str, str]:
+    return {"output": output, "output_format": "text", "visibility": visibility}
 
 
 def _requirements(imports: list[str]) -> str:

@@ -23,7 +23,8 @@ class Limits:
     def fitted(self, questions: Sequence[Question]) -> "Limits":
         """With room for a slow solution."""
         calls = sum(question.call_seconds * len(question.cases) for question in questions)
-        return replace(self, solution=max(question.cell_seconds for question in questions) + calls)
+        cells = max((question.cell_seconds for question in questions), default=0)
+        return replace(self, solution=cells + calls)
 
     @property
     def glance(self) -> float:

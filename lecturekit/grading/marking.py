@@ -1,6 +1,7 @@
 """Mark one notebook, so that each fault costs only the question that has it."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -10,10 +11,12 @@ from lecturekit.grading.doubts import doubt
 from lecturekit.grading.exam import Exam
 from lecturekit.grading.limits import Allowance
 from lecturekit.grading.results.grades import Marks
-from lecturekit.grading.running.session import Fault, Notebook, Session
+from lecturekit.grading.running.declared import pickled
+from lecturekit.grading.running.session import Fault, Notebook, RightValue, Session
 from lecturekit.grading.running.trials import Trial, Verdict, explained
 from lecturekit.grading.running.worker import entry
-from lecturekit.grading.sandbox.starting import ConfinedWorkers, FreshWorkers
+from lecturekit.grading.sandbox import confining
+from lecturekit.grading.sandbox.starting import ConfinedWorkers, FreshWorkers, PowerlessWorkers
 from lecturekit.grading.submissions.documents import Document
 from lecturekit.sheets.choices import or_clicked
 from lecturekit.sheets.dependencies import behind
@@ -26,11 +29,14 @@ MOST_FAULTS = 20  # that are reported
 LONGEST_CODE, LONGEST_VALUE = 10_000, 300  # characters of an answer that are shown
 
 
-def workers_for(exam: Exam, confined: bool, hidden: list[Path]) -> FreshWorkers:
-    start, memory = entry(exam.blank, exam.questions), exam.limits.memory
-    if not confined:
-        return FreshWorkers(start, memory)
-    return ConfinedWorkers(start, memory, [*hidden, exam.path, exam.path.parent])
+def workers_for(exam: Exam, confined: bool, hidden: list[Path], chance: int = 0) -> FreshWorkers:
+    """Start workers for a sheet. A `chance` above 0 is for the control's single notebook."""
+    if not confined or confining.obstacle():  # only Gradescope goes on in spite of an obstacle
+        kind = PowerlessWorkers if confined else FreshWorkers
+        return kind(entry(exam.blank, exam.questions), exam.limits.memory, chance=chance)
+    start = entry(exam.blank, exam.questions, [] if chance else ["from lecturekit import *"])
+    secret = [*hidden, exam.path, exam.path.parent]
+    return ConfinedWorkers(start, exam.limits.memory, secret, chance)
 
 
 def mark(document: Document, exam: Exam, workers: FreshWorkers) -> Marks:
@@ -50,7 +56,7 @@ def mark(document: Document, exam: Exam, workers: FreshWorkers) -> Marks:
             marks.stand_ins[name] = sorted(stand_ins)
         if cause := doubt(question, result, verdicts, document, exam, marks.results):
             marks.doubts[name] = cause
-        if result.status not in ("blank", "accepted"):
+        if result.status not in ("blank", "written"):
             marks.code[name] = _cut(_code(best, document), LONGEST_CODE)
             marks.values[name] = _cut(_value(question, best, document), LONGEST_VALUE)
         marks.results.append(result)
@@ -86,6 +92,7 @@ class _Trials:
 
     def __init__(self, notebook: Notebook, reference: Session, exam: Exam) -> None:
         self._notebook, self._reference, self._exam = notebook, reference, exam
+        self._questions = {question.name: question for question in exam.questions}
         self._hopeless: dict[Any, Fault] = {}
         self.verdicts: dict[str, list[Verdict]] = defaultdict(list)
 
@@ -103,7 +110,7 @@ class _Trials:
             if not self._settled(question) and self.best(question.name).deserves_patience:
                 riddles[(*self.best(question.name).trial.session.stand_ins,)].append(question)
         for names, group in riddles.items():
-            again = self._try(group, dict.fromkeys(names), thorough=True)
+            again = self._try(group, self._stand_ins(names), thorough=True)
             first = first if names else again
         return [*first.faults().values()]
 
@@ -119,24 +126,45 @@ class _Trials:
         """A link to a wrong function may also be one that no name shows, as through a file."""
         own, questions = first.verdicts.get(question.name), self._exam.questions
         uses = own.uses if own else first.skipped[question.name]
-        functions = builds_on(question.name, questions, self._exam.points)
-        wrong = [name for name in functions if not self.best(name).passed]
+        earlier = builds_on(question.name, questions, self._exam.points)
+        wrong = [name for name in earlier if not self.best(name).passed and self._can_replace(name)]
         if linked := [name for name in wrong if name in uses]:
-            self._try([question], dict.fromkeys(linked))
-            samples = {name: self._sample(name) for name in linked}
+            self._try([question], self._stand_ins(linked))
+            samples = {name: self._sample(name) for name in linked if self._is_function(name)}
             latest = self.verdicts[question.name][-1].result
             if not (latest.is_done or latest.mistake) and any(samples.values()):
-                self._try([question], samples)
+                self._try([question], self._stand_ins(linked) | samples)
+        suspects = [name for name in wrong if name in linked or self._is_function(name)]
         best = self.best(question.name) if self.verdicts[question.name] else None
-        if best and explained(best).status == "failed" and wrong != linked and uses:
-            self._try([question], dict.fromkeys(wrong))
+        if best and explained(best).status == "failed" and suspects != linked and uses:
+            self._try([question], self._stand_ins(suspects))
             if self.verdicts[question.name][-1].result.score <= best.result.score:
                 self.verdicts[question.name].pop()
 
+    def _is_function(self, name: str) -> bool:
+        return self._questions[name].kind == "code"
+
+    def _can_replace(self, name: str) -> bool:
+        return (
+            self._is_function(name) or self._questions[name].is_drawn or name in self._exam.values
+        )
+
+    def _stand_ins(self, names: Iterable[str]) -> dict[str, Any]:
+        return {
+            name: None if self._is_function(name) else self._right_value(name) for name in names
+        }
+
+    def _right_value(self, name: str) -> RightValue:
+        question, verdict = self._questions[name], self.verdicts[name][0]
+        value = (
+            pickled(question.cases[0].expected) if question.is_drawn else self._exam.values[name]
+        )
+        making = (i for i in verdict.rests_on if name in verdict.trial.statements[i].writes)
+        return RightValue(value, max(making, default=0))
+
     def _sample(self, name: str) -> list[Any] | None:
         """The arguments for which the student's function gives its richest result."""
-        question = next(one for one in self._exam.questions if one.name == name)
-        pairs = zip(question.cases, self.verdicts[name][0].outcomes, strict=True)
+        pairs = zip(self._questions[name].cases, self.verdicts[name][0].outcomes, strict=True)
         ended = [(case, got) for case, got in pairs if got.kind in ("value", "error")]
         return max(ended, key=lambda pair: len(str(pair[1].value)))[0].args if ended else None
 
@@ -147,7 +175,8 @@ class _Trials:
         thorough: bool = False,
         skip_after_hangs: bool = False,
     ) -> Trial:
-        session = Session(self._notebook, stand_ins, self._solution() if stand_ins else None)
+        reference = self._solution() if any(map(self._is_function, stand_ins)) else None
+        session = Session(self._notebook, stand_ins, reference)
         trial = Trial(session, self._hopeless, thorough)
         practice = None if stand_ins else self._exam.practice
         for name, verdict in trial.run(questions, practice, skip_after_hangs).items():

@@ -1,7 +1,7 @@
 """`lecturekit check`: the notebook's own checks and summary, from a terminal."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from lecturekit.grading.running.worker import entry
 from lecturekit.grading.sandbox.starting import FreshWorkers
 from lecturekit.grading.submissions.documents import Document, Unreadable, read_document
 from lecturekit.sheets import choices
+from lecturekit.sheets.answer_boxes import BOX, FIRST_PLACEHOLDER, as_first_worded
 from lecturekit.sheets.feedback import explain, summarize
 from lecturekit.sheets.judging import Result
 from lecturekit.sheets.questions import Question, practice_path, read_practice
@@ -44,7 +45,8 @@ def check(path: Path, say: Callable[[str], None], exercises: Path) -> bool:
         say(explain(result, (), question.objective, options, see, last).text)
     for fault in checked.faults:
         say(fault)
-    say("\n" + summarize(checked.results, [*filter(None, [checked.outdated])]).text)
+    is_exam = any(question.exam for question in checked.questions)
+    say("\n" + summarize(checked.results, [*filter(None, [checked.outdated])], is_exam).text)
     return checked.is_done
 
 
@@ -75,12 +77,19 @@ def tried(path: Path, exercises: Path) -> Checked:
     for question in questions:
         name, verdict = question.name, trial.verdicts[question.name]
         result = choices.or_clicked(explained(verdict), question, clicked)
+        if question.kind == "written" and _is_untouched(name, document):
+            result = replace(result, status="blank", message="Its answer box is still empty.")
         earlier = builds_on(name, questions, verdict.uses)
         results[name] = unless_waiting(result, (results[other] for other in earlier))
     faults = [*trial.faults().values()]
     if unsaved := [name for name in clicked if document.choices.get(name) != clicked[name]]:
         faults.append(f"The grader would miss these clicks. Type them: {', '.join(unsaved)}.")
     return Checked(path, questions, [*results.values()], faults, outdated(path, place, sheet))
+
+
+def _is_untouched(name: str, document: Document) -> bool:
+    ending = f"{BOX.format(name=name)}\n\n{FIRST_PLACEHOLDER}"
+    return any(as_first_worded(text).strip().endswith(ending) for text in document.texts.values())
 
 
 def read_sheet(path: Path) -> Document:

@@ -1,18 +1,20 @@
 """Mark a submission against the version of the sheet that it answers, or flag what differs."""
 
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from math import isclose
 from pathlib import Path
 
 from lecturekit.errors import SheetError
+from lecturekit.grading.control import run_control
 from lecturekit.grading.exam import Exam, prepare
 from lecturekit.grading.marking import mark
 from lecturekit.grading.results.grades import Marks
 from lecturekit.grading.sandbox.starting import FreshWorkers
 from lecturekit.grading.submissions.documents import Document
+from lecturekit.sheets.files import course_root
 from lecturekit.sheets.questions import Question
-from lecturekit.sheets.solution import load
 from lecturekit.sheets.versions import OPTION, asked, cell_digest, digests, kept_versions, lines
 
 DIFFERS = "The notebook is another version of the sheet, in which this question differs."
@@ -25,10 +27,11 @@ class Version:
     exam: Exam  # has today's questions, but the student's own where those differ
     changed: set[str] = field(default_factory=set)
     doubts: dict[str, str] = field(default_factory=dict)  # what cannot be marked as it was asked
+    original: Exam | None = None  # the earlier version as it was, if the student had one
 
 
 class Versions:
-    """Loading a version changes the working folder, so call `of` for each before marking any."""
+    """The versions of one sheet. Call `of` for every submission before marking any of them."""
 
     def __init__(self, today: Exam, notices: list[str]) -> None:
         self.today, self._notices = today, notices
@@ -36,6 +39,7 @@ class Versions:
         self._cells = {today.path: {cell_digest(cell.source) for cell in today.handout}}
         self._cells |= {path: {*cells.split()} for path, cells in kept_versions(today.path).items()}
         self._loaded: dict[Path, Version | None] = {today.path: None}
+        self._controls, self._lock = dict[Path, dict[str, str]](), threading.Lock()
 
     @property
     def earlier(self) -> list[Exam]:
@@ -58,14 +62,16 @@ class Versions:
             return Version(self.today)
         if document.version:
             named = (path for path in self._cells if path.parent.name == document.version)
-            path = next(named, self.today.path)
+            if not (path := next(named, None)):
+                self._refuse_the_installed_course(document)
+            path = path or self.today.path
         else:
             own = {cell_digest(cell.text) for cell in document.seen}
             path = max(self._cells, key=lambda path: len(own & self._cells[path]))
         if path not in self._loaded:
             self._loaded[path] = None
             try:
-                old = prepare(load(path), self.today.seed, self.today.limits)
+                old = prepare(path, self.today.seed, self.today.limits)
                 self._loaded[path] = self._beside_today(old)
             except (SheetError, OSError) as error:
                 self._notices.append(f"The earlier version {path} cannot be used: {error}")
@@ -74,9 +80,12 @@ class Versions:
 
     def mark(self, document: Document, workers: FreshWorkers) -> Marks:
         version = self.of(document)
+        unfair = self._unfair(version, workers)
         marks, failed = mark(document, version.exam, workers), {}
         for question, result in zip(version.exam.questions, marks.results, strict=False):
             name, is_sure = question.name, result.status == "passed" and question.kind != "quiz"
+            if name in unfair and not result.is_done:
+                marks.doubts[name] = unfair[name]
             if name in version.doubts and not is_sure:  # a letter can be right by luck
                 marks.doubts[name] = version.doubts[name]
             is_old = name in version.changed or (version.changed and name in marks.stand_ins)
@@ -91,6 +100,35 @@ class Versions:
                 if is_more and _meant(own, chosen, document) == _meant(question, chosen, document):
                     marks.doubts[question.name] = MENDED
         return marks
+
+    def _refuse_the_installed_course(self, document: Document) -> None:
+        """An unknown version of one of the course's sheets was made from somebody's own copy."""
+        is_installed = self.today.path.is_relative_to(course_root() / "solutions")
+        is_at_home = Path.cwd().is_relative_to(course_root())
+        if is_installed and not is_at_home and self.today.sheet in document.sheets:
+            raise SheetError(
+                f"Some students answered a version of {self.today.sheet} that the installed "
+                f"course's solution does not know ({self.today.path}). If you edited the sheet, "
+                "give the path of your own solution notebook. If you did not, make a copy with "
+                "`lecturekit init DIR --solutions` and grade with that: every question that "
+                "differs is then flagged."
+            )
+
+    def _unfair(self, version: Version, workers: FreshWorkers) -> dict[str, str]:
+        """Return the questions that their own solution fails, with the cause."""
+        today = self._control(self.today, workers)
+        earlier = self._control(version.original, workers) if version.original else {}
+        unchanged = {name: cause for name, cause in today.items() if name not in version.changed}
+        return unchanged | {name: earlier[name] for name in version.changed & earlier.keys()}
+
+    def _control(self, exam: Exam, workers: FreshWorkers) -> dict[str, str]:
+        """Run the control once, when a notebook first needs it."""
+        with self._lock:
+            if exam.path not in self._controls:
+                self._controls[exam.path] = run_control(exam, workers.confinement != "none")
+                for name, cause in self._controls[exam.path].items():
+                    self._notices.append(f"Whoever loses points on `{name}` is flagged. {cause}")
+        return self._controls[exam.path]
 
     def _beside_today(self, old: Exam) -> Version:
         """A question that was asked as it is today gets today's key and cases."""
@@ -113,11 +151,13 @@ class Versions:
             old,
             questions=[replace(by_name[name], points=worth) for name, worth in points.items()],
             practice=today.practice | {k: v for k, v in old.practice.items() if k in changed},
+            values=today.values | {k: v for k, v in old.values.items() if k in changed},
             prompts=today.prompts | old.prompts,
             models={k: v for k, v in (old.models | today.models).items() if k in points},
         )
         doubts = dict.fromkeys(changed & exam.models.keys() & today.models.keys(), DIFFERS)
-        return Version(exam, changed, doubts | dict.fromkeys(points.keys() - then, NOT_ASKED))
+        doubts |= dict.fromkeys(points.keys() - then, NOT_ASKED)
+        return Version(exam, changed, doubts, old)
 
     def _differing(self, document: Document) -> Iterator[str]:
         """For a version that is not kept: the questions whose text it lacks, if it has text."""

@@ -21,13 +21,13 @@ import numpy as np
 from IPython.core.error import UsageError
 
 from lecturekit.sheets.inputs import Function, decode, encode
+from lecturekit.sheets.notebook_state import Namespace
 from lecturekit.sheets.suspects import suspect
 from lecturekit.sheets.values import NotData, plain
 
 SECONDS = 5.0  # for one call
 FOREIGN = OSError, ImportError, MemoryError, EOFError, UsageError, sqlite3.OperationalError
 STAND_IN = "<stand-in>"  # as the file of code that the grader puts into a student's function
-Namespace = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Outcome:
     value: Any = None
     detail: str = ""  # an exception's message and the student's line
     printed: str = ""
-    foreign: bool = False  # its cause may lie in the machine, and not in the answer
+    foreign: bool = False  # its cause may lie in the machine or the probe, not in the answer
     changed: str = ""  # the first argument that the call changed
     # For the diagnosis alone: the names of the arguments, and a remark on a line of the code
     names: tuple[str, ...] = field(default=(), compare=False)
@@ -89,9 +89,11 @@ def attempt(
     except NotData as error:
         outcome = Outcome("error", "TypeError", f"the answer is {error}; plain values are needed")
     except (Exception, SystemExit) as error:
-        lines = str(error)[:300].strip(), _misuse(error, named), _line(error, namespace)
+        own_line = _line(error, namespace)
+        lines = str(error)[:300].strip(), _misuse(error, named), own_line
         detail = "\n".join(filter(None, lines))
-        outcome = Outcome("error", type(error).__name__, detail, foreign=is_foreign(error))
+        foreign = is_foreign(error) or bool(probe and not own_line)
+        outcome = Outcome("error", type(error).__name__, detail, foreign=foreign)
     if borrowed:
         return Outcome("borrowed", borrowed[0])
     remark = suspect(answer, named) if code else ""
@@ -113,7 +115,7 @@ def is_foreign(error: BaseException) -> bool:
 
 @contextmanager
 def _figures_closed() -> Iterator[None]:
-    """Or a notebook would show a figure for every case."""
+    """Close the figures that an answer opens, so that they do not appear in the notebook."""
     pyplot = sys.modules.get("matplotlib.pyplot")
     before = pyplot.get_fignums() if pyplot else []
     try:

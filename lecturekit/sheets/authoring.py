@@ -14,7 +14,6 @@ import numpy as np
 
 from lecturekit.errors import SheetError
 from lecturekit.sheets.attempts import (
-    Namespace,
     Outcome,
     OutOfTime,
     attempt,
@@ -23,6 +22,7 @@ from lecturekit.sheets.attempts import (
 )
 from lecturekit.sheets.inputs import decode, encode, show
 from lecturekit.sheets.judging import alike, is_right, judge
+from lecturekit.sheets.notebook_state import Namespace, preserved
 from lecturekit.sheets.questions import Case, Question
 from lecturekit.sheets.trying import try_here
 from lecturekit.sheets.values import NotData, plain, same
@@ -50,7 +50,6 @@ class Declaration:
     alternative: Callable[..., Any] | None = None
     numbers: Callable[[np.random.Generator], dict[str, Any]] | None = None
     _times: list[float] = field(default_factory=list)  # of the solution's calls
-    _varied: Question | None = None  # variants do not depend on the seed
 
     def draw(self, seed: int) -> Question:
         """The question with fresh cases, on which each mistake shows and differs from the rest."""
@@ -60,13 +59,13 @@ class Declaration:
                 return self.question
             if name not in self.namespace:
                 raise SheetError("no cell above defines a solution of that name")
-            if self.numbers:
-                rest = self.numbers, self.namespace[name], self.wrong
-                self._varied = self._varied or with_variants(self.question, *rest)
-                return self._varied
-            if self.question.kind != "code":
-                return self._with_one_case()
-            return self._with_cases(np.random.default_rng([seed, zlib.crc32(name.encode())]))
+            with preserved(self.namespace, name, self):
+                if self.numbers:
+                    answers = self.namespace[name], self.wrong
+                    return with_variants(self.question, self.numbers, *answers)
+                if self.question.kind != "code":
+                    return self._with_one_case()
+                return self._with_cases(np.random.default_rng([seed, zlib.crc32(name.encode())]))
         except (SheetError, NotData) as error:
             raise SheetError(f"question `{name}`: {error}") from None
 
@@ -80,8 +79,8 @@ class Declaration:
             result = judge(question, try_here(question, namespace))
             if not result.is_done:
                 facts = "".join(f"\n  {key}: {text}" for key, text in result.evidence.items())
-                why = facts or f" {result.message}"
-                raise SheetError(f"question `{name}`: the {label} fails its own check.{why}")
+                why = f" {result.message}" if question.check or not facts else ""
+                raise SheetError(f"question `{name}`: the {label} fails its own check.{why}{facts}")
         return question
 
     def mistaken_answers(self) -> list[Namespace]:

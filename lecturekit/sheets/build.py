@@ -6,18 +6,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
 from lecturekit.errors import SheetError
+from lecturekit.grading.control import run_control
+from lecturekit.grading.exam import answer_key
+from lecturekit.grading.limits import Limits
+from lecturekit.grading.running.statements import split
+from lecturekit.grading.sandbox.confining import obstacle
 from lecturekit.sheets import notebooks
 from lecturekit.sheets.attempts import SECONDS
-from lecturekit.sheets.authoring import PRACTICE_SEED
+from lecturekit.sheets.dependencies import behind
 from lecturekit.sheets.files import write_whole
-from lecturekit.sheets.handout import fingerprint, for_exam, for_practice, student_copy
-from lecturekit.sheets.judging import judge
+from lecturekit.sheets.handout import fingerprint, student_copy
 from lecturekit.sheets.questions import Question, practice_path, practice_text
-from lecturekit.sheets.solution import Solution, load, naming_cell, run_cells
-from lecturekit.sheets.trying import try_here
+from lecturekit.sheets.solution import Solution, code_cells, load, naming_cell
 from lecturekit.sheets.versions import stamp
 from lecturekit.sheets.worked import as_pointer, worked_answers
 
@@ -67,56 +71,69 @@ def prepare(path: Path, exam: bool, worked: bool | None) -> Handout:
     if exam and worked:
         raise SheetError("An exam cannot come with worked answers. Leave out --exam or --worked.")
     solution = load(path)
-    questions, notebook = solution.questions(PRACTICE_SEED), student_copy(solution, exam)
-    _refuse_given_answers(solution, notebook, questions)
-    files = {name: (path.parent / name).read_bytes() for name in solution.files}
-    stamp(notebook, questions, files, solution.path)
-    warnings = [f"{slow}, and so may each grading" for slow in _slowness(solution, questions)]
-    questions = [*map(for_exam, questions)] if exam else [*for_practice(questions, warnings)]
+    notebook = student_copy(solution, exam)
+    questions = [one.exam if exam else one.practice for one in solution.declared]
+    stamp(notebook, solution.questions, solution.files, solution.path)
     is_the_courses = solution.notebook.metadata.get("lecturekit", {}).get("self_study")
     if worked or (worked is None and is_the_courses and not exam):
         answers = worked_answers(solution.notebook)
         kept = {name: one if worked else as_pointer(one) for name, one in answers.items()}
         questions = [replace(one, worked=kept.get(one.name, {})) for one in questions]
-    for warning in warnings:
+    refuse_unfair_questions(solution)
+    handout = Handout(path.stem, notebook, questions, solution.files)
+    _run_untouched(handout, solution)
+    for warning in _warnings(solution, exam):
         print(f"Warning: {path.name}, {warning}.", file=sys.stderr)
-    handout = Handout(path.stem, notebook, questions, files)
-    with TemporaryDirectory() as scratch:  # holds what a student gets, and nothing else
-        for name, content in handout.contents().items():
-            write_whole(scratch / name, content)
-        notebooks.execute(notebook, Path(scratch))
     return handout
 
 
-def _slowness(solution: Solution, questions: list[Question]) -> Iterator[str]:
+def refuse_unfair_questions(solution: Solution) -> None:
+    """The solution must earn full marks in the grader, and the untouched sheet none."""
+    key = answer_key(solution, Limits())
+    faults = run_control(key, confined=not obstacle(), untouched=True)
+    for name in (question.name for question in key.questions if question.name in faults):
+        with naming_cell(solution.path, solution.notebook, solution.cells[name]):
+            raise SheetError(f"question `{name}` cannot be graded fairly. {faults[name]}")
+
+
+def _run_untouched(handout: Handout, solution: Solution) -> None:
+    """Store the outputs of the student's copy, which must run before anything is answered."""
+    with TemporaryDirectory() as scratch:  # holds what a student gets, and nothing else
+        for name, content in handout.contents().items():
+            write_whole(scratch / name, content)
+        try:
+            notebooks.execute(handout.notebook, Path(scratch))
+        except CellExecutionError as error:
+            index = next(i for i, cell in enumerate(handout.notebook.cells) if _raised(cell))
+            with naming_cell(solution.path, handout.notebook, index):
+                raise SheetError(
+                    f"the student's copy does not run before it is answered. It raises "
+                    f"{error.ename}: {error.evalue}\nPut code that needs an answer under "
+                    f"`if {solution.variable}.ready({_needed(handout, index)}):`."
+                ) from None
+
+
+def _raised(cell: NotebookNode) -> bool:
+    return any(output.output_type == "error" for output in cell.get("outputs", []))
+
+
+def _needed(handout: Handout, index: int) -> str:
+    """Return the answers that a cell builds on, as arguments for `sheet.ready`."""
+    statements = [one for one, _ in split(code_cells(handout.notebook)) if one.cell <= index + 1]
+    read = {name for one in statements if one.cell == index + 1 for name in one.reads}
+    used = behind(read, statements)[1]
+    return ", ".join(f'"{one.name}"' for one in handout.questions if one.name in used) or "..."
+
+
+def _warnings(solution: Solution, exam: bool) -> Iterator[str]:
     for index, seconds in solution.slow.items():
         if seconds > SECONDS:
-            yield f"cell {index + 1} takes {seconds:.0f} s"
-    for question in questions:
+            yield f"cell {index + 1} takes {seconds:.0f} s, and so may each grading"
+    for question in solution.questions:
         if seconds := question.call_seconds * len(question.cases):
-            yield f"a check of `{question.name}` takes up to {seconds} s"
-
-
-def _refuse_given_answers(
-    solution: Solution, notebook: NotebookNode, questions: list[Question]
-) -> None:
-    """The untouched sheet must run from top to bottom, and must pass nothing."""
-    try:
-        *_, (_, namespace) = run_cells(solution.path, notebook)
-    except SheetError as error:
-        raise SheetError(
-            f"The student's copy does not run before it is answered: {error}\n"
-            "Put code that needs an answer under `if sheet.ready(...):`."
-        ) from None
-    for question in questions:
-        given = question.is_drawn and namespace.get(question.name, ...) is not ...
-        unforbidden = replace(question, forbid=[])
-        if given or judge(question, try_here(unforbidden, namespace)).status == "passed":
-            with naming_cell(solution.path, solution.notebook, solution.cells[question.name]):
-                raise SheetError(
-                    f"students would be given the answer to `{question.name}`. "
-                    "Put it between ### BEGIN SOLUTION and ### END SOLUTION."
-                )
+            yield f"a check of `{question.name}` takes up to {seconds} s, and so may each grading"
+    if not exam:
+        yield from (one.warning for one in solution.declared if one.warning)
 
 
 def _refuse_to_overwrite_work(target: Path, exam: bool) -> None:

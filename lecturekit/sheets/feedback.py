@@ -15,7 +15,9 @@ LOOKS = {  # a sign and a word as well as a colour
     "failed": ("✗", "not right yet", "#D55E00"),
     "borrowed": ("✗", "not your own code", "#D55E00"),
     "waiting": ("…", "waiting", "#E69F00"),
-    "accepted": ("✎", "to be marked", "#0072B2"),
+    "accepted": ("✎", "right form", "#0072B2"),
+    "malformed": ("✗", "wrong form", "#D55E00"),
+    "written": ("✎", "not checked here", "#8C8C8C"),
     "blank": ("○", "open", "#8C8C8C"),
 }
 CELL = 'style="text-align:left;vertical-align:top;padding:2px 12px 2px 0"'
@@ -87,14 +89,15 @@ def explain(
     return Feedback(text, _box(color, f"<b>{escape(head)}</b> ({worth}){body}{table}{folded}"))
 
 
-def summarize(results: Sequence[Result], notes: Sequence[str] = ()) -> Feedback:
-    """A sheet's progress, with a line for each question."""
+def summarize(results: Sequence[Result], notes: Sequence[str] = (), exam: bool = False) -> Feedback:
+    """Show the progress on a sheet, with a line for each question. An exam's has no score."""
     results = [result for result in results if result.points]
-    done = sum(result.status == "passed" for result in results)
-    total = _points(sum(r.score for r in results), sum(r.points for r in results))
-    head = f"{done} of {len(results)} questions correct, {total}"
-    if later := [result.points for result in results if result.status == "accepted"]:
-        head += f"; {len(later)} more, worth {sum(later):g}, to be marked after you hand in"
+    head = _headline(results, exam)
+    if any(result.status == "written" for result in results):
+        notes = [
+            *notes,
+            "A person marks the written answers. Look at each box: an empty one gets 0.",
+        ]
     rows = [(f"{LOOKS[r.status][0]} {r.name}", LOOKS[r.status][1], _worth(r)) for r in results]
     notes = [*(_waiting(result) for result in results if result.waits_for), *notes]
     width = max((len(row[0]) for row in rows), default=0)
@@ -104,9 +107,24 @@ def summarize(results: Sequence[Result], notes: Sequence[str] = ()) -> Feedback:
         for row in rows
     )
     below = "".join(f"<div>{markup(note)}</div>" for note in notes)
-    color = LOOKS["passed" if all(result.is_done for result in results) else "blank"][2]
+    color = LOOKS["passed" if all(result.status == "passed" for result in results) else "blank"][2]
     html = _box(color, f'<b>{head}</b><table style="margin:4px 0">{table}</table>{below}')
     return Feedback("\n".join([head, *lines, *notes]), html)
+
+
+def _headline(results: Sequence[Result], exam: bool) -> str:
+    checked = [result for result in results if result.status != "written"]
+    if exam:
+        head = f"{sum(r.is_done for r in checked)} of {len(checked)} answers have the right form"
+    else:
+        passed = sum(result.status == "passed" for result in checked)
+        total = _points(sum(r.score for r in checked), sum(r.points for r in checked))
+        head = f"{passed} of {len(checked)} questions correct, {total}"
+        if accepted := sum(result.status == "accepted" for result in checked):
+            head += f"; {accepted} more with the right form"
+    if written := len(results) - len(checked):
+        head += f"; {written} written answer{'s' if written > 1 else ''} not checked here"
+    return head
 
 
 def _waiting(result: Result) -> str:
@@ -129,7 +147,8 @@ def _worth(result: Result) -> str:
     if not result.points:
         return "no marks"
     points = _points(result.score, result.points)
-    return f"up to {points.partition(' of ')[2]}" if result.status == "accepted" else points
+    has_no_score = result.status in ("accepted", "malformed", "written")
+    return f"up to {points.partition(' of ')[2]}" if has_no_score else points
 
 
 def _points(score: float, points: float) -> str:

@@ -2,10 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
 from copy import deepcopy
-from dataclasses import replace
-from typing import Any
+from urllib.parse import unquote
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
@@ -13,42 +11,40 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from lecturekit.errors import SheetError
 from lecturekit.sheets.answer_boxes import BOX, PLACEHOLDER, as_first_worded
 from lecturekit.sheets.choices import PROMPT
-from lecturekit.sheets.diagnosis.forms import kind_of
 from lecturekit.sheets.feedback import options_as_markdown
-from lecturekit.sheets.inputs import Function
 from lecturekit.sheets.markers import MARKER, blanks, without_solutions
-from lecturekit.sheets.portable import portable
-from lecturekit.sheets.questions import FORMAT, Case, Question
-from lecturekit.sheets.solution import Solution, naming_cell
-from lecturekit.sheets.values import NotData
+from lecturekit.sheets.questions import FORMAT
+from lecturekit.sheets.solution import Solution, code_cells, naming_cell
 
 LOGIN = 'login = ""  # type your login between the quotes: your numbers follow from it'
 
 
+EXAM_NOTICE = (
+    "**This is an exam.** A check tells you only whether your answer runs and has the right form, "
+    "such as a number or a table. It does not tell you whether your answer is right."
+)
+
+
 def student_copy(solution: Solution, exam: bool = False) -> NotebookNode:
-    """The notebook with blanks for its solutions and checks for its declarations, not yet run."""
-    drawn = {one.question.name for one in solution.declarations if one.numbers}
-    cells = [new_code_cell(LOGIN)] if exam and drawn else []
+    """Return the notebook with blanks for its solutions and checks for its declarations."""
+    cells = [new_markdown_cell(EXAM_NOTICE)] if exam else []
+    if exam and any(question.is_drawn for question in solution.questions):
+        cells.append(new_code_cell(LOGIN))
     for index in range(len(solution.notebook.cells)):
         with naming_cell(solution.path, solution.notebook, index):
             cell = _blanked(solution, index)
-        for question in (one.question for one in solution.declarations):
+        for question in solution.questions:
             blank = re.compile(rf"^{question.name} = \.\.\.$", re.MULTILINE)
             if cell.cell_type != "code" or not blank.search(cell.source):
                 continue
-            if question.name in drawn:
-                draw = ")" if exam else ", draw=1)  # change the draw for new numbers"
-                cells.append(
-                    new_code_cell(f'given = {solution.variable}.numbers("{question.name}"{draw}')
-                )
-                declaring = solution.notebook.cells[solution.cells[question.name]].metadata
-                cells[-1].metadata.update({"alt": declaring.alt} if "alt" in declaring else {})
+            if question.is_drawn:
+                cells.append(_numbers_cell(solution, question.name, exam))
             elif question.options:
                 if not cells or cells[-1].cell_type != "markdown":
                     cells.append(new_markdown_cell())
                 cells[-1].source += options_as_markdown(question)
             if question.options:
-                more = ", or the letters" * question.several
+                more = ", or the letters" if question.several and not question.is_drawn else ""
                 cell.source = blank.sub(rf"\g<0>  {PROMPT}{more}", cell.source)
         if cell.source.strip():
             cells.append(cell)
@@ -58,53 +54,39 @@ def student_copy(solution: Solution, exam: bool = False) -> NotebookNode:
     )
 
 
+def typed_copy(solution: Solution) -> dict[str, str]:
+    """Return the code cells of a student who has typed the solution into every blank.
+
+    The cells keep the numbers that they have in the solution notebook.
+    """
+    cells = {
+        number: without_solutions(source, lambda solved, _: solved.splitlines())
+        for number, source in code_cells(solution.notebook).items()
+    }
+    for index in set(solution.cells.values()):
+        drawn = (
+            q.name for q in solution.questions if q.is_drawn and solution.cells[q.name] == index
+        )
+        answers = [f'{name} = {name}(**{solution.variable}.numbers("{name}"))' for name in drawn]
+        cells[str(index + 1)] = "\n".join([*answers, _blanked(solution, index).source])
+    return cells
+
+
+def _numbers_cell(solution: Solution, name: str, exam: bool) -> NotebookNode:
+    draw = ")" if exam else ", draw=1)  # change the draw for new numbers"
+    declaring = solution.notebook.cells[solution.cells[name]].metadata
+    alt = {"alt": declaring.alt} if "alt" in declaring else {}
+    return new_code_cell(f'given = {solution.variable}.numbers("{name}"{draw}', metadata=alt)
+
+
 def fingerprint(cells: list[NotebookNode]) -> str:
-    text = "\0".join(cell.source for cell in cells if cell.source.strip())
+    """Return a digest of the cells' text, apart from the notices that every sheet has."""
+    text = "\0".join(cell.source for cell in cells if cell.source.strip() not in ("", EXAM_NOTICE))
     return hashlib.sha256(as_first_worded(text).encode()).hexdigest()[:16]
 
 
-def for_practice(questions: list[Question], warnings: list[str]) -> Iterator[Question]:
-    """With the answers, but with no rubric, and no `check` that would carry solution code."""
-    for question in questions:
-        try:
-            check = question.check and portable(question.check, [one.name for one in questions])
-            yield replace(question, check=check, rubric={}, own_variants=[])
-        except NotData as error:
-            warnings.append(
-                f"students cannot have the check of `{question.name}`, since {error}. They learn "
-                "only whether an answer is yours, a named mistake, or of the right form"
-            )
-            yield replace(question, check=None, sealed=True)
-
-
-def for_exam(question: Question) -> Question:
-    """Nothing from which an answer can be read or found. Functions keep their practice inputs."""
-    question = replace(question, see="")
-    bare = replace(question, hints=[], mistakes=[], praise="", rubric={}, check=None, variants=[])
-    if question.kind == "code":
-        cases = [replace(case, mistaken=[]) for case in question.cases]
-        return replace(bare, cases=cases, sealed=bool(question.check), exam=True)
-    if question.probe:  # it may hold rows that students are not to see
-        cases, probe = [Case("answer", None, None, [])], Function("lambda answer: 0")
-        return replace(bare, cases=cases, probe=probe, sealed=True, form=kind_of(0))
-    own = [*map(_withheld, question.own_variants)]
-    return replace(bare, **_withheld(vars(bare)), sealed=True, own_variants=own)
-
-
-def _withheld(fields: dict[str, Any]) -> dict[str, Any]:
-    kept: dict[str, Any] = {
-        key: fields[key] for key in ("numbers", "text", "options") if key in fields
-    }
-    for case in fields["cases"]:
-        kept |= {
-            "form": kind_of(case.expected),
-            "cases": [replace(case, expected=None, mistaken=[])],
-        }
-    return kept
-
-
 def _blanked(solution: Solution, index: int) -> NotebookNode:
-    cell, questions = deepcopy(solution.notebook.cells[index]), solution.declarations
+    cell = deepcopy(solution.notebook.cells[index])
     if declared := [name for name, at in solution.cells.items() if at == index]:
         markers = filter(None, map(MARKER.match, cell.source.splitlines()))
         if any(marker[3].upper() == "SOLUTION" for marker in markers):
@@ -112,7 +94,7 @@ def _blanked(solution: Solution, index: int) -> NotebookNode:
         return new_code_cell("\n".join(f'{solution.variable}.check("{name}")' for name in declared))
     cell.metadata.pop("nbgrader", None)
     if cell.cell_type == "code":
-        variables = [one.question.name for one in questions if one.question.kind != "code"]
+        variables = [question.name for question in solution.questions if question.kind != "code"]
         cell.source = without_solutions(cell.source, blanks(variables))
         cell.update(outputs=[], execution_count=None)
     else:
@@ -120,5 +102,11 @@ def _blanked(solution: Solution, index: int) -> NotebookNode:
     for name in (name for name, at in solution.boxes.items() if at == index):
         cell.source = f"{cell.source}\n\n{BOX.format(name=name)}\n\n{PLACEHOLDER}".lstrip()
     if attachments := cell.pop("attachments", None):
-        cell.attachments = {k: v for k, v in attachments.items() if k in cell.source}
+        cell.attachments = {k: v for k, v in attachments.items() if _shows(cell.source, k)}
     return cell
+
+
+def _shows(text: str, attachment: str) -> bool:
+    """Whether Markdown refers to this very attachment, and not to one with a longer name."""
+    link = rf"""attachment:{re.escape(attachment)}(?=[)>"']|\s+["']|\s*$)"""
+    return bool(re.search(link, unquote(text), re.MULTILINE))

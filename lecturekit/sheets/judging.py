@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from lecturekit.sheets.attempts import Outcome
 from lecturekit.sheets.diagnosis import Try, describe, evidence, example
-from lecturekit.sheets.diagnosis.forms import form, kind_of
+from lecturekit.sheets.diagnosis.forms import form, kind_of, kinds_of
 from lecturekit.sheets.inputs import decode
 from lecturekit.sheets.questions import Case, Question
 from lecturekit.sheets.values import same, with_labels
@@ -20,13 +20,28 @@ COPY_FIRST = (
     "The results are right, but your function changes its input, which can break any code that "
     "calls it. Work on a `.copy()`."
 )
+NOT_ANSWERED = "Not answered yet. If you have typed an answer, run its cell and then this check."
+WRITTEN = (
+    "This check cannot see your answer box. A person marks what you write in it, and an empty box "
+    "gets 0."
+)
+Status = Literal[
+    "passed",
+    "failed",
+    "blank",
+    "waiting",  # for an earlier answer that it uses
+    "borrowed",  # it calls a library's version of what was asked for
+    "accepted",  # it has the right form, and only the grader can tell whether it is right
+    "malformed",  # it does not have that form
+    "written",  # a person marks it
+]
 
 
 @dataclass(frozen=True)
 class Result:
     name: str
     points: float
-    status: Literal["passed", "failed", "blank", "waiting", "borrowed", "accepted"]
+    status: Status
     score: float = 0
     message: str = ""
     mistake: str = ""  # the message of the recognised mistake
@@ -37,23 +52,19 @@ class Result:
 
     @property
     def is_done(self) -> bool:
-        """It passed, or was accepted: it has the right form, and is marked after handing in."""
-        return self.status in ("passed", "accepted")
+        """Whether the check found nothing for the student to change."""
+        return self.status in ("passed", "accepted", "written")
 
 
 def judge(question: Question, outcomes: Sequence[Outcome]) -> Result:
     """Score one outcome a case. Each group of cases that passes whole earns an equal share."""
-    blank = Result(question.name, question.points, "blank", message="Not answered yet.")
+    blank = Result(question.name, question.points, "blank", message=NOT_ANSWERED)
     if question.kind == "written":
-        return replace(blank, status="accepted", message="A person marks your answer in the box.")
+        return replace(blank, status="written", message=WRITTEN)
     if not question.cases:  # its variant follows from the login
         return replace(blank, message=NO_LOGIN)
     if all(outcome.kind == "blank" for outcome in outcomes):
-        what, example = ("every right letter", "ab") if question.several else ("a letter", "a")
-        how = (
-            f' Type {what} in its cell, as in `{question.name} = "{example}"`, and run both cells.'
-        )
-        return replace(blank, message=blank.message + how * (question.kind == "quiz"))
+        return replace(blank, message=_how_to_answer(question))
     for outcome in outcomes:
         if outcome.kind == "borrowed":
             why = f"This calls `{outcome.value}`, which does the work for you. Write it yourself."
@@ -63,7 +74,7 @@ def judge(question: Question, outcomes: Sequence[Outcome]) -> Result:
     pairs = list(zip(question.cases, outcomes, strict=True))
     verdicts = [verdict(question, case, got) for case, got in pairs]
     failed = [pair for pair, one in zip(pairs, verdicts, strict=True) if one is not True]
-    if question.sealed and (failed or question.form):
+    if question.exam or question.form or (question.sealed and failed):
         return _by_form(question, pairs, blank)
     groups = {case.group: all(bad.group != case.group for bad, _ in failed) for case, _ in pairs}
     score = question.points * sum(groups.values()) / len(groups)
@@ -72,6 +83,16 @@ def judge(question: Question, outcomes: Sequence[Outcome]) -> Result:
         careless = any(outcome.changed for outcome in outcomes)
         return replace(result, status="passed", message=COPY_FIRST if careless else question.praise)
     return _diagnosed(replace(result, status="failed"), question, pairs, verdicts)
+
+
+def _how_to_answer(question: Question) -> str:
+    if question.kind != "quiz":
+        return NOT_ANSWERED
+    what, example = ("every right letter", "ab") if question.several else ("a letter", "a")
+    return (
+        f'Not answered yet. Type {what}, as in `{question.name} = "{example}"`. Then run its cell '
+        "and this check."
+    )
 
 
 def _diagnosed(
@@ -90,10 +111,8 @@ def _diagnosed(
         fits = [t for t in showing if alike(t.got, t.case.mistaken[k], question.tolerance)]
         showing = fits or showing
     elif said and not mistake:
-        mistake, is_sure = next((one for one in said if one != UNJUDGED), ""), True
-        showing = [
-            t for t, one in zip(tries, verdicts, strict=True) if one == (mistake or UNJUDGED)
-        ]
+        mistake, is_sure = next((one for one in said if not one.startswith(UNJUDGED)), ""), True
+        showing = [t for t, one in zip(tries, verdicts, strict=True) if one == (mistake or said[0])]
     shown, drawn = example(question, showing, tries)
     if mistake and not is_sure:
         message = f"{describe(question, shown, tries)}\n{PERHAPS} {mistake}"
@@ -122,8 +141,10 @@ def verdict(question: Question, case: Case, outcome: Outcome) -> bool | str:
     try:
         said = question.check(with_labels(outcome.value), *decode(case.args) or ())
         return (said or False) if isinstance(said, str) else bool(said)
-    except Exception:  # an answer of another form is simply wrong
-        return UNJUDGED if form(outcome.value) == form(case.expected) else False
+    except Exception as error:
+        if form(outcome.value) != form(case.expected):  # then the answer is simply wrong
+            return False
+        return f"{UNJUDGED} It was {type(error).__name__}: {str(error)[:200]}"
 
 
 def is_right(question: Question, case: Case, outcome: Outcome) -> bool:
@@ -159,19 +180,25 @@ def _recognize(question: Question, pairs: list[tuple[Case, Outcome]]) -> tuple[s
 
 
 def _by_form(question: Question, pairs: list[tuple[Case, Outcome]], blank: Result) -> Result:
-    """All that a sealed question can tell: whether the answer runs, and has the right form."""
+    """Say whether the answer runs and has the right form, but not whether it is right."""
+    is_exam = question.exam or bool(question.form)
+    wanted = question.form or kinds_of(case.expected for case in question.cases)
+    question = replace(question, form=wanted, exam=is_exam, sealed=True)
     for case, got in pairs:
-        if question.kind == "quiz":
-            fits = 0 < len(got.value) <= (26 if question.several else 1)
-            fits = fits and got.kind == "value" and set(got.value) <= question.options.keys()
-        else:
-            wanted = question.form or kind_of(case.expected)
-            fits = got.kind == "value" and kind_of(got.value) == wanted
-        if not fits:
+        if not _has_form(question, got):
             shown = Try(case, got)
             message, facts = describe(question, shown), evidence(question, shown)
-            return replace(blank, status="failed", message=message, evidence=facts)
-    if not question.form and (mistake := _recognize(question, pairs)[0]):
+            return replace(blank, status="malformed", message=message, evidence=facts)
+    if not is_exam and (mistake := _recognize(question, pairs)[0]):
         return replace(blank, status="failed", message=mistake, mistake=mistake)
     message = "It has the right form. Whether it is right is decided after you hand in."
     return replace(blank, status="accepted", message=message)
+
+
+def _has_form(question: Question, got: Outcome) -> bool:
+    if got.kind != "value":
+        return False
+    if question.kind != "quiz":
+        return kind_of(got.value) in question.form.split(" or ")
+    is_enough = len(got.value) >= 1 if question.several else len(got.value) == 1
+    return is_enough and set(got.value) <= question.options.keys()

@@ -42,7 +42,7 @@ class Question:
     probe: Function | None = None
     check: Callable[..., Any] | None = None  # a Function in a practice file
     sealed: bool = False  # only the grader can tell whether an answer is right
-    exam: bool = False  # a function's check shows a failing case, but looks for no slip
+    exam: bool = False  # its check looks only at the form of an answer
     form: str = ""  # of a sealed answer, whose expected value is withheld
     rubric: dict[str, float] = field(default_factory=dict)
     aim: str = ""  # the objective's text
@@ -58,6 +58,11 @@ class Question:
     @property
     def is_drawn(self) -> bool:
         return bool(self.variants or self.own_variants)
+
+    @property
+    def has_stand_in(self) -> bool:
+        """Whether the grader can put a correct answer in place of a wrong one, for later ones."""
+        return self.kind == "value" or (self.kind == "code" and not self.probe)
 
     def see_from(self, folder: Path) -> str:
         """Its link, for a notebook in `folder`, unless the lecture is not there."""

@@ -19,14 +19,16 @@ from lecturekit.sheets.dependencies import steps_of
 from lecturekit.sheets.feedback import Prose, explain, options_as_markdown, summarize
 from lecturekit.sheets.inputs import Function, decode
 from lecturekit.sheets.judging import NO_LOGIN, Result, judge
+from lecturekit.sheets.notebook_state import preserved
 from lecturekit.sheets.portable import portable
 from lecturekit.sheets.questions import Question, read_practice
+from lecturekit.sheets.recording import SUMMARY, Recording
 from lecturekit.sheets.trying import builds_on, names_used, try_here, unless_waiting
 from lecturekit.sheets.values import NotData
 from lecturekit.sheets.versions import outdated
 from lecturekit.sheets.worked import Worked, as_markdown, on_offer
 
-SUMMARY = "summary()"  # among the names that were checked
+NO_NUMBERS = "Run the cell with your numbers first, so that this check knows which ones you have."
 Numbers = Callable[[Any], dict[str, Any]]  # from a NumPy generator
 
 
@@ -36,10 +38,7 @@ class Sheet:
     Answers are found by name among the variables of the notebook that creates the Sheet.
     """
 
-    _silent = False  # while a notebook is run only for its definitions, nothing is checked
-    _asked: list[str] = []  # but it is noted here
-    _ready = False  # and `ready` says this
-    _given: dict[str, Any] = {}  # and `numbers` these, by question
+    recording: Recording | None = None  # set while the grader runs the notebook
 
     def __init__(self, name: str, *, files: Sequence[str] = ()) -> None:
         self.name, self.files = name, list(files)
@@ -51,10 +50,15 @@ class Sheet:
         self._file = self._folder / Path(os.environ.get("JPY_SESSION_NAME") or f"{name}.ipynb").name
         self._recalled = choices.recall(self._file, name)
 
+    @property
+    def variable(self) -> str:
+        """The name that the notebook gives this Sheet."""
+        return next((key for key, one in self._namespace.items() if one is self), "sheet")
+
     def check(self, name: str) -> None:
         """Try the answer to one question, and show what passed and what to look at."""
-        if self._silent:
-            return self._asked.append(name)
+        if self.recording:
+            return self.recording.checked.add(name)
         self._warn_if_outdated()
         question = self._question(name)
         had_buttons = any(self._history) and not choices.is_typed(self._history)
@@ -74,7 +78,7 @@ class Sheet:
 
     def stuck(self, name: str) -> None:
         """Show an outline of the answer and, folded below it, a worked answer."""
-        if self._silent:
+        if self.recording:
             return
         question = self._question(name)
         worked = on_offer(self.name, question)
@@ -82,8 +86,8 @@ class Sheet:
 
     def summary(self) -> None:
         """Show the progress on the whole sheet."""
-        if self._silent:
-            return self._asked.append(SUMMARY)
+        if self.recording:
+            return self.recording.checked.add(SUMMARY)
         self._warn_if_outdated()
         results = [self._result(self._question(name)) for name in self._questions()]
         notes = [
@@ -92,21 +96,22 @@ class Sheet:
             for result in results
             if result.status != "passed" and result.name in self._passed
         ]
-        display(summarize(results, notes))
+        is_exam = any(question.exam for question in self._questions().values())
+        display(summarize(results, notes, is_exam))
 
     def ready(self, *names: str) -> bool:
         """Whether these answers pass, so that a cell can use them. If not, say which are left."""
-        if self._silent:
-            return self._ready
+        if self.recording:
+            return self.recording.ready
         left = [name for name in names if not self._result(self._question(name)).is_done]
         if left:
-            print(f"This cell comes to life once these answers pass: {', '.join(left)}.")
+            print(f"This cell runs once these answers pass: {', '.join(left)}.")
         return not left
 
     def numbers(self, name: str, draw: int = 1) -> dict[str, Any]:
         """Show a question with your own numbers, and return them. In practice, change `draw`."""
-        if self._silent:
-            return decode(self._given.get(name, {"dict": []}))
+        if self.recording:
+            return decode(self.recording.given.get(name, {"dict": []}))
         if not isinstance(draw, int) or not self._question(name).is_drawn:
             raise SheetError(
                 f"`{name}` must have numbers of its own, and `draw` be a whole number."
@@ -118,7 +123,8 @@ class Sheet:
             return {}
         display(Prose(question.text + options_as_markdown(question)))
         if question.figure:
-            question.figure(**decode(question.numbers))
+            with preserved(self._namespace, name):
+                question.figure(**decode(question.numbers))
         return decode(question.numbers)
 
     def code(
@@ -208,6 +214,11 @@ class Sheet:
         """
         worth = [*rubric.values()] if isinstance(rubric, Mapping) else []
         fits = all(isinstance(one, int | float) and abs(one) <= points for one in worth)
+        if points and not rubric:
+            raise SheetError(
+                f"question `{name}` has points but no rubric. Add one, such as "
+                f'`rubric={{"A complete answer": {points:g}}}`.'
+            )
         if points and not (worth and fits):
             raise SheetError(f"question `{name}`: `rubric` maps texts to points, up to ±{points:g}")
         question = Question(name, "written", points, objective, rubric=dict(rubric or {}))
@@ -218,8 +229,7 @@ class Sheet:
             print(warning)
 
     def _offer(self, question: Question, worked: Worked) -> str:
-        variable = next((key for key, one in self._namespace.items() if one is self), "sheet")
-        call = f'`{variable}.stuck("{question.name}")` in a new cell'
+        call = f'`{self.variable}.stuck("{question.name}")` in a new cell'
         if question.kind == "written":
             return f"When you have answered, compare with a model answer: run {call}."
         what = "an outline, and then a worked answer" if "outline" in worked else "a worked answer"
@@ -249,11 +259,13 @@ class Sheet:
         if declaration.numbers and (question.check or question.probe):
             raise SheetError(f"question `{name}`: with `numbers`, there is no `check` or `probe`")
         self._declarations.append(declaration)
-        if not self._silent:
+        if not self.recording:
             self._loaded[name] = declaration.verified()
             if declaration.numbers:
                 self.numbers(name)
             self.check(name)
+        elif self.recording.on_declaration:
+            self.recording.on_declaration(self, declaration)
 
     def _questions(self) -> dict[str, Question]:
         if not self._loaded:
@@ -282,8 +294,11 @@ class Sheet:
 
     def _judge(self, question: Question) -> Result:
         name, answers = question.name, self._namespace
+        if question.variants and name not in self._draws:  # as after a restart of the kernel
+            return Result(name, question.points, "blank", message=NO_NUMBERS)
         if self._declarations and question.is_drawn:  # the author's is a function of the numbers
-            answers = {name: answers[name](**decode(question.numbers))}
+            with preserved(answers, name):
+                answers = {name: answers[name](**decode(question.numbers))}
         result = judge(question, try_here(question, answers))
         return choices.or_clicked(result, question, self._clicks)
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 from time import monotonic
 from types import CodeType, FunctionType
 
-from lecturekit.sheets.attempts import SECONDS, Namespace, Outcome, attempt
+from lecturekit.sheets.attempts import SECONDS, Outcome, attempt
 from lecturekit.sheets.dependencies import Step, behind
 from lecturekit.sheets.judging import Result
+from lecturekit.sheets.notebook_state import Namespace, globals_read, preserved
 from lecturekit.sheets.questions import Case, Question
 
 CALLS = 12  # all the cases of a question may take as long as this many calls
@@ -47,7 +48,8 @@ def try_here(question: Question, namespace: Namespace) -> list[Outcome]:
         )
         return outcome, monotonic() - start
 
-    return try_cases(question, call)
+    with preserved(namespace, question.name):
+        return try_cases(question, call)
 
 
 def names_used(namespace: Namespace, name: str, steps: Sequence[Step]) -> set[str]:
@@ -59,6 +61,8 @@ def names_used(namespace: Namespace, name: str, steps: Sequence[Step]) -> set[st
             seen.add(function)
             home = function.__globals__  # the notebook, or a module of the student's
             for one in _mentioned_in(function.__code__):
+                if one not in globals_read(function.__code__) and not callable(home.get(one)):
+                    continue  # an attribute, as in `x.mean()`, is not the variable `mean`
                 if home is namespace or home.get(one, ...) is namespace.get(one):
                     found.add(one)
                     waiting.append(home.get(one))
@@ -78,10 +82,9 @@ def _mentioned_in(code: CodeType) -> set[str]:
 
 
 def builds_on(name: str, questions: Sequence[Question], used: Collection[str]) -> list[str]:
-    """The earlier functions among the names that an answer uses."""
+    """Return the earlier answers that this one uses, and for which the grader has a stand-in."""
     earlier = questions[: [question.name for question in questions].index(name)]
-    functions = (other.name for other in earlier if other.kind == "code" and not other.probe)
-    return [function for function in functions if function in used]
+    return [one.name for one in earlier if one.name in used and one.has_stand_in]
 
 
 def unless_waiting(result: Result, foundations: Iterable[Result]) -> Result:
@@ -91,7 +94,7 @@ def unless_waiting(result: Result, foundations: Iterable[Result]) -> Result:
     if not (wrong := [earlier.name for earlier in foundations if not earlier.is_done]):
         return result
     message = (
-        f"This uses `{wrong[0]}`, which does not pass yet. Mend that first. The grader marks "
+        f"This uses `{wrong[0]}`, which does not pass yet. Correct that first. The grader marks "
         f"this question with a correct `{wrong[0]}`, so one mistake costs once."
     )
     return Result(result.name, result.points, "waiting", result.score, message, waits_for=wrong)

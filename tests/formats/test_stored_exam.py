@@ -19,12 +19,12 @@ def stored(tmp_path, monkeypatch):
 def test_a_students_notebook_keeps_its_numbers(capsys, rebuilt):
     assert not rebuilt or main(["build"]) == 0
     assert main(["check", "exercises/mine.ipynb"]) == 1
-    assert "3 of 5 questions correct, 4 of 8 points; 1 more" in capsys.readouterr().out
+    assert "3 of 4 questions correct, 4 of 5 points; 1 written" in capsys.readouterr().out
 
 
 def test_an_exam_is_checked_for_its_form(capsys):
     assert main(["check", shutil.copy("submissions/s1.ipynb", "exam")]) == 0
-    assert "1 of 5 questions correct, 2 of 8 points; 4 more" in capsys.readouterr().out
+    assert "4 of 4 answers have the right form; 1 written" in capsys.readouterr().out
 
 
 def test_a_grading_folder_keeps_its_marks_by_hand():

@@ -8,7 +8,6 @@ from lecturekit.grading.limits import Limits
 from lecturekit.grading.marking import mark, workers_for
 from lecturekit.grading.sandbox import confining
 from lecturekit.grading.submissions.documents import read_document
-from lecturekit.sheets.solution import load
 from tests.grading.scripted import Course
 from tests.grading.tiny import write_sheet
 
@@ -21,7 +20,7 @@ def confinable():
 
 @pytest.fixture(scope="session")
 def exam():
-    return prepare(load(ROOT / "solutions" / f"{SHEET}.ipynb"), 7, Limits(call=0.5))
+    return prepare(ROOT / "solutions" / f"{SHEET}.ipynb", 7, Limits(call=0.5))
 
 
 @pytest.fixture(scope="session")

@@ -38,6 +38,7 @@ class Course:
         workers = SimpleNamespace(confinement="none", stop=lambda: None)
         monkeypatch.setattr(batch, "workers_for", lambda *_: nullcontext(workers))
         monkeypatch.setattr(versions, "mark", _mark)
+        monkeypatch.setattr(versions, "run_control", lambda *_: {})
         monkeypatch.chdir(folder)
         self.sheet, self._capsys = sheet, capsys
 

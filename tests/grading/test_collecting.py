@@ -17,7 +17,6 @@ from lecturekit.grading.submissions.archives import list_entries
 from lecturekit.grading.submissions.choosing import choose
 from lecturekit.grading.submissions.documents import Unreadable, read_document
 from lecturekit.grading.submissions.owners import collect
-from lecturekit.sheets.solution import load
 from tests.grading.tiny import RIGHT, SQUARED, notebook, write, zipped
 
 GOOD, OTHER = notebook(RIGHT), notebook(SQUARED)
@@ -25,7 +24,7 @@ GOOD, OTHER = notebook(RIGHT), notebook(SQUARED)
 
 @pytest.fixture(scope="module")
 def sums(tiny):
-    return prepare(load(tiny), 1, Limits())
+    return prepare(tiny, 1, Limits())
 
 
 def chosen(source, exam):

@@ -12,7 +12,6 @@ from lecturekit.grading.copies import Copies
 from lecturekit.grading.exam import prepare
 from lecturekit.grading.limits import Limits
 from lecturekit.grading.submissions.documents import read_document
-from lecturekit.sheets.solution import load
 from tests.grading.corpus import on_sheet_02, worked
 from tests.grading.tiny import grade, notebook, rows, write
 from tests.sheets.midterm import answered, write_solution
@@ -86,7 +85,7 @@ def test_the_solution_is_flagged_with_or_without_its_markers():
     reworded = notebook([re.sub(r"\b(best|node|left|J|t)\b", r"\1_", cell) for cell in cells])
     contents = {"whole": path.read_bytes(), "bare": notebook(cells)}
     contents |= {f"s{i}": reworded for i in range(8)}
-    found = flags(prepare(load(path), 1, Limits()), contents)
+    found = flags(prepare(path, 1, Limits()), contents)
     assert found.keys() == {"whole", "bare"} and "letter for letter" in found["bare"]
 
 

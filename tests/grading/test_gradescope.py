@@ -7,12 +7,14 @@ import subprocess
 import sys
 import zipfile
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
 from lecturekit.cli import main
 from lecturekit.grading.gradescope import run
-from tests.grading.tiny import SQUARED, notebook, write
+from lecturekit.grading.sandbox import confining
+from tests.grading.tiny import RIGHT, SQUARED, notebook, write
 
 
 @pytest.fixture
@@ -65,9 +67,31 @@ def test_a_notebook_is_stopped_well_within_the_containers_memory(root, confinabl
     assert "more than 256 MB" in results["output"] or "MemoryError" in results["output"]
 
 
-def test_an_exam_shows_nothing_until_grades_are_published(tiny, tmp_path):
+def test_an_exam_shows_the_same_text_for_right_and_wrong_work(tiny, tmp_path):
     assert main(["gradescope", str(tiny), "--exam", "--out", str(tmp_path / "exam.zip")]) == 0
     shutil.unpack_archive(tmp_path / "exam.zip", tmp_path / "source")
-    run(write(tmp_path, {"submission/mine.ipynb": notebook(SQUARED)}))
-    results = json.loads((tmp_path / "results/results.json").read_bytes())
-    assert {part["visibility"] for part in [results, *results["tests"]]} == {"after_published"}
+    shown = set()
+    for cells in RIGHT, [*SQUARED, "total = open('absent').read()"]:
+        run(write(tmp_path, {"submission/mine.ipynb": notebook(cells)}))
+        results = json.loads((tmp_path / "results/results.json").read_bytes())
+        assert {part["visibility"] for part in [results, *results["tests"]]} == {"after_published"}
+        shown.add(results["output"])
+    assert len(shown) == 1 and "FileNotFoundError" in results["tests"][-1]["output"]
+
+
+@pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid(), reason="needs root")
+def test_without_landlock_students_code_cannot_read_the_solution(tiny, monkeypatch):
+    monkeypatch.setattr(confining, "obstacle", lambda: "no Landlock")
+    with TemporaryDirectory() as folder:  # pytest's own folders are private already
+        root = Path(folder)
+        root.chmod(0o755)
+        assert main(["gradescope", str(tiny), "--out", str(root / "autograder.zip")]) == 0
+        shutil.unpack_archive(root / "autograder.zip", root / "source")
+        reads = [
+            f"open({str(root / 'source' / name)!r})" for name in ("setup.sh", "sheet/sums.ipynb")
+        ]
+        run(write(root, {"submission/mine.ipynb": notebook([RIGHT[1], *reads])}))
+        results = json.loads((root / "results/results.json").read_bytes())
+    assert results["tests"][0]["score"] == 2 and "Confinement: another user" in results["output"]
+    [refused] = [line for line in results["output"].splitlines() if line.startswith("Cell")]
+    assert "PermissionError" in refused and "sums.ipynb" in refused

@@ -18,7 +18,6 @@ from lecturekit.grading.marking import mark, workers_for
 from lecturekit.grading.sandbox import confining, watching
 from lecturekit.grading.submissions.documents import read_document
 from lecturekit.sheets.inputs import decode
-from lecturekit.sheets.solution import load
 from tests.grading.corpus import ENTROPY, GINI, WITH_SUM, on_sheet_02, worked
 from tests.grading.tiny import (
     CELLS,
@@ -119,7 +118,7 @@ FORMS = {
 
 @pytest.fixture(scope="module")
 def cart():
-    return prepare(load(ROOT / "solutions/03_cart.ipynb"), 7, Limits())
+    return prepare(ROOT / "solutions/03_cart.ipynb", 7, Limits())
 
 
 def with_wrong_split(made, read, arguments=""):

@@ -17,7 +17,7 @@ FOURFOLD = "def fourfold(x):\n    return double(double(x)) + 0"
 @pytest.fixture
 def folder(tmp_path):
     ask = 'sheet.code("fourfold", points=1, cases={"a": lambda rng, size: (rng.normal(),)})'
-    questions = load(write_sheet(tmp_path, [*CELLS, FOURFOLD, ask])).questions(0)
+    questions = load(write_sheet(tmp_path, [*CELLS, FOURFOLD, ask])).questions
     return write(tmp_path, {"practice/sums.json": practice_text(questions)})
 
 

@@ -8,7 +8,6 @@ from benchmarks.classroom import ANSWERS, FULL, Work, in_gini
 from lecturekit.grading.exam import prepare
 from lecturekit.grading.limits import Limits
 from lecturekit.grading.results.pages import diagnoses
-from lecturekit.sheets.solution import load
 from tests.grading.tiny import scores, total, write_sheet
 
 WRONG = {"gini": "def gini(counts):\n    return 0.25"}
@@ -93,7 +92,7 @@ sheet.code("describe", points=1, cases={"all": case})""",
 
 @pytest.fixture(scope="module")
 def rich_exam(tmp_path_factory):
-    return prepare(load(write_sheet(tmp_path_factory.mktemp("rich"), SHEET)), 1, Limits())
+    return prepare(write_sheet(tmp_path_factory.mktemp("rich"), SHEET), 1, Limits())
 
 
 def with_top(body):

@@ -23,7 +23,7 @@ LINE = BOX.format(name="overfit")
 
 @pytest.fixture(scope="module")
 def essay(tmp_path_factory):
-    return prepare(load(write_solution(tmp_path_factory.mktemp("essay"))), 7, Limits())
+    return prepare(write_solution(tmp_path_factory.mktemp("essay")), 7, Limits())
 
 
 def found(essay, notebook, name="a.ipynb"):
@@ -110,7 +110,7 @@ def linked(tmp_path_factory):
     (folder / "img").mkdir()
     for name in "tree.png", "nodes.png":
         (folder / "img" / name).write_bytes(base64.b64decode(figure()))
-    return prepare(load(write_solution(folder, LINKED)), 7, Limits())
+    return prepare(write_solution(folder, LINKED), 7, Limits())
 
 
 @pytest.mark.parametrize("count", range(len(AS_WORDS) + 1))

@@ -1,18 +1,23 @@
 """The course's sheets, loaded once, and a quick way to try a wrong answer on many seeds."""
 
 import gc
+import linecache
 import signal
 import sys
 import tomllib
 import warnings
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import patch
 
+from lecturekit.sheets import Sheet, notebooks
 from lecturekit.sheets.attempts import OutOfTime, attempt
 from lecturekit.sheets.judging import is_right
-from lecturekit.sheets.solution import load
+from lecturekit.sheets.recording import Recording
+from lecturekit.sheets.solution import code_cells, load, read_solution
 
 ROOT = Path(__file__).parents[2]
 STEMS = sorted(path.stem for path in (ROOT / "solutions").glob("*.ipynb"))
@@ -24,9 +29,38 @@ def read_table(name):
     return tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
 
 
+def run_here(cells, on_declaration=None):
+    """Run a course sheet's code cells in this process, where tests can call what they define."""
+    namespace, recording = {"__name__": "__main__"}, Recording(on_declaration=on_declaration)
+    with (
+        chdir(ROOT / "solutions"),
+        patch.object(Sheet, "recording", recording),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        for source in cells.values():
+            label = f"<cell {hash(source):x}>"
+            linecache.cache[label] = (len(source), None, source.splitlines(keepends=True), label)
+            exec(compile(source, label, "exec"), namespace)
+    return namespace
+
+
 @cache
 def solution(stem):
+    """A solution's notebook, and its declarations with their live functions."""
+    path, declarations = ROOT / "solutions" / f"{stem}.ipynb", []
+    notebook = read_solution(path)
+    run_here(code_cells(notebook), lambda _, declaration: declarations.append(declaration))
+    return SimpleNamespace(path=path, notebook=notebook, declarations=declarations)
+
+
+@cache
+def loaded(stem):
     return load(ROOT / "solutions" / f"{stem}.ipynb")
+
+
+def untouched(stem):
+    """The variables of a student's copy in which nothing is answered."""
+    return run_here(code_cells(notebooks.read(ROOT / "exercises" / f"{stem}.ipynb")))
 
 
 class CodingQuestion:

@@ -9,10 +9,8 @@ from importlib.util import find_spec
 import pytest
 
 from lecturekit.sheets.attempts import defining_names
-from lecturekit.sheets.handout import student_copy
 from lecturekit.sheets.markers import without_solutions
-from lecturekit.sheets.solution import run_cells
-from tests.sheets.course import STEMS, solution
+from tests.sheets.course import STEMS, solution, untouched
 
 # A name that is called or has an attribute: `cdist(`, `np.linalg.norm`, `row.max`
 USED_NAME = re.compile(r"""(?<![\w.'"])[A-Za-z_]\w*(?:(?:\.\w+)+|(?=\())""")
@@ -22,7 +20,9 @@ def advice(sheet):
     """Each question with the code in backticks that a student reads for it."""
     start = 0
     for declaration in sheet.declarations:
-        question, end = declaration.question, sheet.cells[declaration.question.name]
+        question = declaration.question
+        declares = re.compile(rf'sheet\.{question.kind}\(\s*"{question.name}"')
+        [end] = [i for i, cell in enumerate(sheet.notebook.cells) if declares.search(cell.source)]
         cells = (cell for cell in sheet.notebook.cells[start:end] if cell.cell_type == "markdown")
         texts = [without_solutions(cell.source) for cell in cells]
         text = "\n".join([*texts, *question.hints, *question.mistakes, question.praise])
@@ -34,7 +34,7 @@ def advice(sheet):
 @pytest.mark.parametrize("stem", STEMS)
 def test_advice_has_no_unknown_name_replaces_no_answer_and_is_not_forbidden(stem):
     sheet = solution(stem)
-    *_, (_, blank) = run_cells(sheet.path, student_copy(sheet))
+    blank = untouched(stem)
     questions = [declaration.question for declaration in sheet.declarations]
     functions = [blank[question.name] for question in questions if question.kind == "code"]
     parameters = {name for f in functions for name in inspect.signature(f).parameters}

@@ -116,6 +116,6 @@ def test_a_solution_imports_its_own_module_and_not_another_sheets(tmp_path):
         (source.parent / "utils.py").write_text(f"N = {value}")
         edit(source, "Sheet('ranges')", "Sheet('ranges', files=['utils.py'])\nimport utils")
         edit(source, "by_hand = 7", "by_hand = utils.N")
-        assert load(source).questions(0)[1].cases[0].expected == value
+        assert load(source).questions[1].cases[0].expected == value
     assert main(["build", str(source)]) == 0
     assert {p.name for p in source.parent.iterdir()} == {"ranges.ipynb", "utils.py", "exercises"}

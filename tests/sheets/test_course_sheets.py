@@ -10,10 +10,9 @@ import pytest
 from lecturekit.sheets import notebooks
 from lecturekit.sheets.attempts import attempt
 from lecturekit.sheets.authoring import PRACTICE_SEED
-from lecturekit.sheets.handout import for_practice, student_copy
+from lecturekit.sheets.handout import student_copy
 from lecturekit.sheets.judging import judge
 from lecturekit.sheets.questions import practice_path, practice_text
-from lecturekit.sheets.solution import run_cells
 from lecturekit.sheets.values import same
 from lecturekit.sheets.worked import as_pointer, worked_answers
 from tests.sheets.course import (
@@ -22,8 +21,10 @@ from tests.sheets.course import (
     WEEKLY,
     CodingQuestion,
     coding_questions,
+    loaded,
     read_table,
     solution,
+    untouched,
 )
 
 SEEDS = range(1, 13)
@@ -41,14 +42,14 @@ def result(question, namespace):
 @pytest.mark.parametrize("seeds", [SEEDS[:1], pytest.param(SEEDS[1:], marks=pytest.mark.slow)])
 def test_solutions_pass_blanks_fail_and_each_mistake_is_named(stem, seeds):
     sheet = solution(stem)
-    *_, (_, untouched) = run_cells(sheet.path, student_copy(sheet))
+    unanswered = untouched(stem)
     fixed = (one for one in sheet.declarations if not one.numbers)  # test_revision.py has the rest
     for declaration in (one for one in fixed if one.question.kind != "written"):
         for seed in seeds:
             question = declaration.draw(seed)
             where = f"{question.name}, seed {seed}"
             assert result(question, declaration.namespace).score == question.points, where
-            blank = result(question, untouched)
+            blank = result(question, unanswered)
             assert (blank.status, blank.score) == ("blank", 0), where
             for message, wrong in zip(
                 question.mistakes, declaration.mistaken_answers(), strict=True
@@ -89,7 +90,7 @@ def test_every_group_has_cases_that_the_practice_file_does_not_give_away(stem):
 
 @each_sheet
 def test_the_students_copy_is_not_stale(stem):
-    sheet, advice = solution(stem), "run `make refresh`"
+    sheet, advice = loaded(stem), "run `make refresh`"
     stored = notebooks.read(ROOT / "exercises" / f"{stem}.ipynb")
     assert [c.source for c in stored.cells] == [c.source for c in student_copy(sheet).cells], advice
     practice = json.loads(practice_path(ROOT / "exercises", stem).read_bytes())
@@ -98,8 +99,8 @@ def test_the_students_copy_is_not_stale(stem):
     for question in practice["questions"]:
         assert question.pop("worked") == as_pointer(worked[question["name"]]), advice
     # A busy machine would take the project's cells for slow ones.
-    untimed = [replace(one, cell_seconds=0) for one in sheet.questions(PRACTICE_SEED)]
-    fresh = practice_text([*for_practice(untimed, [])])
+    untimed = [replace(one.practice, cell_seconds=0) for one in sheet.declared]
+    fresh = practice_text(untimed)
     assert same(practice, json.loads(fresh), 1e-6), advice
 
 

@@ -18,7 +18,7 @@ from lecturekit.grading.selfcheck import check
 from lecturekit.grading.submissions.documents import read_document
 from lecturekit.sheets import notebooks
 from lecturekit.sheets.build import build
-from lecturekit.sheets.handout import for_practice, student_copy
+from lecturekit.sheets.handout import student_copy
 from lecturekit.sheets.judging import judge
 from lecturekit.sheets.questions import read_practice
 from lecturekit.sheets.scaffold import scaffold
@@ -56,7 +56,7 @@ def built(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def marked(built):
-    exam = prepare(load(built["solution"]), 5, Limits())
+    exam = prepare(built["solution"], 5, Limits())
     with workers_for(exam, not obstacle(), []) as workers:
         yield lambda mode, answers: mark(
             read_document("a.ipynb", answered(built[mode], answers)), exam, workers
@@ -86,16 +86,16 @@ def test_the_grader_takes_any_right_answer_and_names_each_mistake(marked, mode):
 
 def test_practice_says_the_same(built):
     summary = seen(built["practice"], RIGHT)[-1]
-    assert summary.startswith("9 of 10 questions correct, 13 of 16 points; 1 more, worth 3")
+    assert summary.startswith("9 of 9 questions correct, 13 of 13 points; 1 written answer not")
     told = "\n".join(seen(built["practice"], MISTAKEN))
     assert [mistake for _, mistake in WRONG.values() if mistake not in told] == []
 
 
-def test_an_exams_checks_tell_right_from_wrong_only_for_functions_with_one_answer(built):
-    right, wrong = (seen(built["exam"], answers | ADA)[1:-1] for answers in (RIGHT, MISTAKEN))
-    differ = [a.split()[1] for a, b in zip(right, wrong, strict=True) if a != b]
-    assert differ == ["Majority:", "shares:", "plot_curve:"]
-    assert sum("to be marked" in text for text in wrong) == 7
+def test_an_exams_checks_say_the_same_for_right_and_wrong_answers_of_every_kind(built):
+    right, wrong = (seen(built["exam"], answers | ADA) for answers in (RIGHT, MISTAKEN))
+    assert right == wrong and sum(": right form" in text for text in wrong) == 9
+    assert wrong[-1].startswith("9 of 9 answers have the right form")
+    assert notebooks.read(built["exam"]).cells[0].source.startswith("**This is an exam.**")
 
 
 @pytest.mark.parametrize(
@@ -105,11 +105,14 @@ def test_an_exams_checks_tell_right_from_wrong_only_for_functions_with_one_answe
         ("pure = 'ae'", "Choose from a, b, c"),
         ("centred = 0", "should be a table,"),
         ("def widest_gap(v): return v[99]", "IndexError"),
+        ("def widest_gap(v): print(1)", "`return` missing"),
+        ("model = X", "has no attribute 'predict'"),
     ],
 )
 def test_an_exam_checks_the_form(built, answer, advice):
     [start] = [start for start in RIGHT if answer.startswith(start)]
-    assert advice in "\n".join(seen(built["exam"], {start: answer} | ADA))
+    told = "\n".join(seen(built["exam"], {start: answer} | ADA))
+    assert advice in told and "wrong form (up to" in told and "Expected" not in told
 
 
 def test_an_exams_files_hold_no_answer(built):
@@ -121,7 +124,7 @@ def test_an_exams_files_hold_no_answer(built):
     for question in read_practice(built["exam"].parent, "midterm"):
         variants = [vars(question), *question.own_variants]
         known = {repr(case.expected) for one in variants for case in one["cases"]}
-        assert question.kind == "code" or known <= {"None"}
+        assert known <= {"None"}
         assert not question.variants and not question.check
 
 
@@ -186,9 +189,9 @@ def test_a_probe_may_carry_no_solution(source):
 
 def test_a_check_that_uses_the_solution_stays_with_the_grader(source):
     edit(source, "points=2,", "points=2, check=lambda a, v: 0 <= a - spread(v) + 1e-9 < 1,")
-    questions, warnings = load(source).questions(0), []
-    graded, shipped = questions[0], next(for_practice(questions, warnings))
-    assert shipped.check is None and "the solution's `spread`" in warnings[0]
+    declared = load(source).declared[0]
+    graded, shipped = declared.graded, declared.practice
+    assert shipped.check is None and "the solution's `spread`" in declared.warning
     for answer, statuses in [
         (lambda v: max(v) - min(v), ("passed", "passed")),
         (lambda v: max(v) - min(v) + 0.5, ("passed", "accepted")),
@@ -233,7 +236,7 @@ def test_nbgraders_hidden_parts_never_reach_students(source, exam):
 def test_a_faulty_declaration_is_named(source, declaration, cause):
     edit(source, "sheet.summary()", declaration)
     with pytest.raises(SheetError, match=f"cell 12.*{cause}"):
-        load(source).questions(0)
+        load(source)
 
 
 def test_a_quiz_draws_its_numbers_and_its_right_letter(source):
@@ -243,7 +246,7 @@ def test_a_quiz_draws_its_numbers_and_its_right_letter(source):
         " numbers=lambda rng: dict(zip('ab', rng.permutation(9) * 1.0)))"
     )
     edit(source, "sheet.summary()", quiz)
-    question = load(source).questions(0)[-1]
+    question = load(source).questions[-1]
     for variant in (question.variant(None, draw) for draw in range(1, 9)):
         right, wrong = sorted("ab", key=lambda k: -float(variant.options[k]))
         results = [judge(variant, try_here(variant, {"larger": k})) for k in (right, wrong)]

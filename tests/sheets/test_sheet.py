@@ -182,3 +182,17 @@ def test_the_summary_says_what_waits_and_what_it_is_worth(student):
 def test_the_summary_points_out_an_answer_that_a_later_cell_spoilt(student):
     _, summary = student(f"{GINI}sheet.check('gini')\ngini = 0.5\nsheet.summary()")
     assert "`gini` passed its check, but" in summary.text
+
+
+def test_a_check_before_the_answers_cell_says_to_run_it(student):
+    assert "run its cell" in student("sheet.check('gini')")[0].text
+
+
+def test_a_check_before_the_cell_with_ones_numbers_gives_no_verdict(student):
+    [shown] = student("gini_gain = 0.1\nSheet('14_revision').check('gini_gain')")
+    assert "Run the cell with your numbers first" in shown.text and "○" in shown.text
+
+
+def test_the_summary_does_not_suggest_that_written_answers_are_done(student):
+    [shown] = student("Sheet('13_project').summary()")
+    assert "5 written answers not checked here" in shown.text and "to be marked" not in shown.text

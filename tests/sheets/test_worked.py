@@ -7,7 +7,6 @@ from lecturekit.cli import main
 from lecturekit.grading.exam import prepare
 from lecturekit.grading.limits import Limits
 from lecturekit.sheets import notebooks, sheet, worked
-from lecturekit.sheets.solution import load
 
 
 def hidden(text):
@@ -111,7 +110,7 @@ def test_an_open_question_has_no_part_in_the_marks(student, tmp_path):
     solution = write_solution(tmp_path)
     check, summary = student(solution, "mine.check('look')\nmine.summary()")
     assert "an open question</b> (no marks)" in check and "0 of 2 questions" in summary
-    exam = prepare(load(solution), 1, Limits())
+    exam = prepare(solution, 1, Limits())
     assert exam.points == {"double": 2, "parity": 1} and not exam.models
     assert [one.aim for one in exam.questions] == ["double a number", "tell odd from even"]
 

@@ -34,8 +34,8 @@ def test_right_work_keeps_full_marks_and_moves_into_todays_sheet(tmp_path, capsy
 
 @pytest.mark.parametrize("kept", KEPT, ids=lambda path: path.stem)
 def test_an_earlier_version_can_be_marked_whole(kept):
-    today = prepare(load(course_root() / "solutions" / kept.name), 7, Limits())
+    today = prepare(course_root() / "solutions" / kept.name, 7, Limits())
     version = Versions(today, []).of(Document({}, version=kept.parent.name))
     assert not version.doubts
-    asked = [declaration.question for declaration in load(kept).declarations]
+    asked = load(kept).questions
     assert version.exam.points == {one.name: one.points for one in asked if one.points}

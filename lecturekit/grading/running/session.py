@@ -31,6 +31,7 @@ class Notebook:
     limits: Limits
     budget: Allowance
     given: dict[str, Any] = field(default_factory=dict)  # the numbers of the drawn questions
+    key: dict[str, Any] | None = None  # for a solution: where to write its answer key, and the seed
     lost: bool = False  # its workers kept being killed, so its marks are not to be kept
 
 
@@ -39,10 +40,22 @@ class Fault:
     text: str  # completes a sentence that starts with the statement
     foreign: bool = False  # in Jupyter it might have run
     stopped: bool = False  # and the notebook was run anew without it
+    error: str = ""  # the exception's type and its whole message
+
+
+@dataclass(frozen=True)
+class RightValue:
+    """A stand-in for a wrong value. It replaces the variable after the statement that makes it."""
+
+    pickled: str
+    after: int  # that statement's position
 
 
 class Session:
-    """`reference` is a session of the solution, which computes the functions in `stand_ins`."""
+    """`stand_ins` has a RightValue for a value, and None or sample arguments for a function.
+
+    `reference` is a session of the solution, which computes those functions.
+    """
 
     def __init__(
         self,
@@ -51,6 +64,8 @@ class Session:
         reference: "Session | None" = None,
     ) -> None:
         self.notebook, self.stand_ins, self._reference = notebook, stand_ins or {}, reference
+        self._values = {k: v for k, v in self.stand_ins.items() if isinstance(v, RightValue)}
+        self._functions = {k: v for k, v in self.stand_ins.items() if k not in self._values}
         self.statements: list[Statement] = []
         self.faults: dict[int, Fault] = {}  # by the statement's position
         self.checked: dict[int, set[str]] = {}  # the names that each asked `sheet` to check
@@ -70,15 +85,14 @@ class Session:
         limits = self.notebook.limits
         allowance = Allowance(limits.patient if patient else limits.glance)
         self.faults.pop(index, None)
+        values = {name: one.pickled for name, one in self._values.items() if one.after == index}
+        request = {"do": "run", "index": index, "ready": ready, "values": values}
         try:
-            match reply := self._ask({"do": "run", "index": index, "ready": ready}, allowance):
+            match reply := self._ask(request, allowance):
                 case _ if not patient and self.child().memory() > limits.memory // 2:
                     raise Exceeded(f"kept more than {limits.memory // 2 // MB} MB of memory")
-                case {"error": ["SyntaxError" | "IndentationError" | "TabError", str(message), _]}:
-                    self.faults[index] = Fault(f"is not valid Python: {message[:200]}")
                 case {"error": [str(kind), str(message), bool(foreign)]}:
-                    text = f"raised {kind[:50]}: {message[:200]}".strip(": ")
-                    self.faults[index] = Fault(text, foreign)
+                    self.faults[index] = _fault(kind, message, foreign)
         except Stopped as stop:
             self.close()
             self.faults[index] = Fault(str(stop), foreign=True, stopped=True)
@@ -89,7 +103,7 @@ class Session:
         return allowance.spent
 
     def outcomes(self, question: Question) -> list[Outcome]:
-        pace = 3 if self.stand_ins else 1  # each call of a stand-in is a round trip
+        pace = 3 if self._functions else 1  # each call of a stand-in is a round trip
 
         def call(case: Case, seconds: float) -> tuple[Outcome, float]:
             allowance = Allowance(seconds)
@@ -121,9 +135,10 @@ class Session:
         request: dict[str, Any] = {
             "do": "read",
             "cells": self.notebook.cells,
-            "stand_ins": self.stand_ins,
+            "stand_ins": self._functions,
+            "given": self.notebook.given,
+            "key": self.notebook.key,
         }
-        request["given"] = self.notebook.given
         try:
             found = self._converse(self, request, Allowance(self.notebook.limits.patient))
         except Lost:
@@ -181,7 +196,7 @@ class Session:
                 case {"reply": reply}:
                     return reply
                 case {"do": "apply", "target": str() | int() as target, "inputs": inputs} if (
-                    other and depth < CALLBACKS and (side is not self or target in self.stand_ins)
+                    other and depth < CALLBACKS and (side is not self or target in self._functions)
                 ):
                     if allowance.used_up:
                         raise Stopped(allowance.complaint)
@@ -190,6 +205,13 @@ class Session:
                     message = {"reply": _data_only(reply)}
                 case _:
                     raise Stopped(GARBLED)
+
+
+def _fault(kind: str, message: str, foreign: bool) -> Fault:
+    error = f"{kind}: {message}"
+    if kind in ("SyntaxError", "IndentationError", "TabError"):
+        return Fault(f"is not valid Python: {message[:200]}", error=error)
+    return Fault(f"raised {kind[:50]}: {message[:200]}".strip(": "), foreign, error=error)
 
 
 def _data_only(data: Any) -> Any:

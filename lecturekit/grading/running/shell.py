@@ -19,6 +19,8 @@ from lecturekit.sheets.attempts import is_foreign
 
 
 class Shell(InteractiveShell):
+    is_trusted = False  # it runs the instructor's solution, which may start programs
+
     @classmethod
     def start(cls) -> "Shell":
         shell = cls.instance(config=Config(HistoryManager={"enabled": False}))
@@ -41,7 +43,7 @@ class Shell(InteractiveShell):
         self._error: BaseException | None = None
         running = self.run_ast_nodes([node], label, "none", self.compile)
         has_try = isinstance(node, ast.Try | ast.With)
-        sys.settrace(self._watch if has_try else None)
+        sys.settrace(self._watch if has_try and not self.is_trusted else None)
         if may_await:
             self.loop_runner(running)
         else:
@@ -63,13 +65,24 @@ class Shell(InteractiveShell):
     showsyntaxerror = showtraceback
 
     def system(self, cmd: str) -> None:
-        """`!command` does nothing. If it was to make a file, reading that will tell."""
+        """A student's `!command` does nothing. If it was to make a file, reading that will fail."""
+        if self.is_trusted:
+            self.system_piped(cmd)
 
-    def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> None:
+    def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:
+        if self.is_trusted:
+            return super().getoutput(cmd, split, depth + 1)
         raise PermissionError("no programs are started while a notebook is checked")
 
     def enable_matplotlib(self, gui: str | None = None) -> tuple[None, str]:
         return None, "agg"
+
+    def open_no_windows(self) -> None:
+        """Keep matplotlib's backend without windows, even if a notebook asks for another."""
+        from matplotlib import pyplot
+
+        switch = pyplot.switch_backend
+        pyplot.switch_backend = lambda *_, **__: switch("agg")
 
 
 class _Loop(asyncio.BaseEventLoop):

@@ -18,8 +18,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lecturekit.sheets.attempts import STAND_IN, Namespace
+from lecturekit.sheets.attempts import STAND_IN
 from lecturekit.sheets.inputs import decode, encode
+from lecturekit.sheets.notebook_state import Namespace
 
 HANDLE = "<function number>"
 REMEMBERED = 10_000  # results, since a search asks for the same impurity again and again

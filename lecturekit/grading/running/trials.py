@@ -12,7 +12,7 @@ from lecturekit.sheets.attempts import Outcome
 from lecturekit.sheets.dependencies import behind
 from lecturekit.sheets.judging import Result, is_right, judge
 from lecturekit.sheets.questions import Question
-from lecturekit.sheets.sheet import SUMMARY
+from lecturekit.sheets.recording import SUMMARY
 from lecturekit.sheets.trying import builds_on
 
 VERSIONS = 10  # of an answer, whose statements get patience at once

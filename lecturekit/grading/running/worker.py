@@ -5,17 +5,21 @@ Requests and replies are lines of JSON. The grader keeps the time: it interrupts
 
 import json
 import os
+import pickle
 import random
+import re
 import signal
 import sys
 import warnings
-from collections.abc import Callable
-from contextlib import suppress
+from base64 import b64decode
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
+from lecturekit.grading.running.declared import KeyWriter
 from lecturekit.grading.running.shell import Shell
 from lecturekit.grading.running.standins import Remote
 from lecturekit.grading.running.statements import imports_of, split
@@ -23,23 +27,30 @@ from lecturekit.grading.sandbox.starting import Entry
 from lecturekit.sheets import Sheet
 from lecturekit.sheets.attempts import attempt, defining_names, is_foreign
 from lecturekit.sheets.inputs import decode
+from lecturekit.sheets.notebook_state import preserved
 from lecturekit.sheets.questions import Question
+from lecturekit.sheets.recording import Recording
 from lecturekit.sheets.trying import names_used
 
 NO_ALARM = 10**6  # seconds: the alarm is ready to ring, and it is the grader who rings it
 RECURSION = 3000  # as in a Jupyter kernel, once it has completed a word
+LONGEST_MESSAGE = 5000  # characters of an exception's message
+CHOOSES_A_BACKEND = re.compile(r"\buse\(|backend")
 STARTS_A_PROGRAM = {"subprocess.Popen", "os.system", "os.exec", "os.fork", "os.posix_spawn"}
 
 
-def entry(cells: dict[str, str], questions: list[Question]) -> Entry:
-    """How to start workers that have loaded what `cells` import and what `questions` forbid."""
+def entry(cells: dict[str, str], questions: list[Question], more: Sequence[str] = ()) -> Entry:
+    """Say how to start workers that have loaded what `cells` import and what `questions` forbid.
+
+    `more` are further import statements to run in advance.
+    """
     forbidden = sorted({name for question in questions for name in question.forbid})
     probes = {str(i): one.probe.source for i, one in enumerate(questions) if one.probe}
-    return f"{__name__}:preload", [imports_of(cells) + imports_of(probes), forbidden]
+    return f"{__name__}:preload", [[*more, *imports_of(cells), *imports_of(probes)], forbidden]
 
 
 def preload(imports: list[str], forbidden: list[str]) -> Callable[..., None]:
-    for statement in ["from lecturekit import *", *imports]:
+    for statement in imports:
         with suppress(Exception):
             exec(statement, {})
     for name in forbidden:
@@ -54,14 +65,16 @@ class Worker:
         self._shell, self._requests, self._replies, self._folder = shell, requests, replies, folder
         self._namespace, self._cell = shell.user_ns, 0
         self._remote = Remote(self._namespace, self._ask, folder)
+        self._recording = Recording()
+        self._key: KeyWriter | None = None
+        self._checking, self._end_of_check = "", ExitStack()  # the answer that is being called
 
     def serve(self) -> None:
         """Say that all is ready, and answer requests until the grader hangs up."""
-        Sheet._silent = True
+        Sheet.recording = self._recording
         os.chdir(self._folder)
         libraries = (i for i, place in enumerate(sys.path) if place.endswith("-packages"))
         sys.path.insert(next(libraries, 0), "")  # where a kernel finds the student's modules
-        sys.addaudithook(_start_no_programs)
         if hasattr(signal, "SIGALRM"):
             signal.signal(signal.SIGALRM, lambda *_: None)
         self._tidy()
@@ -69,35 +82,55 @@ class Worker:
         self._ask({"pid": os.getpid()})
 
     def read(
-        self, cells: dict[str, str], stand_ins: dict[str, Any], given: dict[str, Any]
+        self,
+        cells: dict[str, str],
+        stand_ins: dict[str, Any],
+        given: dict[str, Any],
+        key: dict[str, Any] | None,
     ) -> list[dict[str, Any]]:
+        """Take a notebook, and return its statements. With a `key`, the notebook is a solution."""
+        if key:
+            self._key = KeyWriter(**key)
+            self._recording.on_declaration, self._shell.is_trusted = self._key.write, True
+        else:
+            sys.addaudithook(_start_no_programs)
+        if any(CHOOSES_A_BACKEND.search(cell) for cell in cells.values()):
+            self._shell.open_no_windows()
         self._statements = split(cells, self._shell.transform_cell)
-        self._stand_ins, Sheet._given = stand_ins, given
+        self._stand_ins, self._recording.given = stand_ins, given
         self._remote.install(stand_ins)
         return [vars(statement) for statement, _ in self._statements]
 
-    def run(self, index: int, ready: bool) -> dict[str, Any]:
-        """Run one statement. The reply tells which checks it asked for, and of any exception."""
+    def run(self, index: int, ready: bool, values: dict[str, str]) -> dict[str, Any]:
+        """Run one statement. The reply tells which checks it asked for, and of any exception.
+
+        Afterwards, the pickled `values` replace the variables of those names.
+        """
+        self._start_checking("")
         statement, code = self._statements[index]
         if statement.cell != self._cell and "IPython.extensions.autoreload" in sys.modules:
             self._shell.run_cell("pass")  # it acts between cells
-        self._cell, Sheet._ready, Sheet._asked = statement.cell, ready, []
+        self._cell, self._recording.ready, self._recording.checked = statement.cell, ready, set()
+        if self._key:
+            self._key.cell = statement.cell - 1
         error = self._shell.run_statement(
             code, f"<ipython-input-{self._cell}-{hash(code.source):x}>"
         )
         self._remote.install(self._stand_ins)
+        error = self._replace(values) or error
         self._tidy()
-        checked = {*map(str, Sheet._asked)}
+        checked = {*map(str, self._recording.checked)}
         if error is None:
             return {"checked": checked}
-        message = str(error.msg if isinstance(error, SyntaxError) else error)[:200]
+        message = str(error.msg if isinstance(error, SyntaxError) else error)[:LONGEST_MESSAGE]
         return {"checked": checked, "error": [type(error).__name__, message, is_foreign(error)]}
 
     def call(
         self, name: str, args: list[Any] | None, forbid: list[str], probe: Any
     ) -> dict[str, Any]:
         self._tidy()
-        Sheet._ready = True
+        self._start_checking(name)
+        self._recording.ready = True
         return vars(attempt(self._namespace, name, args, forbid, NO_ALARM, decode(probe)))
 
     def uses(self, name: str, position: int) -> set[str]:
@@ -106,6 +139,22 @@ class Worker:
     def apply(self, target: str | int, inputs: Any) -> dict[str, Any]:
         with warnings.catch_warnings(action="ignore"):
             return self._remote.apply(target, inputs)
+
+    def _start_checking(self, name: str) -> None:
+        """Undo what the calls of the last answer did to the notebook, when it is another's turn."""
+        if name != self._checking:
+            self._end_of_check.close()
+            self._checking = name
+            if name:
+                self._end_of_check.enter_context(preserved(self._namespace, name))
+
+    def _replace(self, values: dict[str, str]) -> ImportError | None:
+        for name, value in values.items():
+            try:
+                self._namespace[name] = pickle.loads(b64decode(value))
+            except Exception:  # as when it needs a class that only the solution defines
+                return ImportError(f"a correct `{name}` could not be put in place of the student's")
+        return None
 
     def _ask(self, message: dict[str, Any]) -> Any:
         """Send a message, and serve the requests that come before its reply."""
@@ -130,8 +179,9 @@ class Worker:
 
 def _seed() -> None:
     """Make code that draws without a seed do the same in a regrade, `default_rng()` included."""
-    random.seed(0)
-    np.random.seed(0)
+    chance = int(os.environ["PYTHONHASHSEED"])
+    random.seed(chance)
+    np.random.seed(chance)
     np.random.bit_generator.randbits = random.getrandbits  # type: ignore[attr-defined]
 
 

@@ -29,6 +29,8 @@ def fresh() -> None:
     """Be one unconfined worker, which talks through standard input and output."""
     requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
     settings, serve = _begin()
+    if "user" in settings:
+        _become(settings["user"])
     threading.Thread(target=_end_with, args=[settings["grader"]], daemon=True).start()
     serve(requests, replies, Path.cwd())
 
@@ -76,6 +78,18 @@ def _work_confined(
             replies.write(json.dumps({"failure": str(error)}).encode() + b"\n")
             return
         serve(requests, replies, scratch)
+
+
+def _become(name: str) -> None:
+    """Give up root's rights for good, and take the scratch folder along."""
+    import pwd
+
+    user = pwd.getpwnam(name)
+    for path in [Path.cwd(), *Path.cwd().rglob("*")]:
+        os.chown(path, user.pw_uid, user.pw_gid)
+    os.setgroups([])
+    os.setgid(user.pw_gid)
+    os.setuid(user.pw_uid)
 
 
 def _begin() -> tuple[dict[str, Any], Serve]:

@@ -14,8 +14,6 @@ from pathlib import Path
 from typing import Any, Self
 from weakref import WeakSet
 
-import matplotlib
-
 from lecturekit.errors import SheetError
 from lecturekit.grading.sandbox import confining
 from lecturekit.grading.sandbox.watching import Child
@@ -26,9 +24,8 @@ FIXED = {
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
     "MALLOC_ARENA_MAX": "1",  # or each thread would reserve 64 MB of the memory allowed
     **dict.fromkeys(["PYTHONUTF8", "PYTHONDONTWRITEBYTECODE"], "1"),
-    **dict.fromkeys(["PYTHONHASHSEED", "JOBLIB_MULTIPROCESSING"], "0"),
+    "JOBLIB_MULTIPROCESSING": "0",
     "MPLBACKEND": "Agg",
-    "LOGNAME": "student",
 }
 
 # A function's "module:name" and its arguments. It loads what all workers share, and returns what
@@ -41,9 +38,14 @@ class FreshWorkers:
 
     confinement = "none"
 
-    def __init__(self, entry: Entry, memory: int, folder: Path | None = None) -> None:
-        """Workers run in `folder`, or else in their scratch folder. `memory` is in bytes."""
-        self._memory, self._folder = memory, folder
+    def __init__(
+        self, entry: Entry, memory: int, folder: Path | None = None, chance: int = 0
+    ) -> None:
+        """Workers run in `folder`, or else in their scratch folder. `memory` is in bytes.
+
+        `chance` seeds all that code leaves to chance, such as the order of a set.
+        """
+        self._memory, self._folder, self._chance = memory, folder, chance
         self._root = Path(tempfile.mkdtemp(prefix="lecturekit-")).resolve()
         self._settings = {"entry": entry, "memory": memory, "scratch": str(self._root)}
         self._children: WeakSet[Child] = WeakSet()
@@ -92,9 +94,9 @@ class FreshWorkers:
     def _python(
         self, main: str, settings: dict[str, Any], home: Path, **streams: Any
     ) -> subprocess.Popen[bytes]:
-        names = INHERITED + (["PATH"] if os.name == "nt" else [])  # Windows finds DLLs through it
-        environment = {name: os.environ[name] for name in names if name in os.environ} | FIXED
-        environment |= dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP"], str(home))
+        import matplotlib  # here, since every worker imports this module and few need it
+
+        environment = self._environment(home) | FIXED | {"PYTHONHASHSEED": str(self._chance)}
         environment["MPLCONFIGDIR"] = matplotlib.get_cachedir()  # saves a search for fonts
         environment["PYTHONPATH"] = os.pathsep.join(filter(os.path.isabs, sys.path))
         code = f"from {__package__}.inside import {main}; {main}()"
@@ -104,14 +106,42 @@ class FreshWorkers:
             command, cwd=folder, env=environment, start_new_session=True, **streams
         )
 
+    def _environment(self, home: Path) -> dict[str, str]:
+        """Return a bare environment, which tells nothing about the user."""
+        names = INHERITED + (["PATH"] if os.name == "nt" else [])  # Windows finds DLLs through it
+        inherited = {name: os.environ[name] for name in names if name in os.environ}
+        homes = dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP"], str(home))
+        return inherited | homes | {"LOGNAME": "student"}
+
+
+class TrustedWorkers(FreshWorkers):
+    """For the instructor's own code, which gets their environment, as it does in Jupyter."""
+
+    def _environment(self, home: Path) -> dict[str, str]:
+        return dict(os.environ)
+
+
+class PowerlessWorkers(FreshWorkers):
+    """Each worker runs as the user `nobody`. This needs root, and is for systems without Landlock.
+
+    It hides only what the files' own permissions hide.
+    """
+
+    confinement = "another user"
+
+    def _start_in(self, scratch: Path) -> Child:
+        self._root.chmod(0o711)
+        self._settings["user"] = "nobody"
+        return super()._start_in(scratch)
+
 
 class ConfinedWorkers(FreshWorkers):
     """Each worker is forked from one server, and cannot read `hidden` wherever that lies."""
 
     confinement = confining.NAME
 
-    def __init__(self, entry: Entry, memory: int, hidden: Sequence[Path]) -> None:
-        super().__init__(entry, memory)
+    def __init__(self, entry: Entry, memory: int, hidden: Sequence[Path], chance: int = 0) -> None:
+        super().__init__(entry, memory, chance=chance)
         self._hidden = [str(path.resolve()) for path in [*hidden, self._root]]
         self._control, self._theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         self._server: subprocess.Popen[bytes] | None = None

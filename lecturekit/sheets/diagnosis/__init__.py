@@ -34,6 +34,10 @@ from lecturekit.sheets.values import is_labelled, lined_up
 
 GENERAL = "Work through the input below by hand, and compare each step with your code."
 NOT_THE_VALUE = "That is not the value. Go through the steps again, and write each one down."
+NOT_THE_RESULT = (
+    "The check used your answer, and got the result below, which is not the expected one. Compare "
+    "each step and each setting with the question."
+)
 CHANGES = (
     "Your function changes `{0}`, so a step that reads `{0}` afterwards no longer sees what came "
     "in. Work on a `.copy()`: a second name for it is no copy."
@@ -85,7 +89,8 @@ def describe(question: Question, shown: Try, tries: Sequence[Try] = ()) -> str:
     if question.kind == "value":
         exact = shown.is_comparable and not (question.check or question.probe)
         said = exact and of_value(shown.pair.want, shown.pair.got, question.tolerance)
-        return seen or said or _wrong_form(question, shown) or NOT_THE_VALUE
+        general = NOT_THE_RESULT if question.probe else NOT_THE_VALUE
+        return seen or said or _wrong_form(question, shown) or general
     tries = [one for one in tries if one.got.tried]
     failed, passed = ([one for one in tries if one.passed is ok] for ok in (False, True))
     comparable = not (seen or question.check) and all(one.is_comparable for one in tries)
@@ -106,12 +111,17 @@ def describe(question: Question, shown: Try, tries: Sequence[Try] = ()) -> str:
 
 
 def _may_tell(question: Question) -> bool:
-    return not (question.sealed or question.exam)
+    return not question.sealed
 
 
 def _at_a_glance(question: Question, shown: Try, tries: Sequence[Try]) -> str:
     """What needs no comparison with the expected result."""
     got = shown.got
+    if got.kind == "error" and question.probe and got.foreign:
+        return (
+            f"The check could not use your answer, and stopped with {got.value}. Is your answer "
+            "the kind of object that the question asks for?"
+        )
     if got.kind == "error":
         return f"Your answer raised {got.value}. {in_words(got.value, got.detail)}".strip()
     if got.kind == "limit":
@@ -130,7 +140,7 @@ def _about_none(question: Question, shown: Try, tries: Sequence[Try]) -> str:
     if question.kind != "code":
         return ""
     always = all(one.got.value is None for one in tries)
-    if any(case.expected is None for case in question.cases):
+    if not question.exam and any(case.expected is None for case in question.cases):
         if always:
             return (
                 "Your function returned None for every input, though only some have no answer. "
@@ -152,6 +162,8 @@ def _wrong_form(question: Question, shown: Try) -> str:
     want, got = shown.case.expected, shown.got.value
     if question.form:
         return f"The answer should be {question.form}, and yours is {kind_of(got)}."
+    if question.probe and form(got) != form(want):  # these describe what the probe returned
+        return f"The check used your answer. It expected {form(want)}, and got {form(got)}."
     if question.check and kind_of(got) == kind_of(want):
         return "That is not one of the right answers. Read again what the question asks for."
     if isinstance(got, dict) and any(is_tree(case.expected) for case in question.cases):
@@ -172,11 +184,9 @@ def evidence(question: Question, shown: Try) -> dict[str, str]:
         return {}
     if case.args is not None:
         args = ", ".join(show(arg, digits=15) for arg in decode(case.args))
-        right = "One way" if question.check else "Expected"
-        rows = {
-            "Input": cut(f"{question.name}({args})", 10**4),
-            right: cut(show(case.expected), 10**4),
-        }
+        rows["Input"] = cut(f"{question.name}({args})", 10**4)
+        if not question.exam:
+            rows["One way" if question.check else "Expected"] = cut(show(case.expected), 10**4)
     if got.kind == "value":
         rows["Yours"] = cut(show(got.value))
         if "Expected" in rows:

@@ -1,7 +1,7 @@
 """The form of a plain value, and the place where two of them first differ."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -36,6 +36,15 @@ def form(value: Any) -> str:
 def kind_of(value: Any) -> str:
     """A value's form without its size, which could give an answer away."""
     return re.sub(r" (of|with) .*", "", form(value), flags=re.DOTALL)
+
+
+def kinds_of(values: Iterable[Any]) -> str:
+    """List the forms that occur among the values.
+
+    >>> kinds_of([1, None, 2.5])
+    'None or a single number'
+    """
+    return " or ".join(sorted({kind_of(value) for value in values}))
 
 
 def cut(text: str, length: int = 1500) -> str:
