@@ -92,13 +92,13 @@ def _copy(thing: Any, memo: dict[int, Any]) -> Any:
     """Return a deep copy, or the thing itself if it cannot be copied, like an open file."""
     if _is_shared(thing):
         return thing
-    tentative = dict(memo)  # a failure leaves half-made copies in it
+    known = len(memo)
     try:
-        copy = deepcopy(thing, tentative)
+        return deepcopy(thing, memo)
     except Exception:
+        for half_made in [*memo][known:]:
+            del memo[half_made]
         return thing
-    memo.update(tentative)
-    return copy
 
 
 def _restore(namespace: Namespace, before: Namespace) -> None:

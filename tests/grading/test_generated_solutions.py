@@ -49,7 +49,11 @@ FILES = {
     "words.txt": "Wałęsa\nω̂\n",
     "helpers.py": "def shifted(xs):\n    return [*xs[1:], xs[0] + 1]",
 }
-SEEDS = "import random\nrandom.seed(2)\nnp.random.seed(2)\nrng = np.random.default_rng(2)\nxs = [1, 4, 2]"
+SEEDS = """import random
+random.seed(2)
+np.random.seed(2)
+rng = np.random.default_rng(2)
+xs = [1, 4, 2]"""
 
 
 def generated(seed):

@@ -46,7 +46,8 @@ def test_cell_magics_count_and_a_key_is_taken_where_it_is_declared(author):
 def test_a_check_does_not_move_a_random_generator_or_change_a_variable(author):
     body = "calls.append(n)\nreturn np.random.rand(n) + rng.random(n) + random.random()"
     author.writes(
-        "import random\nrandom.seed(1)\nnp.random.seed(1)\nrng = np.random.default_rng(1)\ncalls = []",
+        "import random\nrandom.seed(1)\nnp.random.seed(1)",
+        "rng = np.random.default_rng(1)\ncalls = []",
         f"def noise(n):\n{hidden(body, '    ')}",
         'sheet.code("noise", points=2, cases={"any": lambda rng, size: (size,)},'
         " probe=lambda noise, n: len(noise(n)))",

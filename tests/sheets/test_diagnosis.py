@@ -15,8 +15,8 @@ import pytest
 from lecturekit.sheets.attempts import Outcome, attempt
 from lecturekit.sheets.diagnosis import GENERAL, NOT_THE_VALUE
 from lecturekit.sheets.diagnosis.drawing import MARK
+from lecturekit.sheets.exams import for_exam
 from lecturekit.sheets.feedback import explain
-from lecturekit.sheets.handout import for_exam
 from lecturekit.sheets.inputs import Function, encode
 from lecturekit.sheets.judging import PERHAPS, judge
 from lecturekit.sheets.questions import Case, Question
@@ -181,7 +181,7 @@ def test_a_declared_mistake_is_stated_only_if_every_case_bears_it_out():
 def test_one_value_is_diagnosed_only_beyond_coincidence(want, got, words):
     asked = Question("v", "value", 1, tolerance=1e-3, cases=[Case("answer", None, want, [])])
     assert words in judge(asked, [Outcome("value", got)]).message
-    sealed = for_exam(asked)
+    sealed = for_exam(asked, {})
     assert judge(sealed, [Outcome("value", got)]) == judge(sealed, [Outcome("value", want)])
 
 
@@ -203,9 +203,9 @@ def test_a_variable_of_the_notebook_is_named_where_a_function_reads_it(body, is_
 
 def test_an_exam_names_no_slip_and_draws_nothing():
     asked, answer = question("np.sort(x)"), function("np.sort(x) // len(x)")
-    practice, exam = (judge(one, try_here(one, answer)) for one in (asked, for_exam(asked)))
+    practice, exam = (judge(one, try_here(one, answer)) for one in (asked, for_exam(asked, {})))
     assert practice.pictures and "`//`" in practice.message
-    assert (exam.message, exam.pictures, exam.score) == (GENERAL, {}, practice.score)
+    assert (exam.status, exam.pictures, exam.evidence, exam.score) == ("accepted", {}, {}, 0)
 
 
 HALVE = """def f(x):
