@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -79,12 +80,22 @@ def test_an_exam_shows_the_same_text_for_right_and_wrong_work(tiny, tmp_path):
     assert len(shown) == 1 and "FileNotFoundError" in results["tests"][-1]["output"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid(), reason="needs root")
+@pytest.mark.skipif(
+    not all(folder.stat().st_mode & 1 for folder in Path(pytest.__file__).parents),
+    reason="another user cannot read the libraries",
+)
 def test_without_landlock_students_code_cannot_read_the_solution(tiny, monkeypatch):
     monkeypatch.setattr(confining, "obstacle", lambda: "no Landlock")
     with TemporaryDirectory() as folder:  # pytest's own folders are private already
         root = Path(folder)
         root.chmod(0o755)
+        stdlib = sysconfig.get_path("stdlib")  # which may lie in root's home folder
+        skipped = shutil.ignore_patterns("site-packages", "test", "config-*")
+        copy = str(shutil.copytree(stdlib, root / "python", ignore=skipped))
+        places = (one if "-packages" in one else one.replace(stdlib, copy) for one in sys.path)
+        monkeypatch.setattr(sys, "path", [*places])
         assert main(["gradescope", str(tiny), "--out", str(root / "autograder.zip")]) == 0
         shutil.unpack_archive(root / "autograder.zip", root / "source")
         reads = [

@@ -14,7 +14,6 @@ from lecturekit.grading.exam import prepare
 from lecturekit.grading.limits import Limits
 from lecturekit.grading.submissions.documents import Cell, read_cell, read_document
 from lecturekit.sheets.answer_boxes import BOX, PLACEHOLDER
-from lecturekit.sheets.solution import load
 from tests.grading.essays import AS_TEXT, figure, work, write_solution
 
 TEXT = "Few rows in a leaf."

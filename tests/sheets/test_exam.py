@@ -17,6 +17,7 @@ from lecturekit.grading.sandbox.confining import obstacle
 from lecturekit.grading.selfcheck import check
 from lecturekit.grading.submissions.documents import read_document
 from lecturekit.sheets import notebooks
+from lecturekit.sheets.answer_boxes import PLACEHOLDER
 from lecturekit.sheets.build import build
 from lecturekit.sheets.handout import student_copy
 from lecturekit.sheets.judging import judge
@@ -157,8 +158,11 @@ def test_a_draw_that_cannot_be_read_is_flagged(marked):
 
 def test_the_check_command_accepts_a_finished_exam(built, tmp_path):
     shutil.copytree(built["exam"].parent / "practice", tmp_path / "practice")
-    (tmp_path / "mine.ipynb").write_bytes(answered(built["exam"], RIGHT | ADA))
-    said = []
+    work, said = answered(built["exam"], RIGHT | ADA), []
+    (tmp_path / "mine.ipynb").write_bytes(work)
+    assert not check(tmp_path / "mine.ipynb", said.append, tmp_path)
+    assert "overfit: open" in said[-2] and "box is still empty" in said[-2]
+    (tmp_path / "mine.ipynb").write_bytes(work.replace(PLACEHOLDER.encode(), b"It fits noise."))
     assert check(tmp_path / "mine.ipynb", said.append, tmp_path)
     assert said[-1].strip() == seen(built["exam"], RIGHT | ADA)[-1]
 

@@ -90,6 +90,8 @@ def _become(name: str) -> None:
     os.setgroups([])
     os.setgid(user.pw_gid)
     os.setuid(user.pw_uid)
+    for module in json, psutil:  # fail now if it cannot import, or every answer would get 0
+        Path(str(module.__file__)).read_bytes()
 
 
 def _begin() -> tuple[dict[str, Any], Serve]:
