@@ -20,13 +20,6 @@ def read_file(path: Path, largest: int = LARGEST) -> bytes:
     return data
 
 
-def doubt_about(encoding: str, option: str) -> str:
-    """What to tell the user, if anything: a few accents cannot tell two code pages apart."""
-    if encoding in ("utf-8", "utf-16le", "utf-16be", "utf-32le", "utf-32be"):
-        return ""
-    return f"Not Unicode, so read as {encoding}. If letters look wrong, name another: {option}."
-
-
 def open_workbook(data: bytes, **options: bool) -> Any:
     from openpyxl import load_workbook
 
