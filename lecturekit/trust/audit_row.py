@@ -8,7 +8,7 @@ import pandas as pd
 
 from lecturekit.distances import Ruler
 from lecturekit.tables.columns import Columns, Row, Table
-from lecturekit.trust.dbscan import DBSCAN, full_enough
+from lecturekit.trust.dbscan import DBSCAN
 from lecturekit.trust.omega import neighbors
 from lecturekit.trust.ood_classifier import box
 from lecturekit.trust.pairs import Pair, Pairs
@@ -81,6 +81,15 @@ class RowChecker:
         """Wrap encoded rows in a DataFrame whose types tell Gower distance which are categories."""
         codes = np.flatnonzero(self.columns.categorical).tolist()
         return pd.DataFrame(Z).astype(dict.fromkeys(codes, "category"))
+
+
+def full_enough(X: Table) -> np.ndarray:
+    """Mark the rows that have at most D / 3 more missing values than the median row.
+
+    Gower distance skips missing values, so a nearly empty row looks close to every other row.
+    """
+    gaps = np.asarray(pd.isna(X)).sum(axis=1)
+    return gaps <= np.median(gaps) + X.shape[1] / 3
 
 
 def fit_detector(X: Table) -> DBSCAN:

@@ -10,7 +10,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lecturekit.distances import Ruler
 from lecturekit.progress import blocks
-from lecturekit.tables.columns import Table
 from lecturekit.trees.checks import check_weights
 from lecturekit.trust.dbscan_search.all_pairs import AllPairs
 from lecturekit.trust.dbscan_search.kd_trees import KDSearch
@@ -58,8 +57,6 @@ class DBSCAN(ClusterMixin, BaseEstimator):
         for block in blocks(len(others), ruler.points.shape[1]):
             nearest = search.nearest_core(ruler.points[others[block]])
             labels[others[block]] = np.where(nearest >= 0, labels[nearest], -1)
-        if self.metric == "gower":  # in `predict`, a nearly empty core point would accept any row
-            search.cores = search.cores[full_enough(ruler.points)[search.cores]]
 
         self._ruler, self._search, self._weight = ruler, search, weight
         validate_data(self, X, skip_check_array=True)  # notes the features' number and names
@@ -89,15 +86,6 @@ class DBSCAN(ClusterMixin, BaseEstimator):
         tags.input_tags.pairwise = self.metric == "precomputed"
         tags.input_tags.allow_nan = tags.input_tags.string = self.metric == "gower"
         return tags
-
-
-def full_enough(X: Table) -> np.ndarray:
-    """Mark the rows that have at most D / 3 more missing values than the median row.
-
-    Gower distance skips missing values, so a nearly empty row looks close to every other row.
-    """
-    gaps = np.asarray(pd.isna(X)).sum(axis=1)
-    return gaps <= np.median(gaps) + X.shape[1] / 3
 
 
 def _search_for(ruler: Ruler, eps: float) -> AllPairs | KDSearch:

@@ -207,10 +207,3 @@ def test_bad_input_names_its_cause(model, X, weight, cause):
 def test_is_a_scikit_learn_estimator():
     results = check_estimator(DBSCAN(), on_skip=None)
     assert sum(result["status"] == "passed" for result in results) > 30
-
-
-def test_a_nearly_empty_row_does_not_make_predict_accept_everything():
-    birds, _ = datasets.penguins()  # two of them have only their island
-    model, bird = DBSCAN(0.1, 12, "gower").fit(birds), birds.loc[[153]]
-    assert model.predict(bird)[0] >= 0
-    assert model.predict(bird.assign(body_mass_g=12_000))[0] == -1
