@@ -68,7 +68,7 @@ def _blank(solution):
 
 def work(solution, overfit=PLACEHOLDER, changes=None, drawn=False):
     """A student's notebook with right automatic answers, and with no metadata or cell ids."""
-    cells = json.loads(_blank(solution))["cells"]
+    cells = json.loads(_blank(solution))["cells"][1:]  # without the notice, to line up with CELLS
     cells[8]["source"] = cells[8]["source"].replace(PLACEHOLDER, overfit)
     for cell in cells:
         del cell["id"], cell["metadata"]

@@ -14,6 +14,7 @@ from lecturekit.grading.exam import prepare
 from lecturekit.grading.limits import Limits
 from lecturekit.grading.submissions.documents import Cell, read_cell, read_document
 from lecturekit.sheets.answer_boxes import BOX, PLACEHOLDER
+from lecturekit.sheets.handout import EXAM_NOTICE
 from tests.grading.essays import AS_TEXT, figure, work, write_solution
 
 TEXT = "Few rows in a leaf."
@@ -131,6 +132,12 @@ def test_a_box_with_the_first_wording_is_untouched(essay):
     first = "*Double-click here, and write your answer.*"
     answers = found(essay, work(essay.path, changes={PLACEHOLDER: first}))
     assert answers["overfit"].is_untouched and answers["prune"].is_untouched
+
+
+def test_an_exams_notice_is_not_taken_for_an_answer(essay):
+    notebook = work(essay.path)
+    notebook["cells"].insert(0, markdown(EXAM_NOTICE))
+    assert found(essay, notebook)["overfit"].is_untouched
 
 
 def shown(source, **more):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from lecturekit.grading.exam import Exam
 from lecturekit.grading.submissions.documents import Cell, Document, read_cell
 from lecturekit.sheets.answer_boxes import BOX, FIRST_PLACEHOLDER, as_first_worded
+from lecturekit.sheets.handout import EXAM_NOTICE
 from lecturekit.sheets.versions import LINK
 
 MARKER = re.compile(BOX.format(name=r"(\w+)"))
@@ -31,7 +32,7 @@ class Given:
     """
 
     def __init__(self, exam: Exam) -> None:
-        texts = [read_cell(cell).text for cell in exam.handout]
+        texts = [EXAM_NOTICE, *(read_cell(cell).text for cell in exam.handout)]
         links = (link for text in texts for link in LINK_OR_PICTURE.finditer(text))
         self._links = {link[0]: link[1] for link in links if "attachment:" not in link[2]}
         self._texts = {self.words(text) for text in texts}
