@@ -8,14 +8,17 @@ from tempfile import TemporaryDirectory
 
 import nbval.kernel
 
-from lecturekit.grading import control
+import lecturekit.sheets  # noqa: F401  (it tells gradekit where the course is)
+from gradekit.grading.automatic import control
 
 # A progress bar appears when a step is slow.
 os.environ.pop("TQDM_DISABLE", None)  # a parallel worker inherits it
 importlib.import_module("tqdm")  # it reads its settings now, so only the kernels are changed
 os.environ["TQDM_DISABLE"] = "1"
 
-collect_ignore = ["lecturekit/presenting.py"]  # it imports Voilà, which `make test` does without
+collect_ignore = [
+    "gradekit/course/presenting.py"
+]  # it imports Voilà, which `make test` does without
 
 
 def pytest_configure(config):

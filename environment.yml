@@ -8,6 +8,7 @@ dependencies:
   - anywidget>=0.11,<1
   - beautifulsoup4>=4.13,<5
   - charset-normalizer>=3.3,<4
+  - cloudpickle>=3,<4
   - ipykernel>=6.29,<8
   - ipywidgets>=8.1,<9
   - jinja2>=3.1,<4
@@ -24,6 +25,7 @@ dependencies:
   - openpyxl>=3.1,<4
   - pandas>=2.2,<4
   - pillow>=10
+  - platformdirs>=4,<5
   - psutil>=5.9
   - scikit-learn>=1.6,<2
   - scipy>=1.13,<2

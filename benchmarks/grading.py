@@ -15,7 +15,7 @@ import psutil
 
 from benchmarks.classroom import ORDINARY, ROOT, SHEET, canvas_class
 from benchmarks.measure import report
-from lecturekit.sheets import notebooks
+from gradekit import notebooks
 
 COMMAND = [sys.executable, "-c", "import sys, lecturekit.cli as c; sys.exit(c.main())", "grade"]
 

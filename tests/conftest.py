@@ -2,6 +2,8 @@ import matplotlib
 import pytest
 from hypothesis import settings
 
+from gradekit.grading.sandbox import confining
+
 matplotlib.use("Agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -13,3 +15,9 @@ def close_figures():
     import matplotlib.pyplot as plt
 
     plt.close("all")
+
+
+@pytest.fixture(scope="session")
+def confinable():
+    if obstacle := confining.obstacle():
+        pytest.skip(f"no confinement: {obstacle}")

@@ -6,9 +6,9 @@ import ipywidgets as w
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from lecturekit.sheets.attempts import Outcome
-from lecturekit.sheets.feedback import options_as_markdown
-from lecturekit.sheets.questions import Case, Question
+from gradekit.sheets.call_answer import Outcome
+from gradekit.sheets.feedback import options_as_markdown
+from gradekit.sheets.questions import Case, Question
 from tools import frames, quizzes, states
 
 

@@ -10,7 +10,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 from nbformat.v4 import new_code_cell
 
-from lecturekit.sheets import notebooks
+from gradekit import notebooks
 from tests.servers import serving
 
 pytestmark = pytest.mark.wheel

@@ -21,8 +21,10 @@ from joblib import Parallel, delayed
 from nbformat import NotebookNode
 from PIL import Image
 
-from lecturekit.sheets import notebooks
-from lecturekit.sheets.files import package_files, write_whole
+import lecturekit.cli  # noqa: F401  (it tells gradekit where the course is)
+from gradekit import notebooks
+from gradekit.files import write_whole
+from gradekit.installed import package_files
 from tools import states
 
 TOOLS = Path(__file__).parent
@@ -31,7 +33,7 @@ OUT = ROOT / "build" / "frames"
 ASSETS = [TOOLS / "frames.js", TOOLS / "frames.css"]
 MOST_BYTES = 80_000_000
 WIDGET = re.compile(r"(\w+_explorer)\(")
-DRAWS_NOTHING = re.compile(r"lecturekit/(sheets|grading|cli|course|presenting|release|update)\b")
+DRAWS_NOTHING = re.compile(r"gradekit/|lecturekit/(sheets|cli)\.py")
 LIBRARIES = ["ipywidgets", "matplotlib", "numpy", "pandas", "pillow", "scikit-learn", "scipy"]
 
 

@@ -8,10 +8,10 @@ from itertools import combinations
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
 
-from lecturekit.sheets.attempts import Outcome
-from lecturekit.sheets.feedback import explain, markup, options_as_markdown
-from lecturekit.sheets.judging import judge
-from lecturekit.sheets.questions import Question
+from gradekit.sheets.call_answer import Outcome
+from gradekit.sheets.feedback import explain, markup, options_as_markdown
+from gradekit.sheets.judging import judge
+from gradekit.sheets.questions import Question
 
 
 def with_forms(sheet: NotebookNode, questions: list[Question]) -> NotebookNode:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import nbformat
 
-from lecturekit.sheets import notebooks
+from gradekit import notebooks
 
 
 def refresh(path: Path) -> None:

@@ -14,9 +14,9 @@ from sphinx.application import Sphinx
 from sphinx.cmd.build import build_main
 from sphinx.transforms import SphinxTransform
 
-from lecturekit.course import blank_sheets
-from lecturekit.sheets import notebooks
-from lecturekit.sheets.questions import read_practice
+from gradekit import notebooks
+from gradekit.course.copying import blank_sheets
+from gradekit.sheets.questions import read_practice
 from tools import frames
 from tools.frames import ROOT, TOOLS
 from tools.quizzes import with_forms

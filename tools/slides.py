@@ -10,8 +10,8 @@ from nbconvert.filters.markdown_mistune import markdown2html_mistune
 from nbformat import NotebookNode
 from pygments.formatters import HtmlFormatter
 
-from lecturekit.course import shows_code
-from lecturekit.sheets import notebooks
+from gradekit import notebooks
+from gradekit.course.copying import shows_code
 from tools import frames
 from tools.frames import ROOT, TOOLS
 

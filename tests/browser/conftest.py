@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from lecturekit.sheets.files import write_whole
+from gradekit.files import write_whole
 from tests.servers import serving
 
 SHOTS = Path(__file__).parents[2] / "build" / "screenshots"

@@ -6,8 +6,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from lecturekit.course import copy_course, course_root
-from tests.grading.tiny import grade
+from gradekit.course.copying import copy_course, course_root
+from tests.gradekit.grading.tiny import grade
 
 pytestmark = pytest.mark.browser
 LECTURES = sorted((course_root() / "notebooks").glob("*.ipynb"))

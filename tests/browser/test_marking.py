@@ -13,10 +13,10 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from gradekit.grading.manual.log import Log
+from gradekit.grading.manual.page_data import PageData
 from lecturekit.cli import main
-from lecturekit.grading.by_hand.board import Board
-from lecturekit.grading.by_hand.log import Log
-from tests.grading.essays import (
+from tests.gradekit.grading.essays import (
     AS_TEXT,
     LECTUREKIT,
     with_code_as_text,
@@ -191,7 +191,7 @@ def out(graded, page, tmp_path):
 
 def stored(folder):
     """The marks on `overfit` that are begun or done, and the rubric's points, from the log."""
-    board = Board(folder, Log(folder)).overview("overfit", names=False)
+    board = PageData(folder, Log(folder)).overview("overfit", names=False)
     marks = [row["mark"] for row in board["rows"] if row["versions"]]
     return marks, [item["points"] for item in board["rubric"]]
 

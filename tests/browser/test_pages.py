@@ -5,8 +5,8 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from bs4 import BeautifulSoup
 
-from lecturekit.course import course_root
-from lecturekit.sheets.questions import read_practice
+from gradekit.course.copying import course_root
+from gradekit.sheets.questions import read_practice
 
 pytestmark = pytest.mark.browser
 BUILD = course_root() / "build"

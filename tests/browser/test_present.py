@@ -5,8 +5,8 @@ import re
 import pytest
 from nbformat.v4 import new_markdown_cell, new_notebook
 
-from lecturekit.course import copy_course
-from lecturekit.sheets import notebooks
+from gradekit import notebooks
+from gradekit.course.copying import copy_course
 from tests.browser.test_lab import COMMAND, LOCAL
 
 pytestmark = pytest.mark.browser
@@ -77,7 +77,7 @@ def test_only_the_pages_own_pictures_are_served(page, hall):
 
 
 def test_the_allowed_pictures_are_the_same_with_windows_paths(tmp_path):
-    from lecturekit.presenting import Hall
+    from gradekit.course.presenting import Hall
 
     write_pictures(tmp_path)
     pattern = Hall(tmp_path / "notebooks/99_pictures.ipynb").picture_pattern()

@@ -7,9 +7,9 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import expect
 
+from gradekit import notebooks
+from gradekit.sheets.answer_boxes import BOX, PLACEHOLDER
 from lecturekit.cli import main
-from lecturekit.sheets import notebooks
-from lecturekit.sheets.answer_boxes import BOX, PLACEHOLDER
 
 pytestmark = pytest.mark.browser
 

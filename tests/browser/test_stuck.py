@@ -4,7 +4,7 @@ import pytest
 from nbformat.v4 import new_code_cell
 from playwright.sync_api import expect
 
-from lecturekit.sheets import notebooks
+from gradekit import notebooks
 from tests.browser.test_lab import PANEL, course, lab, run_notebook  # noqa: F401
 
 pytestmark = pytest.mark.browser

@@ -9,8 +9,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect
 
+from gradekit.notebooks import KERNEL, WIDGET_VIEW
 from lecturekit import widgets
-from lecturekit.sheets.notebooks import KERNEL, WIDGET_VIEW
 from tests.browser import test_lab
 from tests.browser.conftest import PATIENCE
 from tests.browser.test_lab import COMMAND, LOCAL, PANEL, live_figures, move_a_control, run_notebook

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from gradekit.errors import SheetError
+from gradekit.grading import gradescope
 from lecturekit.cli import main
-from lecturekit.errors import SheetError
-from lecturekit.grading import gradescope
 
 GRADE = ["grade", "solutions/ranges.ipynb", "submissions", "--out", "marks", "--unconfined"]
 
@@ -55,7 +55,7 @@ def test_gradescopes_settings_have_a_format_of_their_own(monkeypatch):
     settings = Path(shutil.copy("settings.json", "source"))
     gradescope.run(Path.cwd())
     assert json.loads(Path("results/results.json").read_bytes())["score"] == 3
-    monkeypatch.setattr("lecturekit.sheets.questions.FORMAT", gradescope.FORMAT + 1)
+    monkeypatch.setattr("gradekit.sheets.questions.FORMAT", gradescope.FORMAT + 1)
     later = json.loads(settings.read_bytes()) | {"format": gradescope.FORMAT + 1}
     settings.write_text(json.dumps(later))
     with pytest.raises(SheetError, match="Upgrade"):

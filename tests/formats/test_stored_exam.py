@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from gradekit.grading.manual.log import Log
+from gradekit.grading.manual.page_data import PageData
 from lecturekit.cli import main
-from lecturekit.grading.by_hand.board import Board
-from lecturekit.grading.by_hand.log import Log
 
 
 @pytest.fixture(autouse=True)
@@ -28,7 +28,7 @@ def test_an_exam_is_checked_for_its_form(capsys):
 
 
 def test_a_grading_folder_keeps_its_marks_by_hand():
-    assert Board(Path("marks"), Log(Path("marks"))).sheet == "prices"
+    assert PageData(Path("marks"), Log(Path("marks"))).sheet == "prices"
     Path("marks/grades.csv").unlink()
     grade = ["grade", "solutions/prices.ipynb", "submissions", "--out", "marks", "--unconfined"]
     assert main(grade) == 0

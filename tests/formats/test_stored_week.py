@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
-from tests.grading.tiny import grade
-from tests.term.weekly import run, sources
+from tests.gradekit.authoring.weekly import run, sources
+from tests.gradekit.grading.tiny import grade
 
 
 def test_a_stored_week_is_graded_updated_and_released_again(tmp_path, monkeypatch):

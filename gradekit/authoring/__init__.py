@@ -1,0 +1,1 @@
+"""From a solution notebook to a hand-out: `new`, `build`, `release` and `update`."""

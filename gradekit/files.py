@@ -1,0 +1,35 @@
+"""Pack files into a zip, and write them so that a cut-off run leaves no half-written file."""
+
+import io
+import os
+import zipfile
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+
+def with_parents(folder: Path) -> list[Path]:
+    """Return the absolute path of `folder`, and then each folder above it."""
+    return [folder.resolve(), *folder.resolve().parents]
+
+
+def zipped(files: Iterable[tuple[str, str | bytes]], scripts: Collection[str] = ()) -> bytes:
+    """Return a zip without dates, so that equal files give equal bytes. `scripts` can be run."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in files:
+            member = zipfile.ZipInfo(name)
+            mode = 0o100755 if name in scripts else 0o100644
+            member.create_system, member.external_attr = 3, mode << 16  # as if packed on Unix
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """Replace `path` in one step. Text is stored as UTF-8, with its line ends as they are."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{os.getpid()}.partial")
+    try:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,117 @@
+"""Try a failing answer again with correct earlier answers, so that one mistake costs once."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from gradekit.grading.key.answer_key import AnswerKey
+from gradekit.grading.running.key_writer import pickled
+from gradekit.grading.running.notebook_run import NotebookRun, Verdict, explained
+from gradekit.grading.running.session import Fault, Notebook, RightValue, Session
+from gradekit.sheets.dependencies import behind
+from gradekit.sheets.questions import Question
+from gradekit.sheets.run_cases import builds_on
+
+
+def best_of(verdicts: Sequence[Verdict]) -> Verdict:
+    """Return the highest score. Of equal ones, prefer a recognised mistake, and then the latest."""
+    return max(reversed(verdicts), key=lambda one: (one.result.score, bool(one.result.mistake)))
+
+
+class Retries:
+    """Try each answer as it is, then with correct earlier answers, then with more patience."""
+
+    def __init__(self, notebook: Notebook, reference: Session, key: AnswerKey) -> None:
+        self._notebook, self._reference, self._key = notebook, reference, key
+        self._questions = {question.name: question for question in key.questions}
+        self._hopeless: dict[Any, Fault] = {}
+        self.verdicts: dict[str, list[Verdict]] = defaultdict(list)
+
+    def run(self) -> list[str]:
+        """Fill `verdicts`, and return the faults in the notebook as it is."""
+        questions = self._key.questions
+        first = self._try(questions, {}, skip_after_hangs=True)
+        for question in questions:
+            if not self._settled(question):
+                self._with_stand_ins(question, first)
+            if not self._settled(question) and question.name not in first.verdicts:
+                self._try([question], {})
+        riddles = defaultdict(list)
+        for question in questions:
+            if not self._settled(question) and self.best(question.name).deserves_patience:
+                riddles[(*self.best(question.name).trial.session.stand_ins,)].append(question)
+        for names, group in riddles.items():
+            again = self._try(group, self._stand_ins(names), thorough=True)
+            first = first if names else again
+        return [*first.faults().values()]
+
+    def best(self, name: str) -> Verdict:
+        return best_of(self.verdicts[name])
+
+    def _settled(self, question: Question) -> bool:
+        return any(verdict.result.is_done for verdict in self.verdicts[question.name])
+
+    def _with_stand_ins(self, question: Question, first: NotebookRun) -> None:
+        """A link to a wrong function may also be one that no name shows, as through a file."""
+        own, questions = first.verdicts.get(question.name), self._key.questions
+        uses = own.uses if own else first.skipped[question.name]
+        earlier = builds_on(question.name, questions, self._key.points)
+        wrong = [name for name in earlier if not self.best(name).passed and self._can_replace(name)]
+        if linked := [name for name in wrong if name in uses]:
+            self._try([question], self._stand_ins(linked))
+            samples = {name: self._sample(name) for name in linked if self._is_function(name)}
+            latest = self.verdicts[question.name][-1].result
+            if not (latest.is_done or latest.mistake) and any(samples.values()):
+                self._try([question], self._stand_ins(linked) | samples)
+        suspects = [name for name in wrong if name in linked or self._is_function(name)]
+        best = self.best(question.name) if self.verdicts[question.name] else None
+        if best and explained(best).status == "failed" and suspects != linked and uses:
+            self._try([question], self._stand_ins(suspects))
+            if self.verdicts[question.name][-1].result.score <= best.result.score:
+                self.verdicts[question.name].pop()
+
+    def _is_function(self, name: str) -> bool:
+        return self._questions[name].kind == "code"
+
+    def _can_replace(self, name: str) -> bool:
+        return self._is_function(name) or self._questions[name].is_drawn or name in self._key.values
+
+    def _stand_ins(self, names: Iterable[str]) -> dict[str, Any]:
+        return {
+            name: None if self._is_function(name) else self._right_value(name) for name in names
+        }
+
+    def _right_value(self, name: str) -> RightValue:
+        question, verdict = self._questions[name], self.verdicts[name][0]
+        value = pickled(question.cases[0].expected) if question.is_drawn else self._key.values[name]
+        making = (i for i in verdict.rests_on if name in verdict.trial.statements[i].writes)
+        return RightValue(value, max(making, default=0))
+
+    def _sample(self, name: str) -> list[Any] | None:
+        """The arguments for which the student's function gives its richest result."""
+        pairs = zip(self._questions[name].cases, self.verdicts[name][0].outcomes, strict=True)
+        ended = [(case, got) for case, got in pairs if got.kind in ("value", "error")]
+        return max(ended, key=lambda pair: len(str(pair[1].value)))[0].args if ended else None
+
+    def _try(
+        self,
+        questions: list[Question],
+        stand_ins: dict[str, Any],
+        thorough: bool = False,
+        skip_after_hangs: bool = False,
+    ) -> NotebookRun:
+        reference = self._solution() if any(map(self._is_function, stand_ins)) else None
+        session = Session(self._notebook, stand_ins, reference)
+        trial = NotebookRun(session, self._hopeless, thorough)
+        practice = None if stand_ins else self._key.practice
+        for name, verdict in trial.run(questions, practice, skip_after_hangs).items():
+            self.verdicts[name].append(verdict)
+        return trial
+
+    def _solution(self) -> Session:
+        """A session in which the solution's functions are defined. It starts when first asked."""
+        if not self._reference.statements:
+            functions = [one.name for one in self._key.questions if one.kind == "code"]
+            for index in sorted(behind(functions, self._reference.read())[0]):
+                self._reference.run(index, patient=True)
+        return self._reference

@@ -1,0 +1,203 @@
+"""From an answer's outcomes to a score and a diagnosis. The self-check and the grader share it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from gradekit.sheets.call_answer import Outcome
+from gradekit.sheets.diagnosis import Try, describe, evidence, example
+from gradekit.sheets.diagnosis.forms import form, kind_of, kinds_of
+from gradekit.sheets.inputs import decode
+from gradekit.sheets.plain_values import same, with_labels
+from gradekit.sheets.questions import Case, Question
+
+RESEMBLANCE = 0.75  # the share of wrong results that an answer must have in common with a mistake
+UNJUDGED = "The question's own check raised an error on this answer."
+PERHAPS = "Your results resemble those of a known mistake, which may or may not be yours:"
+NO_LOGIN = "Type your login in the first cell and run it, and then this question's cells."
+COPY_FIRST = (
+    "The results are right, but your function changes its input, which can break any code that "
+    "calls it. Work on a `.copy()`."
+)
+NOT_ANSWERED = "Not answered yet. If you have typed an answer, run its cell and then this check."
+WRITTEN = (
+    "This check cannot see your answer box. A person marks what you write in it, and an empty box "
+    "gets 0."
+)
+Status = Literal[
+    "passed",
+    "failed",
+    "blank",
+    "waiting",  # for an earlier answer that it uses
+    "borrowed",  # it calls a library's version of what was asked for
+    "accepted",  # it has the right form, and only the grader can tell whether it is right
+    "malformed",  # it does not have that form
+    "written",  # a person marks it
+]
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    points: float
+    status: Status
+    score: float = 0
+    message: str = ""
+    mistake: str = ""  # the message of the recognised mistake
+    groups: dict[str, bool] = field(default_factory=dict)
+    evidence: dict[str, str] = field(default_factory=dict)  # the smallest failing case
+    waits_for: list[str] = field(default_factory=list)
+    pictures: dict[str, str] = field(default_factory=dict)  # of that case: SVG, by its alt text
+
+    @property
+    def is_done(self) -> bool:
+        """Whether the check found nothing for the student to change."""
+        return self.status in ("passed", "accepted", "written")
+
+
+def judge(question: Question, outcomes: Sequence[Outcome]) -> Result:
+    """Score one outcome a case. Each group of cases that passes whole earns an equal share."""
+    blank = Result(question.name, question.points, "blank", message=NOT_ANSWERED)
+    if question.kind == "written":
+        return replace(blank, status="written", message=WRITTEN)
+    if not question.cases:  # its variant follows from the login
+        return replace(blank, message=NO_LOGIN)
+    if all(outcome.kind == "blank" for outcome in outcomes):
+        return replace(blank, message=_how_to_answer(question))
+    for outcome in outcomes:
+        if outcome.kind == "borrowed":
+            why = f"This calls `{outcome.value}`, which does the work for you. Write it yourself."
+            return replace(blank, status="borrowed", message=why)
+    if question.kind == "quiz":
+        outcomes = [replace(o, value=letters(o.value, question.several)) for o in outcomes]
+    pairs = list(zip(question.cases, outcomes, strict=True))
+    verdicts = [verdict(question, case, got) for case, got in pairs]
+    failed = [pair for pair, one in zip(pairs, verdicts, strict=True) if one is not True]
+    if question.exam or (question.sealed and failed):
+        return _by_form(question, pairs, blank)
+    groups = {case.group: all(bad.group != case.group for bad, _ in failed) for case, _ in pairs}
+    score = question.points * sum(groups.values()) / len(groups)
+    result = replace(blank, score=score, groups=groups if question.kind == "code" else {})
+    if not failed:
+        careless = any(outcome.changed for outcome in outcomes)
+        return replace(result, status="passed", message=COPY_FIRST if careless else question.praise)
+    return _diagnosed(replace(result, status="failed"), question, pairs, verdicts)
+
+
+def _how_to_answer(question: Question) -> str:
+    if question.kind != "quiz":
+        return NOT_ANSWERED
+    what, example = ("every right letter", "ab") if question.several else ("a letter", "a")
+    return (
+        f'Not answered yet. Type {what}, as in `{question.name} = "{example}"`. Then run its cell '
+        "and this check."
+    )
+
+
+def _diagnosed(
+    result: Result,
+    question: Question,
+    pairs: list[tuple[Case, Outcome]],
+    verdicts: list[bool | str],
+) -> Result:
+    """The author's own words come first. The example is one of the cases that they fit."""
+    tries = [Try(*pair, one is True) for pair, one in zip(pairs, verdicts, strict=True)]
+    showing = [one for one in tries if not one.passed]
+    said = [one for one in verdicts if isinstance(one, str)]
+    mistake, is_sure = _recognize(question, pairs)
+    if mistake and is_sure:
+        k = question.mistakes.index(mistake)
+        fits = [t for t in showing if alike(t.got, t.case.mistaken[k], question.tolerance)]
+        showing = fits or showing
+    elif said and not mistake:
+        mistake, is_sure = next((one for one in said if not one.startswith(UNJUDGED)), ""), True
+        showing = [t for t, one in zip(tries, verdicts, strict=True) if one == (mistake or said[0])]
+    shown, drawn = example(question, showing, tries)
+    if mistake and not is_sure:
+        message = f"{describe(question, shown, tries)}\n{PERHAPS} {mistake}"
+    else:
+        message = mistake or next(iter(said), "") or describe(question, shown, tries)
+    facts = evidence(question, shown)
+    return replace(result, message=message, mistake=mistake, evidence=facts, pictures=drawn)
+
+
+def letters(answer: Any, several: bool) -> str:
+    """A quiz's answer in one spelling.
+
+    >>> letters("(B).", False), letters("c and A", True), letters(["c", "a"], True)
+    ('b', 'ac', 'ac')
+    """
+    if not several:
+        return str(answer).strip("(). ").lower()
+    text = " ".join(map(str, answer)) if isinstance(answer, list) else str(answer)
+    return "".join(sorted(set(re.findall(r"\w", re.sub(r"\band\b", "", text.lower())))))
+
+
+def verdict(question: Question, case: Case, outcome: Outcome) -> bool | str:
+    """Whether an outcome is right. The question's `check` may say in words why it is not."""
+    if not question.check or outcome.kind != "value":
+        return alike(outcome, Outcome("value", case.expected), question.tolerance)
+    try:
+        said = question.check(with_labels(outcome.value), *decode(case.args) or ())
+        return (said or False) if isinstance(said, str) else bool(said)
+    except Exception as error:
+        if form(outcome.value) != form(case.expected):  # then the answer is simply wrong
+            return False
+        return f"{UNJUDGED} It was {type(error).__name__}: {str(error)[:200]}"
+
+
+def is_right(question: Question, case: Case, outcome: Outcome) -> bool:
+    return verdict(question, case, outcome) is True
+
+
+def alike(a: Outcome, b: Outcome, tolerance: float) -> bool:
+    return a.kind == b.kind and (a.kind == "limit" or same(a.value, b.value, tolerance))
+
+
+def _recognize(question: Question, pairs: list[tuple[Case, Outcome]]) -> tuple[str, bool]:
+    """The declared mistake that goes wrong on the same cases and in the same way, if any.
+
+    It is sure if every case agrees. Exceptions alone prove little: only their types are kept.
+    """
+    if question.several:  # the first wrong letter among them
+        [(case, got)] = pairs
+        chosen = (k for k, wrong in enumerate(case.mistaken) if wrong.value in got.value)
+        return next((question.mistakes[k] for k in chosen), ""), True
+
+    def resemblance(k: int) -> float:
+        telling = [
+            alike(got, case.mistaken[k], question.tolerance)
+            for case, got in pairs
+            if not (is_right(question, case, got) and is_right(question, case, case.mistaken[k]))
+        ]
+        return sum(telling) / max(len(telling), 1)
+
+    best = max(range(len(question.mistakes)), key=resemblance, default=None)
+    if best is None or (share := resemblance(best)) < RESEMBLANCE:
+        return "", False
+    return question.mistakes[best], share == 1 and any(got.kind == "value" for _, got in pairs)
+
+
+def _by_form(question: Question, pairs: list[tuple[Case, Outcome]], blank: Result) -> Result:
+    """Say whether the answer runs and has the right form, but not whether it is right."""
+    wanted = question.form or kinds_of(case.expected for case in question.cases)
+    question = replace(question, form=wanted, sealed=True)
+    for case, got in pairs:
+        if not _has_form(question, got):
+            shown = Try(case, got)
+            message, facts = describe(question, shown), evidence(question, shown)
+            return replace(blank, status="malformed", message=message, evidence=facts)
+    if not question.exam and (mistake := _recognize(question, pairs)[0]):
+        return replace(blank, status="failed", message=mistake, mistake=mistake)
+    message = "It has the right form. Whether it is right is decided after you hand in."
+    return replace(blank, status="accepted", message=message)
+
+
+def _has_form(question: Question, got: Outcome) -> bool:
+    if got.kind != "value":
+        return False
+    if question.kind != "quiz":
+        return kind_of(got.value) in question.form.split(" or ")
+    is_enough = len(got.value) >= 1 if question.several else len(got.value) == 1
+    return is_enough and set(got.value) <= question.options.keys()
