@@ -102,7 +102,9 @@ def practice_text(questions: list[Question], blank: dict[str, Any] | None = None
 def read_practice(folder: Path, sheet: str) -> list[Question]:
     with _opened(practice_path(folder, sheet)) as stored:
         questions = [Question(**_loaded(question)) for question in stored["questions"]]
-    if any(question.exam or question.form for question in questions):  # a stored exam may not say so everywhere
+    if any(
+        question.exam or question.form for question in questions
+    ):  # a stored exam may not say so everywhere
         return [replace(question, exam=True) for question in questions]
     return questions
 

@@ -27,7 +27,9 @@ CPU_SECONDS = 0.2  # for one call. A busy machine does not use these up, as it w
 
 
 def read_table(name):
-    return tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
+    """The tables in the folder `name`, which has a file for each sheet."""
+    files = sorted(Path(__file__).with_name(name).glob("*.toml"))
+    return tomllib.loads("\n".join(path.read_text(encoding="utf-8") for path in files))
 
 
 def run_here(cells, on_declaration=None):

@@ -74,7 +74,7 @@ def test_solutions_pass_blanks_fail_and_each_mistake_is_named(stem, seeds):
 @pytest.mark.slow
 def test_a_plausible_wrong_answer_loses_the_same_marks_on_every_seed(stem, name, slip, score):
     question = CodingQuestion(stem, name, [PRACTICE_SEED, *SEEDS])
-    wrong = question.edited(read_table("wrong_answers.toml")[stem][name][slip])
+    wrong = question.edited(read_table("wrong_answers")[stem][name][slip])
     assert {result(draw, wrong).score for draw in question.draws} == {score}
 
 

@@ -7,8 +7,8 @@ from tests.course.mutants import mutants
 from tests.course.sheets import STEMS, coding_questions, read_table
 
 SEEDS = [PRACTICE_SEED, *range(1, 12)]
-EQUIVALENT = read_table("equivalent_mutants.toml")
-WRONG_ANSWERS = read_table("wrong_answers.toml")
+EQUIVALENT = read_table("equivalent_mutants")
+WRONG_ANSWERS = read_table("wrong_answers")
 
 
 def wrong_answers(stem, question):
@@ -38,7 +38,7 @@ def test_a_wrong_answer_fails_the_same_groups_on_every_seed(stem):
         (name, line) for name, lines in EQUIVALENT.get(stem, {}).items() for line in lines
     ]
     assert unsteady == [], "give these groups a fixed case that catches the answer"
-    assert sorted(passing) == sorted(equivalent), "add a case, or mend equivalent_mutants.toml"
+    assert sorted(passing) == sorted(equivalent), "add a case, or list it in equivalent_mutants"
     assert WRONG_ANSWERS.get(stem, {}).keys() <= {question.name for question in questions}
 
 

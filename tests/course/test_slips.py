@@ -12,7 +12,7 @@ from gradekit.sheets.run_cases import try_cases
 from tests.course.sheets import ROOT, read_table, solution
 from tests.gradekit.sheets.test_diagnosis import defined
 
-SLIPS = read_table("slips.toml")
+SLIPS = read_table("slips")
 EVERY = [slip for sheet in SLIPS.values() for one in sheet.values() for slip in one.values()]
 
 

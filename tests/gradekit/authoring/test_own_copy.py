@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import gradekit.authoring.release  # noqa: F401 (loaded before its PACKAGE is replaced)
-from gradekit.course.finding import find
 from gradekit.course import copying as commands
+from gradekit.course.finding import find
 from gradekit.installed import installed as registered
 from gradekit.versions import kept_versions
 from tests.gradekit.authoring.weekly import (

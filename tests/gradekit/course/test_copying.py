@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from gradekit.course.finding import find
 from gradekit.course import copying as course
+from gradekit.course.finding import find
 from lecturekit.cli import main
 
 SHEET = Path("exercises/02_impurity.ipynb")

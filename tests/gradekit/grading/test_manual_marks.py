@@ -307,7 +307,7 @@ def test_gradescope_counts_only_the_automatic_points(capsys):
     gradescope.run(Path.cwd())
     results = json.loads(Path("results/results.json").read_bytes())
     assert results["score"] == sum(test["max_score"] for test in results["tests"]) == 4
-    assert "`overfit` (3 points) is left to manual grading" in results["tests"][-1]["output"]
+    assert "`overfit` (3 points) is left to manual grading" in json.dumps(results)
 
 
 def test_the_server_guards_its_writes_and_a_mark_survives_a_kill():

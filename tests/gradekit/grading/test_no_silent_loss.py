@@ -75,9 +75,9 @@ def test_a_deleted_cell_of_the_sheet_is_flagged(marked):
     assert "the sheet's cell" in marked(json.loads(notebook(cells))).doubts["best_length"]
 
 
-def test_a_value_that_builds_on_a_wrong_value_is_flagged(student):
+def test_a_value_that_builds_on_a_wrong_value_is_marked_with_the_right_one(student):
     marks = student(gini_by_hand="gini_by_hand = 0.3", best_length="best_length = gini_by_hand + 1")
-    assert [*marks.doubts] == ["best_length"] and "`gini_by_hand`" in marks.doubts["best_length"]
+    assert (marks.doubts, marks.stand_ins) == ({}, {"best_length": ["gini_by_hand"]})
 
 
 def test_an_answer_that_was_saved_as_correct_is_flagged_if_it_is_not(marked):
@@ -254,13 +254,12 @@ def test_a_sleep_counts_in_full_where_every_process_seems_to_run(workers, monkey
     monkeypatch.setattr(psutil, "LINUX", False)
     monkeypatch.setattr(psutil.Process, "status", lambda _: psutil.STATUS_RUNNING)
     child, allowance = workers.start({}), Allowance(5)
-    child.exchange(
-        {"do": "read", "cells": {"1": "import time\ntime.sleep(1)"}, "stand_ins": {}, "given": {}},
-        allowance,
-        False,
-    )
+    notebook = {"cells": {"1": "import time\ntime.sleep(1)"}, "stand_ins": {}, "given": {}}
+    child.exchange({"do": "read", **notebook, "key": None}, allowance, False)
     for index in 0, 1:
-        child.exchange({"do": "run", "index": index, "ready": False}, allowance, False)
+        child.exchange(
+            {"do": "run", "index": index, "ready": False, "values": {}}, allowance, False
+        )
     child.close()
     assert allowance.spent > 0.3  # at a twentieth it would be 0.05
 

@@ -14,8 +14,8 @@ from gradekit.grading.manual.rendering import as_html, bounded
 from gradekit.grading.manual.written_answers import written_answers
 from gradekit.grading.submissions.documents import Cell, read_cell, read_document
 from gradekit.sheets.answer_boxes import BOX, PLACEHOLDER
-from tests.gradekit.grading.essays import AS_TEXT, figure, work, write_solution
 from gradekit.sheets.exam_form import EXAM_NOTICE
+from tests.gradekit.grading.essays import AS_TEXT, figure, work, write_solution
 
 TEXT = "Few rows in a leaf."
 LINE = BOX.format(name="overfit")
