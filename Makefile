@@ -36,10 +36,10 @@ test-wheel: .venv/has-test
 	$(PYTEST) -m wheel tests/test_wheel.py
 
 test-kernels: .venv/has-test
-	$(PYTEST) --dist load -m kernels tests/grading/test_differential.py
+	$(PYTEST) --dist load -m kernels tests/gradekit/grading
 
 test-mutants: .venv/has-test
-	$(PYTEST) --dist load -m mutation tests/sheets/test_mutants.py
+	$(PYTEST) --dist load -m mutation tests/course/test_mutants.py
 
 test-slow: .venv/has-test
 	$(PYTEST) --dist load -m slow tests
