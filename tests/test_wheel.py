@@ -45,7 +45,7 @@ def command(request, venv, tmp_path_factory):
 
 def test_a_student_copies_the_course_and_checks_a_sheet(command, tmp_path):
     run(command, "init", "course", cwd=tmp_path)
-    assert len(list(tmp_path.glob("course/notebooks/*.ipynb"))) == 13
+    assert len(list(tmp_path.glob("course/notebooks/*.ipynb"))) == 15
     assert not (tmp_path / "course/solutions").exists()
     said = run(command, "check", "course/exercises/02_impurity.ipynb", cwd=tmp_path, status=1)
     assert "0 of 8 questions correct" in said

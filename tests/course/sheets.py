@@ -22,7 +22,7 @@ from lecturekit.sheets import Sheet
 
 ROOT = Path(__file__).parents[2]
 STEMS = sorted(path.stem for path in (ROOT / "solutions").glob("*.ipynb"))
-WEEKLY = [stem for stem in STEMS if (ROOT / "notebooks" / f"{stem}.ipynb").exists()]
+WEEKLY = [stem for stem in STEMS if stem not in ("00_warm_up", "13_project", "14_revision")]
 CPU_SECONDS = 0.2  # for one call. A busy machine does not use these up, as it would a clock's.
 
 

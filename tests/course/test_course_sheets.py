@@ -121,7 +121,7 @@ def test_questions_are_complete_and_cover_the_lectures_objectives(stem):
     for question in questions:
         if question.kind == "code":
             assert len(question.mistakes) >= 2 and len(question.hints) >= 2, question.name
-    folder = "notebooks" if stem in WEEKLY else "solutions"
+    folder = "solutions" if stem == "00_warm_up" else "notebooks"  # the start page has none
     opening = notebooks.read(ROOT / folder / f"{stem}.ipynb").cells[0].source
     objectives = {int(number) for number in re.findall(r"^(\d)\. ", opening, re.MULTILINE)}
     assert {question.objective for question in questions} == objectives
@@ -138,7 +138,7 @@ def test_a_sheet_ends_with_an_open_question_and_its_figure(stem):
 
 
 def test_the_course_has_a_sheet_for_each_lecture_and_enough_questions():
-    assert sorted(path.stem for path in (ROOT / "notebooks").glob("*.ipynb"))[1:] == WEEKLY
+    assert sorted(path.stem for path in (ROOT / "notebooks").glob("*.ipynb"))[1:] == STEMS[1:]
     assert sorted(path.stem for path in (ROOT / "exercises").glob("*.ipynb")) == STEMS
     kinds = [d.question.kind for stem in STEMS for d in solution(stem).declarations]
     assert kinds.count("code") >= 40 and kinds.count("quiz") >= 36
