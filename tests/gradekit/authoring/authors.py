@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from gradekit import notebooks
 from lecturekit.cli import main
 from tests.gradekit.grading.tiny import grade, notebook, rows, write
 
@@ -24,6 +25,14 @@ def value(name, code, more=""):
 
 def markdown(source, **more):
     return {"cell_type": "markdown", "source": source, "metadata": {}, **more}
+
+
+def edit(path, old, new):
+    notebook = notebooks.read(path)
+    assert any(old in cell.source for cell in notebook.cells)
+    for cell in notebook.cells:
+        cell.source = cell.source.replace(old, new)
+    notebooks.write(notebook, path)
 
 
 class Author:

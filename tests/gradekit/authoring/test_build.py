@@ -6,19 +6,12 @@ from nbformat.v4 import new_code_cell
 from gradekit import notebooks
 from gradekit.authoring.new_sheet import VALUE_QUESTION, scaffold
 from lecturekit.cli import main
+from tests.gradekit.authoring.authors import edit
 
 
 @pytest.fixture
 def source(tmp_path):
     return scaffold(tmp_path / "solutions" / "ranges")
-
-
-def edit(path, old, new):
-    notebook = notebooks.read(path)
-    assert any(old in cell.source for cell in notebook.cells)
-    for cell in notebook.cells:
-        cell.source = cell.source.replace(old, new)
-    notebooks.write(notebook, path)
 
 
 def test_a_new_sheet_builds_the_same_twice_and_never_overwrites_work(source, tmp_path, capsys):

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from openpyxl import Workbook
 
+from tests.gradekit.grading.gradebooks import canvas, folder, statuses, text, uploaded
 from tests.gradekit.grading.scripted import HEADER, scores, work, worksheet
-from tests.gradekit.grading.test_upload import canvas, folder, statuses, text, uploaded
 from tests.gradekit.grading.tiny import write
 
 PAIR = {"ada.ipynb": work(), "bob.ipynb": work(1, 1, 0)}

@@ -10,8 +10,8 @@ import nbformat
 import pytest
 from markdown_it import MarkdownIt
 
+from tests.gradekit.grading.gradebooks import canvas, folder, text, uploaded
 from tests.gradekit.grading.scripted import work, worksheet
-from tests.gradekit.grading.test_upload import canvas, folder, text, uploaded
 from tests.gradekit.grading.tiny import zipped
 
 TYPED = "```\n<img src=x onerror=alert(1)>\n\n![a](http://example.org/a.png) $x$\n````"

@@ -10,8 +10,8 @@ import pytest
 
 from gradekit.grading.manual.log import Log
 from gradekit.grading.term.command import total_up
+from tests.gradekit.grading.gradebooks import canvas, folder, moodle
 from tests.gradekit.grading.scripted import work, worksheet
-from tests.gradekit.grading.test_upload import canvas, folder, moodle
 from tests.gradekit.grading.tiny import CELLS, write, write_sheet
 
 WEEKS = ["w1", "w2", "w3"]

@@ -12,33 +12,21 @@ from openpyxl import Workbook
 from gradekit.grading.results.grades import Marks
 from gradekit.sheets.judging import Result
 from lecturekit.cli import main
+from tests.gradekit.grading.gradebooks import (
+    HEAD,
+    PEOPLE,
+    canvas,
+    folder,
+    moodle,
+    statuses,
+    text,
+    uploaded,
+)
 from tests.gradekit.grading.scripted import run_nothing
 from tests.gradekit.grading.tiny import CELLS, OPENING, notebook, rows, write, write_sheet
 
-HEAD = "Student,ID,SIS Login ID,Section"
-PEOPLE = ['"Lind, Ada",11,alind,A', '"Berg, Bo",12,bberg,A', '"Ito, Cy",13,cito,A']
 CLASS = {"lindada_11_901_a.ipynb": 4, "bergbo_12_902_a.ipynb": 2, "itocy_13_903_a.ipynb": 0}
 DATE = "Monday, 5 October 2026, 9:14 AM"
-
-
-def canvas(titles="sums (7)", cells=("", "", ""), most="20"):
-    lines = [f"{HEAD},{titles},Current Score", f"    Points Possible,,,,{most},(read only)"]
-    lines += [f"{who},{cell},50" for who, cell in zip(PEOPLE, cells, strict=True)]
-    return "\n".join(lines) + "\n"
-
-
-def moodle(*people):
-    """Each is a name, and then optionally a group, a status, a grade and whether it may change."""
-    text = "Identifier,Full name,Group,Status,Grade,Grade can be changed,Maximum grade,"
-    text += "Last modified (grade),Feedback comments\n"
-    for number, given in enumerate(people, 21):
-        cells = [*given, *["", "", "Submitted for grading", "", "Yes"][len(given) :]]
-        text += f"Participant {number},{','.join(cells)},100,-,Well done\n"
-    return text
-
-
-def folder(label):
-    return f"{label}_assignsubmission_file/a.ipynb"
 
 
 @pytest.fixture
@@ -60,20 +48,6 @@ def run(tiny, tmp_path, monkeypatch, capsys):
         return "".join(capsys.readouterr())
 
     return grade
-
-
-def text(name):
-    return Path("out", name).read_text(encoding="utf-8-sig")
-
-
-def uploaded():
-    """The scores by id."""
-    pattern = r"^(?:Participant (\d+),[^,]*|.*,(\d\d),\w+,A),([\d.]+)"
-    return {int(a or b): float(n) for a, b, n in re.findall(pattern, text("upload.csv"), re.M)}
-
-
-def statuses():
-    return {name: row["status"] for name, row in rows(Path("out/grades.csv")).items()}
 
 
 def test_canvas_gets_one_column_and_an_excuse_stays_and_changes_are_listed(run):
