@@ -3,7 +3,13 @@
 from lecturekit.plots.auditing import plot_alike
 from lecturekit.plots.dbscan import plot_clusters, plot_k_distances, plot_neighborhoods
 from lecturekit.plots.detectors import plot_flagged, plot_origins, plot_scores, plot_shares
-from lecturekit.plots.explanations import plot_explanations, plot_ice, plot_lime, plot_surface
+from lecturekit.plots.explanations import (
+    plot_explanations,
+    plot_ice,
+    plot_lime,
+    plot_surface,
+    plot_waterfall,
+)
 from lecturekit.plots.omega import plot_cone, plot_ratios, plot_repeats
 from lecturekit.plots.points import mark_point, plot_points
 from lecturekit.plots.regions import plot_regions, plot_steps

@@ -38,6 +38,29 @@ def test_bars_are_the_values_and_names_stay_text():
     ax.figure.canvas.draw()
 
 
+def test_a_waterfall_leads_from_the_base_to_the_prediction_largest_value_first():
+    table = pd.DataFrame([[0.0] * 4], columns=["$ in $\\", "b", "c", "d"])
+    shapley = Shapley(lambda Z: 10 + Z.sum(axis=1), table)([3, -4, 1, 0.5])
+    ax = plots.plot_waterfall(shapley, top=2)
+    bars = [(bar.get_x(), bar.get_width()) for bar in ax.patches]
+    np.testing.assert_allclose(bars, [(10, -4), (6, 3), (9, 1.5)])
+    names = [label.get_text() for label in ax.get_yticklabels()]
+    assert names == ["b = -4", "$ in $\\ = 3", "2 other features"]
+    assert [line.get_xdata()[0] for line in ax.lines] == [10, 10.5]
+    ax.figure.canvas.draw()
+
+
+def test_a_waterfall_refuses_slopes():
+    with pytest.raises(ValueError, match="plot_explanations"):
+        plots.plot_waterfall(Lime(f, X, 50)([1, 0]))
+
+
+def test_the_legend_does_not_cover_the_surface():
+    ax = plots.plot_surface(f, X, X[:, 0] > 0)
+    ax.figure.canvas.draw()
+    assert not ax.get_legend().get_window_extent().overlaps(ax.bbox)
+
+
 def test_ice_draws_every_curve_their_mean_and_the_rows_own():
     curves = ice(lambda Z: Z.prod(axis=1), X, 0)
     own = ice(lambda Z: Z.prod(axis=1), [[0, 5]], 0, curves.grid)
