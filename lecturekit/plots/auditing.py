@@ -1,4 +1,4 @@
-"""A figure that shows why the audit finds that a row's values do not belong together."""
+"""A figure that shows why the audit finds that a row's values rarely occur together."""
 
 from typing import Any
 
@@ -19,7 +19,7 @@ def plot_alike(X: ArrayLike, x: ArrayLike, *, ax: Axes | None = None) -> Axes:
     bands: list[Any] = [(ax.axvspan, BLUE, ax.get_xlabel()), (ax.axhspan, ORANGE, ax.get_ylabel())]
     for j, (band, color, name) in enumerate(bands):
         values = np.r_[rows[likes[:, j], j], x[j]]
-        label = f"{likes[:, j].sum()} of {len(rows)} alike in {name}"
+        label = f"{likes[:, j].sum()} of {len(rows)} similar in {name}"
         band(values.min(), values.max(), color=color, alpha=0.2, zorder=0, label=label)
     ax.legend(loc="lower right")
     return mark_point(x, ax=ax)

@@ -19,9 +19,12 @@ class LimeMethod:
     """LIME with `n_samples` samples. The options are those of `Lime`."""
 
     name = "LIME"
-    fits = "The line captures most of how the answers vary among the queries."
-    misses = "A line misses most of what the model does around this row."
-    effects = "the effect of one standard deviation more, or of having this category or gap"
+    fits = "LIME's linear model explains most of how the predictions vary around this row."
+    misses = "LIME's linear model explains less than half of how the predictions vary here."
+    effects = (
+        "an effect is the change in the prediction when the feature rises by one standard "
+        "deviation. For a category or a missing value, it is the change due to having that value"
+    )
 
     def __init__(self, predict: Predict, X: Table, n_samples: int, **options: Any) -> None:
         self.lime = Lime(predict, X, n_samples, **options)
@@ -44,9 +47,9 @@ class ShapleyMethod:
     """
 
     name = "Shapley"
-    fits = "The values of a set of features add up to much of what that set does."
-    misses = "The features act together here, and one number for each misses most of that."
-    effects = "each feature's share in the step from the average answer to this one"
+    fits = "Sums of the Shapley values match the joint effects of the features well."
+    misses = "The features interact here, so one number for each describes the model badly."
+    effects = "the effects add up to this prediction minus the average prediction"
 
     def __init__(
         self,
@@ -62,7 +65,7 @@ class ShapleyMethod:
             raise ValueError("kernel_width and neighborhood are LIME's. Shapley values have none.")
         check_count("n_samples", n_samples)
         self.predict, self.columns = predict, model_columns(X, categorical)
-        self.by_answer = np.argsort(
+        self.by_prediction = np.argsort(
             evaluate(predict, self.columns, self.columns.data), kind="stable"
         )
 
@@ -73,7 +76,7 @@ class ShapleyMethod:
         exact = 2 * D * orders >= 2**D and D <= EXACT_UP_TO
         size = np.clip(n_samples // (2**D if exact else 2 * D * orders), 2, n)
         edges = np.arange(size + 1) * n // size
-        rows = self.by_answer[rng.integers(edges[:-1], edges[1:])]
+        rows = self.by_prediction[rng.integers(edges[:-1], edges[1:])]
         background = self.columns.decode(self.columns.data[rows])
         count = None if exact else orders
         return Shapley(self.predict, background, n_permutations=count, random_state=rng)(x)

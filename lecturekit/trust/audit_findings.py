@@ -16,8 +16,10 @@ PAIRS_NAMED = 3
 
 
 class Finding(NamedTuple):
+    """One check: what it asks, what it measured, whether it warns, and what that means."""
+
     question: str
-    figure: str
+    result: str
     status: str
     reading: str
 
@@ -36,96 +38,107 @@ def fault_of_row(check: RowCheck, row: pd.Series) -> str:
     if check.too_many_gaps:
         return f"the row lacks {len(check.gaps)} of its {len(row)} features"
     if check.unseen:
-        return f"the data has nothing like {listed([_stated(row, name) for name in check.unseen])}"
+        values = [_stated(row, name) for name in check.unseen]
+        return f"the training data has nothing like {listed(values)}"
     if check.odd_pairs:
         first, second, *_ = check.odd_pairs[0]
-        return f"{_stated(row, first)} and {_stated(row, second)} do not belong together"
-    return "the row is far from the data"
+        return f"{_stated(row, first)} and {_stated(row, second)} rarely occur together"
+    return "the row is far from the training data"
 
 
 def on_row(check: RowCheck, row: pd.Series) -> Finding:
+    """Report whether the row is in distribution."""
     question = "Is the row in distribution?"
     rule = f"Gower distance, ε = {check.eps:.2g}, m = {check.min_samples}"
-    gaps = [f"It lacks {listed(check.gaps)}."] if check.gaps else []
+    missing = [f"It has no value for {listed(check.gaps)}."] if check.gaps else []
     if check.in_distribution:
-        fine = f"It lies within ε of a core point ({rule}), and its values go together."
-        return Finding(question, "yes", FINE, " ".join([fine, *gaps]))
-    extrapolating = "The model is extrapolating, however sure it sounds."
+        fine = f"It is within ε of a core point ({rule}). Its combination of values is not unusual."
+        return Finding(question, "yes", FINE, " ".join([fine, *missing]))
+    extrapolating = "So the prediction is an extrapolation."
     reasons = _reasons(check) or [f"No core point lies within ε ({rule})."]
-    return Finding(question, "no", WARNING, " ".join([*gaps, *reasons, extrapolating]))
+    return Finding(question, "no", WARNING, " ".join([*missing, *reasons, extrapolating]))
 
 
 def _reasons(check: RowCheck) -> list[str]:
     """Return a sentence for each test that the row fails, apart from the test of distance."""
     said = []
     if check.too_many_gaps:
-        said.append("That is more gaps than the data's rows have.")
-    if wild := [name for name in check.unseen if name not in check.gaps]:
-        said.append(f"The data has no value like its {listed(wild)}.")
+        said.append("Few training rows have so many missing values.")
+    if unseen := [name for name in check.unseen if name not in check.gaps]:
+        said.append(f"The training data has no similar value of {listed(unseen)}.")
     if always := [name for name in check.unseen if name in check.gaps]:
-        said.append(f"No row of the data lacks {listed(always)}.")
+        said.append(f"Every training row has a value for {listed(always)}.")
     if check.odd_pairs:
         (first, second, found, expected), *more = check.odd_pairs[:PAIRS_NAMED]
-        rows = {0: "No row is", 1: "Only 1 row is"}.get(found, f"Only {found} rows are")
-        said.append(
-            f"{rows} like it in both {first} and {second}, where chance would give {expected:.0f}."
-        )
+        few = {0: "No training row is", 1: "Only 1 training row is"}
+        rows = few.get(found, f"Only {found} training rows are")
+        said.append(f"{rows} similar to it in both {first} and {second}.")
+        said.append(f"If these features were unrelated, about {expected:.0f} would be.")
         if more:
-            said.append(f"Also rare: {'; '.join(f'{p.first} with {p.second}' for p in more)}.")
+            pairs = "; ".join(f"{pair.first} with {pair.second}" for pair in more)
+            said.append(f"Other rare combinations: {pairs}.")
     return said
 
 
-def on_queries(share: float, method: type[Method]) -> Finding:
-    status, reading = FINE, "mostly asked the model near the data."
-    if share < LEAST_QUERIES:
-        status, reading = WARNING, "mostly describes the model where there is no data."
-    question = f"Are {method.name}'s queries, too?"
-    return Finding(question, f"{share:.0%} are", status, f"{method.name} {reading}")
+def on_queries(fraction: float, method: type[Method]) -> Finding:
+    """Report how many of the explainer's query points are near the data."""
+    status, where = FINE, "near the training data"
+    if fraction < LEAST_QUERIES:
+        status, where = WARNING, "far from the training data"
+    reading = f"{method.name} evaluated the model mostly at points {where}."
+    return Finding("Are the query points near the data?", f"{fraction:.0%} are", status, reading)
 
 
 def on_repeats(variation: float, n_samples: int) -> Finding:
+    """Report how much the explanation changes with the explainer's random numbers."""
     samples = f"{n_samples:,} samples"
-    status, reading = FINE, f"Other draws of {samples} give much the same explanation."
+    status, reading = FINE, f"Runs with other random numbers give similar results ({samples} each)."
     if variation < 1e-9:
-        reading = "Every run gave the very same explanation: chance played no part."
+        reading = "Every run gave exactly the same explanation."
     elif variation > MOST_VARIATION:
         status = WARNING
-        reading = f"Even at the limit of {samples}, part of the explanation is chance."
-    return Finding("Does the explanation repeat?", f"varies by {variation:.0%}", status, reading)
+        reading = f"Even at the limit of {samples}, other random numbers give different results."
+    return Finding("Is the explanation repeatable?", f"varies by {variation:.0%}", status, reading)
 
 
 def on_fit(fidelity: float, others: np.ndarray, method: type[Method]) -> Finding:
-    question, figure = "Is it faithful?", f"R² = {fidelity:.2f}"
+    """Report the explanation's fidelity, and whether it is low for most other rows too."""
+    question, result = "Is its fidelity high enough?", f"R² = {fidelity:.2f}"
     if np.isnan(fidelity):
-        reading = "The model's answer never changed, so there is nothing to fit."
+        reading = "The prediction is the same at every query point, so there is nothing to fit."
         return Finding(question, "undefined", UNKNOWN, reading)
     if fidelity >= LEAST_FIDELITY:
-        return Finding(question, figure, FINE, method.fits)
+        return Finding(question, result, FINE, method.fits)
     reading, poor = method.misses, int(np.sum(others < LEAST_FIDELITY))
     if 2 * poor > len(others):
         reading += (
-            f" The same holds for {poor} of {len(others)} sampled rows: with these settings, "
-            f"{method.name} is unfaithful to this model on most of the table."
+            f" The fidelity is also low for {poor} of {len(others)} other rows. So with these "
+            f"settings, {method.name} fits this model badly on most of the table."
         )
-    return Finding(question, figure, WARNING, reading)
+    return Finding(question, result, WARNING, reading)
 
 
 def on_robustness(omega: float, others: np.ndarray) -> Finding:
-    question = "Is it robust?"
+    """Report whether similar rows get similar explanations, by the rank of ω̂ among `others`."""
+    question = "Does it hold for similar rows?"
     if np.isnan(omega):
         reading = "No different row lies within ε, so there is nothing to compare with."
         return Finding(question, "undefined", UNKNOWN, reading)
-    figure = f"ω̂ = {rounded(omega, 2)}"
-    below = count_below(omega, others)
+    result = f"ω̂ = {rounded(omega, 2)}"
     if len(others) == 0:
-        return Finding(question, figure, UNKNOWN, "No sampled row has an ω̂ to compare with.")
-    steep = below >= HIGHEST_RANK * len(others)
-    reading = (
-        f"Higher than for {below} of {len(others)} sampled rows (median "
-        f"{rounded(np.median(others), 2)}): the explanation changes "
-        + ("unusually fast here." if steep else "at a rate that is not unusual.")
+        return Finding(question, result, UNKNOWN, "No other row has an ω̂ to compare with.")
+    below = count_below(omega, others)
+    rank = (
+        f"This is higher than for {below} of {len(others)} other rows "
+        f"(median {rounded(np.median(others), 2)})."
     )
-    return Finding(question, figure, WARNING if steep else FINE, reading)
+    if below < HIGHEST_RANK * len(others):
+        return Finding(question, result, FINE, f"{rank} That is not unusual for this model.")
+    reading = (
+        f"{rank} So the explanation changes unusually fast here. That need not be the explainer's "
+        "fault: near a decision boundary, the explanation should change."
+    )
+    return Finding(question, result, WARNING, reading)
 
 
 def count_below(omega: float, others: np.ndarray) -> int:
@@ -134,4 +147,4 @@ def count_below(omega: float, others: np.ndarray) -> int:
 
 
 def _stated(row: pd.Series, name: str) -> str:
-    return f"a gap in {name}" if pd.isna(row[name]) else f"{name} = {shown(row[name])}"
+    return f"a missing value in {name}" if pd.isna(row[name]) else f"{name} = {shown(row[name])}"

@@ -1,6 +1,7 @@
 """An audit's result, as attributes, as plain text and as a web page."""
 
 import textwrap
+from collections.abc import Hashable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -20,15 +21,15 @@ TEMPLATES = Environment(
     loader=PackageLoader("lecturekit.trust"), autoescape=True, undefined=StrictUndefined
 )
 LIMITS = (
-    "The thresholds are rules of thumb. No figure here says whether the prediction is right, "
-    "whether the model is fair, or what would happen if a feature were changed in the world."
+    "The thresholds are rules of thumb. This report does not say whether the prediction is right, "
+    "whether the model is fair, or whether a feature causes the real outcome."
 )
-CHECKS = {  # of the explanation, in order, each with the fault that it finds
-    "support": "rests mostly on queries far from the data",
-    "repetition": "does not repeat",
-    "fidelity": "is a poor copy of the model",
-    "robustness": "changes unusually fast between similar rows",
-}
+FAULTS = [  # what a warning says about the explanation, for the three checks that can find a fault
+    "is based mostly on points far from the data",
+    "is not repeatable",
+    "has a low fidelity",
+]
+CHECKS = ["query points", "repeatability", "fidelity", "robustness"]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -43,6 +44,9 @@ class Report(RowCheck):
     omega: float
     other_omegas: np.ndarray
     other_fidelities: np.ndarray
+    table_name: str | None = None
+    target_name: Hashable = None
+    class_name: Hashable = None
 
     @property
     def prediction(self) -> float:
@@ -64,29 +68,55 @@ class Report(RowCheck):
         ]
 
     @property
+    def subject(self) -> str:
+        """What was predicted and from which table, as far as the caller named them."""
+        target = "the target" if self.target_name is None else self.target_name
+        subject = "the prediction"
+        if self.class_name is not None:
+            subject = f"the probability that {target} is {self.class_name}"
+        elif self.target_name is not None:
+            subject = f"the predicted {target}"
+        return subject if self.table_name is None else f"{subject} (table: {self.table_name})"
+
+    @property
     def headline(self) -> str:
+        """The report's title: its subject, and the number of warnings."""
         statuses = [finding.status for finding in self.findings]
         count, unknown = statuses.count(WARNING), statuses.count(UNKNOWN)
         warnings = f"{count or 'no'} warning{'' if count == 1 else 's'}"
         rest = f", {unknown} not measured" if unknown else ""
-        return f"Audit of the prediction {rounded(self.prediction)}: {warnings}{rest}"
+        return f"Audit of {self.subject}: {warnings}{rest}"
 
     @property
     def on_prediction(self) -> str:
         """One sentence on whether the data gives a reason to doubt the prediction."""
         prediction = f"the prediction {rounded(self.prediction)}"
         if self.in_distribution:
-            return f"No reason was found to doubt {prediction}: the data has rows like this one."
+            return f"No reason was found to doubt {prediction}: the training data has similar rows."
         return f"Doubt {prediction}: {findings.fault_of_row(self, self.explanation.row)}."
 
     @property
     def on_explanation(self) -> str:
-        """One sentence on whether there is a reason to doubt the explanation."""
-        statuses = dict(zip(CHECKS, (found.status for found in self.findings[1:]), strict=True))
-        if faults := [CHECKS[check] for check in CHECKS if statuses[check] == WARNING]:
+        """One sentence on how far the explanation can be used.
+
+        A large ω̂ is no reason to doubt it, because an explanation should change where the model's
+        prediction changes quickly. It only means that the explanation does not fit similar rows.
+        """
+        *statuses, robustness = (finding.status for finding in self.findings[1:])
+        faults = [FAULTS[i] for i, status in enumerate(statuses) if status == WARNING]
+        if faults and robustness == WARNING:
+            return f"Doubt the explanation, and do not use it for other rows: it {listed(faults)}."
+        if faults:
             return f"Doubt the explanation: it {listed(faults)}."
-        if unknown := [check for check in CHECKS if statuses[check] == UNKNOWN]:
-            return f"The explanation is only partly checked: {listed(unknown)} went unmeasured."
+        if robustness == WARNING:
+            return "Use the explanation for this row only: similar rows get quite different ones."
+        unknown = [
+            CHECKS[i] for i, status in enumerate([*statuses, robustness]) if status == UNKNOWN
+        ]
+        if unknown:
+            return (
+                f"The explanation is only partly checked: {listed(unknown)} could not be measured."
+            )
         return "No reason was found to doubt the explanation: it passed all four checks."
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -96,10 +126,10 @@ class Report(RowCheck):
         Path(path).write_text(self._render("page.html"), encoding="utf-8")
 
     def __repr__(self) -> str:
-        lines = [_wrap(self.on_prediction), _wrap(self.on_explanation), ""]
+        lines = [_wrap(self.headline), _wrap(self.on_prediction), _wrap(self.on_explanation), ""]
         lines += [repr(self.explanation), ""]
-        for question, figure, status, reading in self.findings:
-            lines += [f"{f'[{status}]':<15}{question:<31}{figure}", _wrap(reading, " " * 15)]
+        for question, result, status, reading in self.findings:
+            lines += [f"{f'[{status}]':<15}{question:<37}{result}", _wrap(reading, " " * 15)]
         return "\n".join([*lines, "", _wrap(LIMITS)])
 
     def _repr_html_(self) -> str:

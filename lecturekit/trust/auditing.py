@@ -1,6 +1,7 @@
 """The audit: five checks of how far to trust one prediction and its explanation."""
 
 from collections.abc import Hashable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -36,14 +37,22 @@ def audit(
     neighborhood: Any = "gaussian",
     categorical: Iterable[Hashable] = (),
     random_state: int = 0,
+    table_name: str | None = None,
+    target_name: Hashable = None,
+    class_name: Hashable = None,
 ) -> Report:
     """Report on the prediction for `x` by a model that was trained on the rows `X`.
 
-    Is the row in distribution, and are the explainer's queries? Does the explanation repeat, does
-    it fit the model, and do nearby rows get a similar one?
+    It checks whether the row is in distribution, whether the explainer's query points are near the
+    data, whether the explanation is repeatable, how high its fidelity is, and whether similar rows
+    get similar explanations.
 
-    `explainer` is "lime" or "shapley". It starts with `n_samples` queries, and gets more, up to
-    `max_samples`, until it repeats. `kernel_width`, `neighborhood` and `categorical` are `Lime`'s.
+    `explainer` is "lime" or "shapley". It starts with `n_samples` query points, and gets more, up
+    to `max_samples`, until its result is repeatable. `kernel_width`, `neighborhood` and
+    `categorical` are `Lime`'s.
+
+    `predict` returns bare numbers, so the audit cannot know what they mean. For the report's title,
+    give `table_name`, `target_name` and, if `predict` returns a class's probability, `class_name`.
 
     >>> from lecturekit.datasets import iris_petals
     >>> X, _ = iris_petals()
@@ -52,9 +61,10 @@ def audit(
     (1.0, False)
     """
     options = {"kernel_width": kernel_width, "neighborhood": neighborhood}
-    return Auditor(
+    report = Auditor(
         predict, X, random_state, explainer, n_samples, max_samples, categorical, **options
     )(x)
+    return replace(report, table_name=table_name, target_name=target_name, class_name=class_name)
 
 
 class Auditor:
@@ -156,7 +166,7 @@ class Auditor:
 
 
 def variation(repeats: np.ndarray) -> float:
-    """Return how far repeated explanations lie from their mean, as a share of their size.
+    """Return how far repeated explanations lie from their mean, as a fraction of their size.
 
     >>> round(variation(np.array([[3.0, 1.0], [3.0, -1.0]])), 2)  # 1 / √10
     0.32

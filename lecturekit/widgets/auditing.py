@@ -27,10 +27,10 @@ def audit_explorer(data: Data, model: Any = None) -> Scene:
     plane, card = panels(2)
     f, title = _tree(data, plane) if model is None else _given(data, model, plane)
     X = pd.DataFrame(data.X, columns=data.names)
-    card.set(xlim=(0, 1), ylim=(6.6, -0.7))
+    card.set(xlim=(0, 1), ylim=(11, -1))
     card.set_axis_off()
-    card.text(0.02, 0.2, "The prediction", size=14, weight="bold")
-    card.text(0.02, 2.2, "The explanation", size=14, weight="bold")
+    card.text(0.02, 0, "The prediction", size=14, weight="bold")
+    card.text(0.02, 3, "The explanation", size=14, weight="bold")
     auditors = {kind: Auditor(f, X, neighborhood=kind) for kind in ("gaussian", "real")}
 
     def draw(length: float, width: float, neighborhood: str) -> str:
@@ -71,9 +71,10 @@ def _given(data: Data, model: Any, plane: Axes) -> tuple[Predict, Callable[[floa
 
 
 def _write(report: Report, ax: Axes) -> None:
-    for line, (question, figure, status, _) in zip([1, 3, 4, 5, 6], report.findings, strict=True):
+    """Write each check's question on the card, with its result below it."""
+    for line, (question, result, status, _) in zip([1, 4, 6, 8, 10], report.findings, strict=True):
         sign, color = {FINE: ("✓", INK), WARNING: ("⚠", RED)}.get(status, ("–", GREY))
-        figure = figure.replace("ω̂", r"$\hat\omega$") if status != UNKNOWN else status
+        result = result.replace("ω̂", r"$\hat\omega$") if status != UNKNOWN else status
         ax.text(0.02, line, sign, size=16, color=color)
         ax.text(0.09, line, question, size=13)
-        ax.text(0.69, line, figure, size=13, weight="bold", color=color)
+        ax.text(0.09, line + 0.85, result, size=13, weight="bold", color=color)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -60,7 +62,7 @@ def test_an_explanation_that_jumps_is_not_robust():
     assert near.omega > np.median(near.other_omegas) > far.omega
 
 
-def test_the_figures_are_those_of_lime_and_omega_hat():
+def test_the_numbers_are_those_of_lime_and_omega_hat():
     x, lime = PETALS.iloc[119], Lime(virginica, PETALS, 2000)
     report = audit(virginica, PETALS, x)
     rows = PETALS.drop_duplicates()
@@ -129,8 +131,8 @@ def test_samples_are_added_until_the_explanation_repeats_or_the_limit_is_met():
     assert 300 < enough.n_samples == len(enough.explanation.queries) < 10**5
     assert enough.variation <= 0.1 < capped.variation and capped.n_samples == 300
     assert "limit of 300 samples" in capped.findings[2].reading
-    assert "does not repeat" in capped.on_explanation
-    assert "LIME is unfaithful to this model on most of the table" in enough.findings[3].reading
+    assert "is not repeatable" in capped.on_explanation
+    assert "LIME fits this model badly on most of the table" in enough.findings[3].reading
 
 
 def test_the_two_doubts_are_told_apart():
@@ -138,10 +140,40 @@ def test_the_two_doubts_are_told_apart():
     assert bowl.on_prediction.startswith("No reason") and bowl.on_explanation.startswith("Doubt")
     table = np.c_[X[:, 0], X[:, 0] + X[:, 1] / 10]
     odd = audit(lambda Z: Z[:, 0], table, [-1, 1], neighborhood="real")
-    assert repr(odd).splitlines()[:2] == [
-        "Doubt the prediction -1: x1 = -1 and x2 = 1 do not belong together.",
-        "The explanation is only partly checked: robustness went unmeasured.",
+    assert repr(odd).splitlines()[:3] == [
+        "Audit of the prediction: 1 warning, 1 not measured",
+        "Doubt the prediction -1: x1 = -1 and x2 = 1 rarely occur together.",
+        "The explanation is only partly checked: robustness could not be measured.",
     ]
+
+
+def test_a_large_omega_limits_the_explanation_to_its_row_and_is_no_reason_for_doubt():
+    sound = audit(lambda Z: Z @ [2, 1], X, [0, 0], n_samples=200)
+    steep = replace(sound, omega=9.0)
+    assert statuses(steep) == ["no warning"] * 4 + ["warning"]
+    assert steep.on_explanation.startswith("Use the explanation for this row only")
+    assert "Doubt" not in repr(steep) and "should change" in steep.findings[4].reading
+    both = replace(steep, variation=0.5).on_explanation
+    assert "do not use it for other rows" in both and "is not repeatable" in both
+
+
+@pytest.mark.parametrize(
+    ("names", "subject"),
+    [
+        (
+            {"table_name": "<b>.csv", "target_name": "passed", "class_name": 0},
+            "the probability that passed is 0 (table: <b>.csv)",
+        ),
+        ({"target_name": "price"}, "the predicted price"),
+        ({"class_name": False}, "the probability that the target is False"),
+    ],
+)
+def test_the_report_names_its_table_target_and_class(names, subject, tmp_path):
+    report = audit(lambda Z: Z @ [2, 1], X, [0, 0], n_samples=200, **names)
+    report.save(tmp_path / "audit.html")
+    page = BeautifulSoup((tmp_path / "audit.html").read_bytes(), "html.parser")
+    title = f"Audit of {subject}: no warnings"
+    assert repr(report).splitlines()[0] == page.title.text == page.body.p.text == title
 
 
 def test_shapley_values_are_audited():
@@ -161,7 +193,7 @@ def test_sampled_shapley_values_come_near_the_true_ones():
 
 def test_shapley_values_are_unfaithful_to_a_pure_interaction():
     report = audit(lambda Z: Z.prod(axis=1), np.c_[X, X[::-1]], [2, 2, 2, 2], explainer="shapley")
-    assert report.fidelity < 0.5 and "act together" in report.findings[3].reading
+    assert report.fidelity < 0.5 and "interact" in report.findings[3].reading
 
 
 def test_the_saved_page_stands_alone_and_keeps_text_as_text(tmp_path):

@@ -47,6 +47,6 @@ def test_limes_map_is_pale_and_a_small_radius_leaves_rows_out():
 
 def test_real_rows_clear_the_warnings_only_for_a_real_flower():
     widget = widgets.audit_explorer()
-    assert re.match("No reason.*Doubt the explanation: it rests", summary(widget, length=5.5))
+    assert re.match("No reason.*Doubt the explanation: it is based", summary(widget, length=5.5))
     assert "Doubt" not in summary(widget, neighborhood="real")
     assert summary(widget, length=3).startswith("Doubt the prediction")
