@@ -141,8 +141,8 @@ def test_signatures_show_the_table_and_the_model():
 
 
 @pytest.mark.slow
-def test_the_teaching_guides_move_to_the_penguins():
-    guide = (ROOT / "docs/teaching.md").read_text(encoding="utf-8").partition("## Another table")[2]
+def test_the_manuals_move_to_the_penguins():
+    guide = (ROOT / "docs/widgets.md").read_text(encoding="utf-8")
     table, more = re.findall(r"```python\n(.*?)\n```", guide, re.DOTALL)[:2]
     lecture = notebooks.read(ROOT / "notebooks/01_reading_a_tree.ipynb")
     for cell in lecture.cells:
