@@ -63,9 +63,9 @@ def textbook_omega(
     >>> round(textbook_omega(g.get, "x", ["x", "A", "B"], [0, 0.5, 0.1], eps=1), 6)
     5.0
     """
-    ratios = [
-        np.linalg.norm(g(x) - g(neighbor)) / d
-        for neighbor, d in zip(X, distances, strict=True)
-        if d > 0 and within(d, eps)
-    ]
-    return float(max(ratios, default=np.nan))
+    ratios = []
+    for neighbor, d in zip(X, distances, strict=True):  # each row with its distance from x
+        if d > 0 and within(d, eps):
+            change = np.linalg.norm(g(x) - g(neighbor))
+            ratios.append(change / d)
+    return float(max(ratios, default=np.nan))  # NaN if there is no neighbour
