@@ -87,7 +87,7 @@ def attempt(
     except OutOfTime as error:
         outcome = Outcome("limit", f"did not finish in {seconds:g} s", _line(error, namespace))
     except NotData as error:
-        outcome = Outcome("error", "TypeError", f"the answer is {error}; plain values are needed")
+        outcome = Outcome("error", "TypeError", f"the check cannot read the answer: it is {error}")
     except (Exception, SystemExit) as error:
         own_line = _line(error, namespace)
         lines = str(error)[:300].strip(), _misuse(error, named), own_line

@@ -53,5 +53,5 @@ def or_clicked(result: Result, question: Question, clicked: Mapping[str, str]) -
         return result
     letter = clicked[question.name]
     result = judge(question, [Outcome("value", letter)])
-    advice = f'You clicked {letter}. To keep it safe, type `{question.name} = "{letter}"` above.'
+    advice = f'You clicked {letter}. To save this answer, type `{question.name} = "{letter}"`.'
     return replace(result, message=f"{result.message}\n{advice}")

@@ -12,14 +12,15 @@ from gradekit.sheets.questions import Question
 
 LOOKS = {  # a sign and a word as well as a colour
     "passed": ("✓", "correct", "#009E73"),
-    "failed": ("✗", "not right yet", "#D55E00"),
-    "borrowed": ("✗", "not your own code", "#D55E00"),
+    "failed": ("✗", "not correct yet", "#D55E00"),
+    "borrowed": ("✗", "not allowed", "#D55E00"),
     "waiting": ("…", "waiting", "#E69F00"),
     "accepted": ("✎", "right form", "#0072B2"),
     "malformed": ("✗", "wrong form", "#D55E00"),
     "written": ("✎", "not checked here", "#8C8C8C"),
-    "blank": ("○", "open", "#8C8C8C"),
+    "blank": ("○", "not answered", "#8C8C8C"),
 }
+READ_AGAIN = "Read again in the lecture:"
 CELL = 'style="text-align:left;vertical-align:top;padding:2px 12px 2px 0"'
 
 
@@ -60,7 +61,7 @@ def explain(
     """
     sign, word, color = LOOKS[result.status]
     if not result.points:
-        word, result = "an open question", replace(result, message="")
+        word, result = "open question", replace(result, message="")
     head = f"{sign} {result.name}: {word}"
     worth = _worth(result) + (f", objective {objective}" if objective else "")
     groups = "   ".join(f"{'✓' if ok else '✗'} {group}" for group, ok in result.groups.items())
@@ -68,7 +69,7 @@ def explain(
     lines = [*listed, *filter(None, [groups, *result.message.splitlines()])]
     facts = [f"{key + ':':10}{text}" for key, text in result.evidence.items()]
     facts = [fact.replace("\n", "\n" + " " * 14) for fact in facts]
-    read = [f"Read again: {see}"] if see and result.status == "failed" else []
+    read = [f"{READ_AGAIN} {see}"] if see and result.status == "failed" else []
     text = "\n    ".join([f"{head} ({worth})", *lines, *facts, *read, *filter(None, [last])])
     rows = "".join(
         f'<tr><th {CELL}>{key}</th><td {CELL}><code style="white-space:pre-wrap">{escape(fact)}'
@@ -81,7 +82,8 @@ def explain(
         folded = f"<details><summary>{label}</summary>{markup(hint)}{folded}</details>"
     if read:
         section = unquote(see.rpartition("#")[2]).replace("-", " ")
-        folded = f'<div>Read again: <a href="{escape(see)}">{escape(section)}</a></div>{folded}'
+        link = f'<a href="{escape(see)}">{escape(section)}</a>'
+        folded = f"<div>{READ_AGAIN} {link}</div>{folded}"
     folded += f"<div>{markup(last)}</div>" if last else ""
     body = "".join(f'<div style="white-space:pre-wrap">{markup(line)}</div>' for line in lines)
     table = f'<table style="margin:4px 0;table-layout:auto">{rows}</table>' if rows else ""
@@ -96,7 +98,7 @@ def summarize(results: Sequence[Result], notes: Sequence[str] = (), exam: bool =
     if any(result.status == "written" for result in results):
         notes = [
             *notes,
-            "A person marks the written answers. Look at each box: an empty one gets 0.",
+            "A person will mark your written answers. An empty answer gets 0 points.",
         ]
     rows = [(f"{LOOKS[r.status][0]} {r.name}", LOOKS[r.status][1], _worth(r)) for r in results]
     notes = [*(_waiting(result) for result in results if result.waits_for), *notes]
@@ -128,13 +130,12 @@ def _headline(results: Sequence[Result], exam: bool) -> str:
 
 
 def _waiting(result: Result) -> str:
-    names, more = (
-        " and ".join(f"`{name}`" for name in result.waits_for),
-        result.points - result.score,
-    )
+    names = " and ".join(f"`{name}`" for name in result.waits_for)
+    more = result.points - result.score
     return (
-        f"`{result.name}` waits for {names}. If it is right in itself, the grader gives it "
-        f"{round(more, 2):g} more point{'' if more == 1 else 's'} even so."
+        f"`{result.name}` waits for {names}, which it uses. If your code for `{result.name}` is "
+        f"correct, you get {round(more, 2):g} more point{'' if more == 1 else 's'} for it when "
+        "the sheet is graded."
     )
 
 
@@ -145,7 +146,7 @@ def markup(text: str) -> str:
 
 def _worth(result: Result) -> str:
     if not result.points:
-        return "no marks"
+        return "no points"
     points = _points(result.score, result.points)
     has_no_score = result.status in ("accepted", "malformed", "written")
     return f"up to {points.partition(' of ')[2]}" if has_no_score else points

@@ -14,16 +14,16 @@ from gradekit.sheets.questions import Case, Question
 
 RESEMBLANCE = 0.75  # the share of wrong results that an answer must have in common with a mistake
 UNJUDGED = "The question's own check raised an error on this answer."
-PERHAPS = "Your results resemble those of a known mistake, which may or may not be yours:"
-NO_LOGIN = "Type your login in the first cell and run it, and then this question's cells."
+PERHAPS = "Your results are similar to those of a common mistake. Check whether you made it:"
+NO_LOGIN = "Type your login in the first cell and run it. Then run this question's cells again."
 COPY_FIRST = (
-    "The results are right, but your function changes its input, which can break any code that "
-    "calls it. Work on a `.copy()`."
+    "The results are correct, but your function changes its input. That can break the code that "
+    "calls your function. Make a copy with `.copy()`, and change the copy."
 )
-NOT_ANSWERED = "Not answered yet. If you have typed an answer, run its cell and then this check."
+NOT_ANSWERED = "Not answered yet. If you have typed an answer, run its cell. Then run this check."
 WRITTEN = (
-    "This check cannot see your answer box. A person marks what you write in it, and an empty box "
-    "gets 0."
+    "This check cannot read your written answer. A person will mark it after you hand in the "
+    "sheet. An empty answer gets 0 points."
 )
 Status = Literal[
     "passed",
@@ -67,7 +67,10 @@ def judge(question: Question, outcomes: Sequence[Outcome]) -> Result:
         return replace(blank, message=_how_to_answer(question))
     for outcome in outcomes:
         if outcome.kind == "borrowed":
-            why = f"This calls `{outcome.value}`, which does the work for you. Write it yourself."
+            why = (
+                f"Your answer uses `{outcome.value}`, which is not allowed in this question. "
+                "Write the calculation yourself."
+            )
             return replace(blank, status="borrowed", message=why)
     if question.kind == "quiz":
         outcomes = [replace(o, value=letters(o.value, question.several)) for o in outcomes]
@@ -88,10 +91,10 @@ def judge(question: Question, outcomes: Sequence[Outcome]) -> Result:
 def _how_to_answer(question: Question) -> str:
     if question.kind != "quiz":
         return NOT_ANSWERED
-    what, example = ("every right letter", "ab") if question.several else ("a letter", "a")
+    what, example = ("all the correct letters", "ab") if question.several else ("one letter", "a")
     return (
-        f'Not answered yet. Type {what}, as in `{question.name} = "{example}"`. Then run its cell '
-        "and this check."
+        f'Not answered yet. Type {what} in quotes, for example `{question.name} = "{example}"`. '
+        "Run that cell, and then run this check."
     )
 
 
@@ -190,7 +193,7 @@ def _by_form(question: Question, pairs: list[tuple[Case, Outcome]], blank: Resul
             return replace(blank, status="malformed", message=message, evidence=facts)
     if not question.exam and (mistake := _recognize(question, pairs)[0]):
         return replace(blank, status="failed", message=mistake, mistake=mistake)
-    message = "It has the right form. Whether it is right is decided after you hand in."
+    message = "Your answer has the right form. This check does not say whether it is correct."
     return replace(blank, status="accepted", message=message)
 
 

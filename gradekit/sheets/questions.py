@@ -125,11 +125,11 @@ def _opened(path: Path) -> Iterator[dict[str, Any]]:
         yield stored
     except FileNotFoundError:
         raise SheetError(
-            f"The checks need {path}, which is missing. Keep the notebook beside the "
-            "`practice` folder that came with it."
+            f"The checks need {path}, which is missing. The notebook and the `practice` folder "
+            "that came with it must be in the same folder."
         ) from None
     except (ValueError, KeyError, TypeError) as error:
-        raise SheetError(f"{path} is damaged ({error}). Fetch a fresh copy of it.") from None
+        raise SheetError(f"{path} is damaged ({error}). Get a new copy of this file.") from None
 
 
 def check_format(version: object, path: Path, newest: int = FORMAT) -> None:

@@ -94,7 +94,8 @@ def unless_waiting(result: Result, foundations: Iterable[Result]) -> Result:
     if not (wrong := [earlier.name for earlier in foundations if not earlier.is_done]):
         return result
     message = (
-        f"This uses `{wrong[0]}`, which does not pass yet. Correct that first. The grader marks "
-        f"this question with a correct `{wrong[0]}`, so one mistake costs once."
+        f"This answer uses `{wrong[0]}`, which is not correct yet. Correct `{wrong[0]}` first. "
+        f"When the sheet is graded, this answer is tested with a correct `{wrong[0]}`, so you do "
+        "not lose points twice for one mistake."
     )
     return Result(result.name, result.points, "waiting", result.score, message, waits_for=wrong)

@@ -28,7 +28,7 @@ from gradekit.sheets.run_cases import builds_on, names_used, try_here, unless_wa
 from gradekit.sheets.stamps import outdated
 from gradekit.sheets.worked_answers import Worked, as_markdown, on_offer
 
-NO_NUMBERS = "Run the cell with your numbers first, so that this check knows which ones you have."
+NO_NUMBERS = "Run the cell with your numbers first. This check needs to know those numbers."
 Numbers = Callable[[Any], dict[str, Any]]  # from a NumPy generator
 
 
@@ -82,7 +82,9 @@ class Sheet:
             return
         question = self._question(name)
         worked = on_offer(self.name, question)
-        display(Prose(as_markdown(question, worked) if worked else "There is no worked answer."))
+        display(
+            Prose(as_markdown(question, worked) if worked else "There is no worked answer here.")
+        )
 
     def summary(self) -> None:
         """Show the progress on the whole sheet."""
@@ -91,8 +93,9 @@ class Sheet:
         self._warn_if_outdated()
         results = [self._result(self._question(name)) for name in self._questions()]
         notes = [
-            f"`{result.name}` passed its check, but a cell that ran later has spoilt it. The "
-            "grader counts an answer as it stands at its check, in a run from top to bottom."
+            f"`{result.name}` passed its check, but a cell that ran later has changed the result. "
+            "The grader runs your notebook from top to bottom, and marks each answer when it "
+            "reaches that answer's check."
             for result in results
             if result.status != "passed" and result.name in self._passed
         ]
@@ -105,7 +108,7 @@ class Sheet:
             return self.recording.ready
         left = [name for name in names if not self._result(self._question(name)).is_done]
         if left:
-            print(f"This cell runs once these answers pass: {', '.join(left)}.")
+            print(f"Run this cell again when these answers are correct: {', '.join(left)}.")
         return not left
 
     def numbers(self, name: str, draw: int = 1) -> dict[str, Any]:
@@ -114,7 +117,7 @@ class Sheet:
             return decode(self.recording.given.get(name, {"dict": []}))
         if not isinstance(draw, int) or not self._question(name).is_drawn:
             raise SheetError(
-                f"`{name}` must have numbers of its own, and `draw` be a whole number."
+                f"`{name}` must be a question with its own numbers, and `draw` must be an integer."
             )
         self._draws[name] = draw
         question = self._question(name)
@@ -229,11 +232,11 @@ class Sheet:
             print(warning)
 
     def _offer(self, question: Question, worked: Worked) -> str:
-        call = f'`{self.variable}.stuck("{question.name}")` in a new cell'
+        call = f'run `{self.variable}.stuck("{question.name}")` in a new cell'
         if question.kind == "written":
-            return f"When you have answered, compare with a model answer: run {call}."
-        what = "an outline, and then a worked answer" if "outline" in worked else "a worked answer"
-        return f"Still stuck? Run {call} for {what}."
+            return f"After you have written your answer, {call} to see an example answer."
+        what = "the steps and a worked answer" if "outline" in worked else "a worked answer"
+        return f"If you need more help, {call}. It shows {what}."
 
     def _portable(
         self, name: str, function: Callable[..., Any] | None, role: str = "probe"

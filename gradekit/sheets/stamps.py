@@ -25,6 +25,7 @@ def outdated(notebook: Path, folder: Path, sheet: str) -> str:
         if blank and own["sheet"] == sheet and own["version"] != stamp_of(blank)["version"]:
             return (
                 "This notebook and its checks are different versions of the sheet, so a check can "
-                "be wrong. Save it, and run `lecturekit update` in a terminal. Your answers stay."
+                "be wrong. Save the notebook, and then run `lecturekit update` in a terminal. "
+                "That command keeps your answers."
             )
     return ""

@@ -33,7 +33,7 @@ ADVICE = {  # by a pattern in what went wrong
         " and the grader runs no other program and has no network."
     ),
     "NameError": "Students do not get a declaration's cell, so no answer may need what it defines.",
-    "which does the work for you": "The solution calls something that its own `forbid` lists.",
+    "not allowed in this question": "The solution calls something that its own `forbid` lists.",
 }
 
 

@@ -119,7 +119,7 @@ def test_the_page_has_one_score_for_each_question_and_shows_the_sum(course):
     worth = r"([\d.]+ of \d) point"
     assert re.findall(worth, bob) == ["3.15 of 4", "1.5 of 2", "1 of 1", "1 of 1"]
     assert "Before adjustments: 3.5\n-0.35 (-10% of 3.5): Late" in bob
-    assert bob.count("It is too large.") == 1 and "not right yet" not in bob
+    assert bob.count("It is too large.") == 1 and "not correct yet" not in bob
     assert re.findall(worth, ada) == ["3 of 4", "2 of 2", "0 of 1", "1 of 1"]
     assert "total: correct" not in ada
 

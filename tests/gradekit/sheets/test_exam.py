@@ -161,7 +161,7 @@ def test_the_check_command_accepts_a_finished_exam(built, tmp_path):
     work, said = answered(built["exam"], RIGHT | ADA), []
     (tmp_path / "mine.ipynb").write_bytes(work)
     assert not check(tmp_path / "mine.ipynb", said.append, tmp_path)
-    assert "overfit: open" in said[-2] and "box is still empty" in said[-2]
+    assert "overfit: not answered" in said[-2] and "box is still empty" in said[-2]
     (tmp_path / "mine.ipynb").write_bytes(work.replace(PLACEHOLDER.encode(), b"It fits noise."))
     assert check(tmp_path / "mine.ipynb", said.append, tmp_path)
     assert said[-1].strip() == seen(built["exam"], RIGHT | ADA)[-1]

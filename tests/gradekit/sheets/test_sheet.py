@@ -89,7 +89,7 @@ def test_an_answer_waits_for_the_one_it_builds_on(student):
 def test_only_the_thing_asked_for_may_not_be_borrowed(student):
     code = f"from lecturekit import gini\n{COST}sheet.check('gini')\nsheet.check('split_cost')"
     borrowed, own = student(code)
-    assert "not your own code (0 of 3" in borrowed.text and "3 of 3" in own.text
+    assert "not allowed (0 of 3" in borrowed.text and "3 of 3" in own.text
 
 
 def test_a_value_question_keeps_its_answer_to_itself(student):

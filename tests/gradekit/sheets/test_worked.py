@@ -89,7 +89,7 @@ def test_self_study_offers_an_outline_an_answer_and_the_why(student, tmp_path):
 def test_other_sheets_offer_none(student, tmp_path, changes, options):
     write_solution(tmp_path / "installed", self_study=True)
     failed, stuck, _ = student(write_solution(tmp_path, **changes), ASKS + PASSES, *options)
-    assert "stuck" not in failed and stuck == "There is no worked answer."
+    assert "stuck" not in failed and stuck == "There is no worked answer here."
 
 
 def test_an_instructor_can_hand_them_out_but_not_with_an_exam(student, tmp_path, capsys):
@@ -111,7 +111,7 @@ def test_a_failed_check_links_to_a_lecture_that_is_there(student, tmp_path):
 def test_an_open_question_has_no_part_in_the_marks(student, tmp_path):
     solution = write_solution(tmp_path)
     check, summary = student(solution, "mine.check('look')\nmine.summary()")
-    assert "an open question</b> (no marks)" in check and "0 of 2 questions" in summary
+    assert "open question</b> (no points)" in check and "0 of 2 questions" in summary
     exam = make_key(solution, 1, Limits())
     assert exam.points == {"double": 2, "parity": 1} and not exam.models
     assert [one.aim for one in exam.questions] == ["double a number", "tell odd from even"]
