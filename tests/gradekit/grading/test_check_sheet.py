@@ -68,7 +68,7 @@ def test_a_course_sheet_is_checked_away_from_its_folder(tmp_path, capsys):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (notebook(RIGHT), "Keep the notebook beside"),
+        (notebook(RIGHT), "must be in the same folder"),
         (notebook(["x = 1"]), "is not an exercise sheet"),
         (b"{", "is damaged"),
     ],
