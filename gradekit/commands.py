@@ -188,11 +188,14 @@ def _term(args: argparse.Namespace) -> None:
 def _gradescope(args: argparse.Namespace) -> None:
     """Build an autograder zip to upload to Gradescope."""
     from gradekit.course.finding import find
-    from gradekit.grading.gradescope import build_autograder
+    from gradekit.grading.gradescope import build_autograder, was_an_exam
 
     solution = find(args.sheet, "solutions")
     say(f"Solution: {solution}")
-    points = build_autograder(solution, args.out, args.exam)
+    is_exam = args.exam or was_an_exam(solution)
+    points = build_autograder(solution, args.out, is_exam)
+    if is_exam:
+        say("This is an exam, so students see no marks until you publish the grades.")
     say(f"Built {args.out}. Set the assignment's autograder points to {points:g}.")
 
 

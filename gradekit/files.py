@@ -1,10 +1,15 @@
-"""Pack files into a zip, and write them so that a cut-off run leaves no half-written file."""
+"""Digest, pack and write files. A run that is cut off leaves no half-written file."""
 
+import hashlib
 import io
 import os
 import zipfile
 from collections.abc import Collection, Iterable
 from pathlib import Path
+
+
+def digest(content: bytes, length: int = 32) -> str:
+    return hashlib.sha256(content).hexdigest()[:length]
 
 
 def with_parents(folder: Path) -> list[Path]:

@@ -12,6 +12,7 @@ from nbformat import NotebookNode, ValidationError
 from gradekit.errors import SheetError
 from gradekit.files import write_whole
 from gradekit.sheets.questions import stored_blank
+from gradekit.sheets.stamps import stamp_of
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
@@ -37,6 +38,15 @@ def read(path: Path) -> NotebookNode:
 def read_blank(folder: Path, sheet: str) -> NotebookNode:
     """Return the unanswered sheet from its practice file, or an empty node if there is none."""
     return nbformat.from_dict(stored_blank(folder, sheet))
+
+
+def built_copies(solution: Path) -> list[Path]:
+    """Return the folders in which `build` puts the student's copy of a solution by default."""
+    return [solution.parent.parent / "exercises", solution.parent / "exercises"]
+
+
+def is_built_as_exam(folder: Path, sheet: str) -> bool:
+    return bool(stamp_of(stored_blank(folder, sheet)).get("exam"))
 
 
 def execute(notebook: NotebookNode, folder: Path, allow_errors: bool = False) -> None:

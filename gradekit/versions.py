@@ -4,22 +4,22 @@ A version is what students saw. A corrected key or new test cases do not make a 
 they count for every student.
 """
 
-import hashlib
 import html
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
 
-from gradekit.errors import SheetError
-from gradekit.files import with_parents, write_whole
+from gradekit.files import digest, with_parents, write_whole
 from gradekit.installed import course_root
 from gradekit.sheets.answer_boxes import as_first_worded
-from gradekit.sheets.questions import Question, check_format
+from gradekit.sheets.questions import Question
 from gradekit.sheets.solution_markers import BLANK
+from gradekit.stored import stored_json
 
 FORMAT = 1  # of version.json
 LINK = re.compile(r"\[([^\]\n]*)\]\(((?:[^()\s]|\([^()\s]*\))+)\)")
@@ -39,7 +39,7 @@ def stamp(
     facts = notebook.metadata.lecturekit
     facts.files = digests(files)
     facts.version = version_of(facts.built, questions, files)
-    facts.cells = {path.parent.name: cells for path, cells in kept_versions(own).items()}
+    facts.cells = {path.parent.name: kept.cells for path, kept in kept_versions(own).items()}
     facts.cells[facts.version] = " ".join(cell_digest(cell.source) for cell in notebook.cells)
 
 
@@ -134,17 +134,27 @@ def _given_code(source: str) -> Iterator[str]:
         above.append((indent, line))
 
 
-def keep(solution: Path, facts: Mapping[str, Any], home: Path) -> None:
-    """Keep a solution that is being handed out in `home`/versions, for the grader."""
+def keep(solution: Path, facts: Mapping[str, Any], files: Iterable[str], home: Path) -> None:
+    """Keep a solution that is being handed out, with its `files`, in `home`/versions."""
     folder = home / "versions" / solution.stem / facts["version"]
-    for name in [solution.name, *facts["files"]]:
+    for name in [solution.name, *files]:
         write_whole(folder / name, (solution.parent / name).read_bytes())
     noted = {"format": FORMAT, "cells": facts["cells"][facts["version"]]}
+    if facts.get("exam"):
+        noted["exam"] = True
     write_whole(folder / "version.json", json.dumps(noted) + "\n")
 
 
-def kept_versions(solution: Path) -> dict[Path, str]:
-    """Return the path of each kept version of a solution, with the digests of its sheet's cells.
+@dataclass(frozen=True)
+class Kept:
+    """What version.json says about a version that was handed out."""
+
+    cells: str  # the digests of the student's cells, with spaces between them
+    is_exam: bool
+
+
+def kept_versions(solution: Path) -> dict[Path, Kept]:
+    """Return the kept versions of a solution, by the path of their solution notebook.
 
     A version's name is the name of its folder. Those of an installed solution are kept in the
     working folder, or in one above it.
@@ -153,12 +163,8 @@ def kept_versions(solution: Path) -> dict[Path, str]:
     homes = [root / "solutions" for root in (course_root(), *with_parents(Path()))]
     for home in dict.fromkeys([*homes, solution.parent]):
         for path in sorted((home / "versions" / solution.stem).glob("*/version.json")):
-            try:
-                noted = json.loads(path.read_bytes())
-                check_format(noted["format"], path, FORMAT)
-                kept[path.with_name(solution.name)] = str(noted["cells"])
-            except (ValueError, KeyError, TypeError) as error:
-                raise SheetError(f"{path} is damaged ({error}). Restore it.") from None
+            with stored_json(path, FORMAT, "Restore it.") as noted:
+                kept[path.with_name(solution.name)] = Kept(str(noted["cells"]), "exam" in noted)
     return kept
 
 
@@ -169,4 +175,4 @@ def _drawn(question: Question) -> list[str]:
 
 
 def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:12]
+    return digest(content, 12)

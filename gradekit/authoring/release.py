@@ -1,10 +1,11 @@
 """`lecturekit release`: add lectures and sheets to a folder that a class can use as it is."""
 
-import hashlib
 import json
 import posixpath
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -18,18 +19,26 @@ from gradekit.course.copying import FIRST_PAGE
 from gradekit.course.finding import RECORD, Found, find_all
 from gradekit.course.links import Links
 from gradekit.errors import SheetError
-from gradekit.files import with_parents, write_whole
+from gradekit.files import digest, with_parents, write_whole
 from gradekit.installed import course_root, installed, is_in_package
-from gradekit.notebooks import read_blank
-from gradekit.sheets.questions import check_format
+from gradekit.notebooks import built_copies, is_built_as_exam, read_blank
 from gradekit.sheets.stamps import stamp_of
+from gradekit.stored import stored_json
 from gradekit.versions import keep, replace_links
 
 FORMAT = 1  # of the record
 PAGES = ["glossary", "trees", "explanations", "detectors", "tables", "references"]  # for students
 LEFT_BY_TOOLS = {"__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"}
 Files = dict[str, bytes]  # by their paths in the hand-out
-Record = dict[str, str]  # the digest of each file as it was released, by its path
+Uses = dict[str, list[str]]  # the files that go with each notebook, all by their paths
+
+
+@dataclass(frozen=True)
+class Record:
+    """What the earlier releases wrote into a hand-out."""
+
+    files: dict[str, str] = field(default_factory=dict)  # each file's digest, by its path
+    uses: Uses = field(default_factory=dict)
 
 
 def release(target: Path, names: Sequence[str], exam: bool, worked: bool) -> Iterator[str]:
@@ -44,10 +53,11 @@ def release(target: Path, names: Sequence[str], exam: bool, worked: bool) -> Ite
     sheets = {
         one: _sheet(one.path, target, exam, worked) for one in found if one.kind == "solutions"
     }
-    earlier = {name: (target / name).read_bytes() for name in record if (target / name).is_file()}
+    paths = {name: target / name for name in record.files}
+    earlier = {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
 
     pages = _pages()
-    files = _course_files(lectures, list(sheets.values()), earlier | pages)
+    files, uses = _course_files(lectures, list(sheets.values()), earlier | pages)
     _refuse_to_lose_changes(target, files, record)
     _refuse_stray_answers(target, files, record)
     exams = _exams(target, earlier, list(sheets.values()))
@@ -57,7 +67,8 @@ def release(target: Path, names: Sequence[str], exam: bool, worked: bool) -> Ite
 
     for source, sheet in sheets.items():
         yield from _keep_version(source, sheet, target)
-    _write(target, files, record)
+    for name in _write(target, files, uses, record):
+        yield f"Removed {target / name}, which no notebook uses now."
     for name in edited:
         yield f"Kept your {target / name}. For a fresh one, move it away and run this again."
     for one in found:
@@ -78,14 +89,18 @@ def _refuse_unfit_folder(target: Path, found: list[Found]) -> None:
 
 
 def _read_record(target: Path) -> Record:
-    try:
-        record = json.loads((target / RECORD).read_bytes())
-        check_format(record["format"], target / RECORD, FORMAT)
-        return {name: one for name, one in record["files"].items() if ".." not in name.split("/")}
-    except FileNotFoundError:
-        return {}
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise SheetError(f"{target / RECORD} is damaged. Restore it, or begin anew.") from None
+    if not (target / RECORD).exists():
+        return Record()
+    with stored_json(target / RECORD, FORMAT, "Restore it, or start a new hand-out.") as stored:
+        files = {name: one for name, one in stored["files"].items() if ".." not in name.split("/")}
+        # An older record does not say what a notebook uses, so that may be any file in its folder.
+        others = [name for name in files if not re.search(r"\.ipynb$|^exercises/practice/", name)]
+        uses = {
+            book: [name for name in others if name.startswith(f"{posixpath.dirname(book)}/")]
+            for book in files
+            if book.endswith(".ipynb")
+        }
+        return Record(files, uses | stored.get("uses", {}))
 
 
 def _lecture(path: Path) -> NotebookNode:
@@ -96,8 +111,8 @@ def _lecture(path: Path) -> NotebookNode:
 
 
 def _sheet(path: Path, target: Path, exam: bool, worked: bool) -> Handout:
-    for folder in target / "exercises", path.parent.parent / "exercises", path.parent / "exercises":
-        if stamp_of(read_blank(folder, path.stem)).get("exam") and not exam:
+    for folder in target / "exercises", *built_copies(path):
+        if is_built_as_exam(folder, path.stem) and not exam:
             raise SheetError(
                 f"{path.stem} is an exam in {folder}, and this would hand out its answers. Add "
                 "--exam, or delete that sheet and its practice file."
@@ -120,11 +135,16 @@ def _pages() -> Files:
 
 def _course_files(
     lectures: Mapping[Path, NotebookNode], sheets: list[Handout], others: Files
-) -> Files:
+) -> tuple[Files, Uses]:
     """Return the lectures and sheets with the files that they need, given the `others` there."""
-    files = {f"exercises/{name}": one for sheet in sheets for name, one in sheet.files.items()}
+    files: Files = {}
+    uses: Uses = {}
+    for sheet in sheets:
+        needed = {f"exercises/{name}": content for name, content in sheet.files.items()}
+        files, uses[f"exercises/{sheet.sheet}.ipynb"] = files | needed, sorted(needed)
     for path, lecture in lectures.items():
-        files |= needed_files(path, lecture, others | files)
+        needed = needed_files(path, lecture, others | files)
+        files, uses[f"notebooks/{path.name}"] = files | needed, sorted(needed)
     books = {f"notebooks/{path.name}": lecture for path, lecture in lectures.items()}
     books |= {f"exercises/{sheet.sheet}.ipynb": sheet.notebook for sheet in sheets}
     present = {*files, *books, *others}
@@ -136,7 +156,7 @@ def _course_files(
         files[name] = notebooks.as_text(notebook).encode()
     for sheet in sheets:
         files |= {f"exercises/{name.as_posix()}": one for name, one in sheet.contents().items()}
-    return files
+    return files, uses
 
 
 def _supporting_files(pages: Files, present: Collection[str], exams: Collection[str]) -> Files:
@@ -150,9 +170,9 @@ def _supporting_files(pages: Files, present: Collection[str], exams: Collection[
 def _exams(target: Path, earlier: Files, sheets: list[Handout]) -> list[str]:
     """Return the names of the hand-out's exams, from earlier releases and from this one."""
     stems = release_texts.stems(earlier, "exercises")
-    blanks = {stem: read_blank(target / "exercises", stem) for stem in stems}
-    blanks |= {sheet.sheet: sheet.notebook for sheet in sheets}
-    return [stem for stem, blank in blanks.items() if stamp_of(blank).get("exam")]
+    is_exam = {stem: is_built_as_exam(target / "exercises", stem) for stem in stems}
+    is_exam |= {sheet.sheet: "exam" in stamp_of(sheet.notebook) for sheet in sheets}
+    return [stem for stem in is_exam if is_exam[stem]]
 
 
 def _refuse_missing_pictures(name: str, notebook: NotebookNode, present: Collection[str]) -> None:
@@ -185,7 +205,7 @@ def _is_edited(target: Path, name: str, record: Record, new: bytes | None = None
     if not (target / name).exists():
         return False
     content = (target / name).read_bytes()
-    return content != new and _digest(content) != record.get(name)
+    return content != new and _digest(content) != record.files.get(name)
 
 
 def _refuse_to_lose_changes(target: Path, files: Files, record: Record) -> None:
@@ -199,7 +219,7 @@ def _refuse_to_lose_changes(target: Path, files: Files, record: Record) -> None:
 
 def _refuse_stray_answers(target: Path, files: Files, record: Record) -> None:
     """Refuse what no release wrote, if it is in exercises/, or is a sheet or solution elsewhere."""
-    released = {*record.values(), *map(_digest, files.values())}
+    released = {*record.files.values(), *map(_digest, files.values())}
     strays = []
     for path in sorted({*target.glob("exercises/**/*"), *target.rglob("*.ipynb")}):
         if path.is_file() and not LEFT_BY_TOOLS.intersection(path.parts):
@@ -219,10 +239,10 @@ def _keep_version(source: Found, sheet: Handout, target: Path) -> Iterator[str]:
     stamp = stamp_of(sheet.notebook)
     if source.is_installed:
         home = _own_folder(target) / "solutions"
-        keep(source.path, stamp, home)
+        keep(source.path, stamp, sheet.files, home)
         yield f"Kept this version of {sheet.sheet} for grading, in {home / 'versions'}."
     else:
-        keep(source.path, stamp, source.path.parent)
+        keep(source.path, stamp, sheet.files, source.path.parent)
     before = stamp_of(read_blank(target / "exercises", sheet.sheet))
     if before and before["version"] != stamp["version"]:
         yield f"{sheet.sheet} has changed. Ask students who have begun to run `lecturekit update`."
@@ -239,17 +259,23 @@ def _own_folder(target: Path) -> Path:
     return next((folder for folder in folders if (folder / FIRST_PAGE).is_file()), folders[0])
 
 
-def _write(target: Path, files: Files, record: Record) -> None:
-    """Write the files and their record, and remove the modules that lecturekit no longer has."""
-    digests = record | {name: _digest(content) for name, content in files.items()}
-    for name in record.keys() - files.keys():
-        if name.startswith("install/") and not _is_edited(target, name, record):
-            (target / name).unlink(missing_ok=True)
-            del digests[name]
+def _write(target: Path, files: Files, uses: Uses, record: Record) -> list[str]:
+    """Write the files and their record. Remove what nothing uses now, and return those names."""
+    digests = record.files | {name: _digest(content) for name, content in files.items()}
+    uses = record.uses | uses
+    unused = set(chain(*record.uses.values())) - set(chain(*uses.values()))
+    unused |= {name for name in record.files if name.startswith("install/")}
+    gone = (unused & record.files.keys()) - files.keys()
+    removed = [name for name in sorted(gone) if not _is_edited(target, name, record)]
+    for name in removed:
+        (target / name).unlink(missing_ok=True)
+        del digests[name]
     for name, content in files.items():
         write_whole(target / name, content)
-    write_whole(target / RECORD, json.dumps({"format": FORMAT, "files": digests}, indent=1) + "\n")
+    stored = {"format": FORMAT, "files": digests, "uses": uses}
+    write_whole(target / RECORD, json.dumps(stored, indent=1) + "\n")
+    return [name for name in removed if not name.startswith("install/")]
 
 
 def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
+    return digest(content, 16)

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 
 from gradekit.errors import SheetError
+from gradekit.files import digest
 from gradekit.grading.automatic.copied_work import Copies
 from gradekit.grading.automatic.earlier_versions import Versions
 from gradekit.grading.classlists import read_gradebook
@@ -18,7 +19,7 @@ from gradekit.grading.key.answer_key import AnswerKey, make_key
 from gradekit.grading.limits import Limits
 from gradekit.grading.results.grades import TOTAL, UNSEEN
 from gradekit.grading.results.overrides import EMPTY, Overrides, read_overrides
-from gradekit.grading.results.store import Store, digest, page_names
+from gradekit.grading.results.store import Store, page_names
 from gradekit.grading.submissions.archives import list_entries
 from gradekit.grading.submissions.choosing import find_files, read_work
 from gradekit.grading.submissions.documents import is_exam

@@ -8,7 +8,7 @@ from gradekit.grading.key.answer_key import AnswerKey
 from gradekit.grading.manual.log import FOLDER, FORMAT, INDEX, Log, ids, work_file
 from gradekit.grading.manual.rendering import bounded
 from gradekit.grading.manual.tasks import WAITS, Standing, Task, rubric_of
-from gradekit.grading.manual.views import Work
+from gradekit.grading.manual.views import Work, solution_cells
 from gradekit.grading.manual.written_answers import Answer, written_answers
 from gradekit.grading.results.adjustments import Rows, adjust, with_common
 from gradekit.grading.results.grades import TOTAL, UNSEEN, Grade, Marks, Override, flags, settle
@@ -16,7 +16,7 @@ from gradekit.grading.results.overrides import EVERYBODY, Overrides
 from gradekit.grading.results.store import Store
 from gradekit.grading.results.student_feedback import Letter, letter
 from gradekit.grading.submissions.choosing import Choice
-from gradekit.grading.submissions.documents import Document, read_cell
+from gradekit.grading.submissions.documents import Document
 from gradekit.grading.submissions.owners import Submission
 
 
@@ -83,8 +83,8 @@ class FinalGrades:
         questions = {
             one.name: {
                 "rubric": one.rubric,
-                "prompt": [read_cell(key.prompts.get(one.name, {"cell_type": "markdown"}))],
-                "model": bounded([*map(read_cell, key.models.get(one.name, []))]),
+                "prompt": solution_cells(filter(None, [key.prompts.get(one.name)]), key),
+                "model": solution_cells(key.models.get(one.name, []), key),
             }
             for one in key.columns.values()
         }

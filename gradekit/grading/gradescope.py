@@ -23,7 +23,8 @@ from gradekit.grading.sandbox import confining
 from gradekit.grading.submissions.archives import list_entries
 from gradekit.grading.submissions.choosing import Choice, find_files, read_work
 from gradekit.installed import package_files, requirements
-from gradekit.sheets.questions import check_format
+from gradekit.notebooks import built_copies, is_built_as_exam
+from gradekit.stored import stored_json
 from gradekit.versions import kept_versions
 
 FORMAT = 1  # of settings.json
@@ -32,10 +33,10 @@ RECEIVED = "Your notebook was received. You will see your marks when the grades 
 UNUSED = {"jupyterlab", "lecturekit"}  # one is not needed, and the other is in the zip
 
 
-def build_autograder(solution: Path, target: Path, sealed: bool = False) -> float:
-    """Pack the solution, this very lecturekit and one seed for everybody. Returns the points.
+def build_autograder(solution: Path, target: Path, is_exam: bool) -> float:
+    """Pack the solution, this lecturekit and one seed for everybody, and return the points.
 
-    Those of written questions are left out. With `sealed`, students see their marks only once the
+    Written questions' points are left out. In an exam, students see their marks only once the
     grades are published.
     """
     if target.suffix != ".zip":
@@ -43,7 +44,7 @@ def build_autograder(solution: Path, target: Path, sealed: bool = False) -> floa
     key = make_key(solution, None, Limits())
     for name, cause in run_control(key, not confining.obstacle()).items():
         raise SheetError(f"{solution.name}: question `{name}` cannot be graded fairly. {cause}")
-    settings = {"format": FORMAT, "sheet": key.sheet, "seed": key.seed, "exam": sealed}
+    settings = {"format": FORMAT, "sheet": key.sheet, "seed": key.seed, "exam": is_exam}
     files: dict[str, str | bytes] = {
         "setup.sh": TEMPLATES.get_template("setup.sh").render(
             python=sysconfig.get_python_version()
@@ -62,14 +63,21 @@ def build_autograder(solution: Path, target: Path, sealed: bool = False) -> floa
     return sum(points for name, points in key.points.items() if name not in key.models)
 
 
+def was_an_exam(solution: Path) -> bool:
+    """Return whether this sheet was released as an exam, or is built as one beside its solution."""
+    return any(kept.is_exam for kept in kept_versions(solution).values()) or any(
+        is_built_as_exam(folder, solution.stem) for folder in built_copies(solution)
+    )
+
+
 def run(root: Path) -> None:
     """Grade root/submission into root/results/results.json, from the zip in root/source."""
     source = root / "source"
-    settings = json.loads((source / "settings.json").read_bytes())
-    check_format(settings["format"], source / "settings.json", FORMAT)
+    with stored_json(source / "settings.json", FORMAT, "Build the zip again.") as settings:
+        sheet, seed = settings["sheet"], settings["seed"]
     for private in source / "sheet", source / "settings.json":
         private.chmod(0o700)  # without Landlock, students' code runs as another user
-    key = make_key(source / "sheet" / f"{settings['sheet']}.ipynb", settings["seed"], LIMITS)
+    key = make_key(source / "sheet" / f"{sheet}.ipynb", seed, LIMITS)
     with ExitStack() as stack:
         entries = [e for e in list_entries(root / "submission", [], stack) if e.parts[-1]]
         choice = read_work(find_files(entries), key) if entries else None
@@ -83,7 +91,7 @@ def run(root: Path) -> None:
             )
     results = _results(choice, marks, version.key, workers.confinement)
     if settings.get("exam") or (document and document.shows_exam):
-        results = _sealed(results, is_readable=bool(document))
+        results = _hidden(results, is_readable=bool(document))
     write_whole(root / "results" / "results.json", json.dumps(results, indent=1))
 
 
@@ -108,7 +116,7 @@ def _results(
     return {"score": score, "tests": tests} | _shown(notes, "visible")
 
 
-def _sealed(results: dict[str, Any], is_readable: bool) -> dict[str, Any]:
+def _hidden(results: dict[str, Any], is_readable: bool) -> dict[str, Any]:
     """Hide every verdict. The top-level output is always shown, so its text moves into a test."""
     notes = {"name": "Notes", "score": 0, "max_score": 0, "output": results["output"]}
     tests = [

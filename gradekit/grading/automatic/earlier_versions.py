@@ -7,15 +7,17 @@ from math import isclose
 from pathlib import Path
 
 from gradekit.errors import SheetError
+from gradekit.files import digest
 from gradekit.grading.automatic.autograde import mark
 from gradekit.grading.automatic.control import run_control
 from gradekit.grading.key.answer_key import AnswerKey, make_key
+from gradekit.grading.key.solution import code_cells, read_solution
 from gradekit.grading.results.grades import Marks
-from gradekit.grading.results.store import digest
 from gradekit.grading.sandbox.starting import FreshWorkers
 from gradekit.grading.submissions.documents import Document
 from gradekit.installed import course_root
 from gradekit.sheets.questions import Question
+from gradekit.sheets.solution_markers import without_solutions
 from gradekit.versions import asked, cell_digest, digests, kept_versions, lines
 
 DIFFERS = "The notebook is another version of the sheet, in which this question differs."
@@ -38,7 +40,9 @@ class Versions:
         self.today, self._notices = today, notices
         self._asked = asked(today.handout, today.questions)
         self._cells = {today.path: {cell_digest(cell.source) for cell in today.handout}}
-        self._cells |= {path: {*cells.split()} for path, cells in kept_versions(today.path).items()}
+        for path, kept in kept_versions(today.path).items():
+            self._cells[path] = {*kept.cells.split()}
+        self._code: dict[Path, set[str]] = {}
         self._loaded: dict[Path, Version | None] = {today.path: None}
         self._controls, self._lock = dict[Path, dict[str, str]](), threading.Lock()
 
@@ -67,8 +71,7 @@ class Versions:
                 self._refuse_the_installed_course(document)
             path = path or self.today.path
         else:
-            own = {cell_digest(cell.text) for cell in document.seen}
-            path = max(self._cells, key=lambda path: len(own & self._cells[path]))
+            path = self._most_like(document)
         if path not in self._loaded:
             self._loaded[path] = None
             try:
@@ -78,6 +81,25 @@ class Versions:
                 self._notices.append(f"The earlier version {path} cannot be used: {error}")
         unknown = dict.fromkeys(self._differing(document), DIFFERS)
         return self._loaded[path] or Version(self.today, doubts=unknown)
+
+    def _most_like(self, document: Document) -> Path:
+        """Return the version with the most cells in common, and then the most lines of given code.
+
+        The lines are needed because a cell's digest takes `makers[0](4)` for a link.
+        """
+        cells = {cell_digest(cell.text) for cell in document.seen}
+        shared = {path: len(cells & digests) for path, digests in self._cells.items()}
+        best = [path for path in shared if shared[path] == max(shared.values())]
+        if len(best) == 1:
+            return best[0]
+        code = {*lines(document.cells.values())}
+        return max(best, key=lambda path: len(code & self._given_code(path)))
+
+    def _given_code(self, solution: Path) -> set[str]:
+        if solution not in self._code:
+            cells = code_cells(read_solution(solution)).values()
+            self._code[solution] = {*lines(map(without_solutions, cells))}
+        return self._code[solution]
 
     def basis(self, document: Document | None, confinement: str) -> str:
         """Return a digest of all that a document's marks depend on."""

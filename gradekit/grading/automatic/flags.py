@@ -18,6 +18,7 @@ from gradekit.sheets.questions import Question
 UNDEFINED = re.compile(r"name '(\w+)' is not defined")
 LOOKS_FOR_FILES = re.compile(r"\b(exists|is_?file|r?glob|listdir|iterdir)\(")
 EDITS_A_MODULE = re.compile(r"^[ \t]*!.{0,500}?(\w+)\.py[ \t]*$", re.MULTILINE)
+UNLESS_READY = re.compile(r"\bnot +\w+\.ready\(|\.ready\((?s:.{0,2000})\belse\b")
 CONFINED = " The grader allows no other process, no network and no file outside the submission."
 EARLIER_OUTPUT = re.compile(r"_+|_\d+|_oh|Out")
 
@@ -36,17 +37,19 @@ def doubt(
         return "No login is typed between the quotes of `login`, so the numbers are not known."
     if result.is_done:
         verdict = next((one for one in verdicts if one.passed), as_written)
-        return next(_of_a_pass(question, verdict, bool(document.exam)), "")
+        return next(_of_a_pass(question, verdict, bool(document.shows_exam)), "")
     fairest = max(reversed(verdicts), key=lambda one: len(one.trial.session.stand_ins))
     causes = [*_not_run(result, fairest, document), *_outside(result, fairest, document, key)]
     if result.message.startswith(UNJUDGED):
         causes.append(f"{_place(fairest)} gives an answer on which the question's check breaks.")
-    if document.exam and _has_another_form(question, fairest):
+    if document.shows_exam and _has_another_form(question, fairest):
         causes.append(f"{_place(fairest)} has a form that the exam's check may have accepted.")
     if question.is_drawn and document.login is None and result.status == "failed":
         draws = set(document.draws(question.name))
         if len(draws) != 1 or not re.fullmatch(r"-?[0-9]*", min(draws)):
             causes.append("The notebook does not show which draw of the numbers was answered.")
+    if not all(other.is_done for other in earlier):
+        causes += _relies_on_ready(fairest, document)
     if not result.mistake:
         causes += _builds_on(result, fairest, as_written, earlier)
     causes += _seen_otherwise(result, as_written, document)
@@ -90,7 +93,7 @@ def _not_run(result: Result, verdict: Verdict, document: Document) -> Iterator[s
         if outcome.foreign:
             raised = f"raised {outcome.value}: " + outcome.detail.partition("\n")[0]
             yield f"{_place(verdict)} {outcome.value if outcome.kind == 'limit' else raised}."
-    for number in sorted({trial.statements[index].cell for index in verdict.rests_on}):
+    for number in _cells_behind(verdict):
         if LOOKS_FOR_FILES.search(document.cells[str(number)]):
             yield f"Cell {number} looks for files, which may not have been handed in."
     own = _own(verdict)
@@ -127,6 +130,20 @@ def _outside(result: Result, verdict: Verdict, document: Document, key: AnswerKe
         if own and statement.cell != own.cell and statement.shape not in unchanged:
             for name in sorted(statement.binds & verdict.uses & taken):
                 yield f"{statement} replaces `{name}`, which the answer uses."
+
+
+def _relies_on_ready(verdict: Verdict, document: Document) -> Iterator[str]:
+    """Yield the cells that may do something else in Jupyter, where `sheet.ready` was false.
+
+    In the grader it is true, since a real verdict would let a notebook find answers by trying.
+    """
+    for number in _cells_behind(verdict):
+        if UNLESS_READY.search(document.cells[str(number)]):
+            yield f"Cell {number} has code for when `sheet.ready` is false, which the grader skips."
+
+
+def _cells_behind(verdict: Verdict) -> list[int]:
+    return sorted({verdict.trial.statements[index].cell for index in verdict.rests_on})
 
 
 def _builds_on(

@@ -1,6 +1,5 @@
 """What a class is marked against: a solution's questions, with the cases of one seed."""
 
-import hashlib
 import secrets
 import warnings
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from gradekit.errors import SheetError
+from gradekit.files import digest
 from gradekit.grading.key.solution import Solution, code_cells, load
 from gradekit.grading.key.student_copy import student_copy, typed_copy
 from gradekit.grading.limits import Limits
@@ -63,6 +63,11 @@ class AnswerKey:
         """Every question that somebody in the class has."""
         return {question.name: question for question in [*self.questions, *self.earlier]}
 
+    def file(self, name: str) -> bytes | None:
+        """Return the content of a file in the solution's folder, or None if there is none."""
+        path = self.path.parent / name
+        return path.read_bytes() if path.is_file() else None
+
     @cached_property
     def fingerprint(self) -> str:
         """Return a digest of everything that can change a mark, the grader's code included."""
@@ -70,12 +75,12 @@ class AnswerKey:
         stored = [replace(q, check=None, call_seconds=0, cell_seconds=0) for q in self.questions]
         limits = replace(self.limits, solution=0)
         told = practice_text(stored), [*self.solution.values()], self.files, limits
-        return hashlib.sha256(repr(told).encode() + _code_digest()).hexdigest()
+        return digest((repr(told) + _code_digest()).encode())
 
 
 @cache
-def _code_digest() -> bytes:
-    return hashlib.sha256(b"".join(package_files().values())).digest()
+def _code_digest() -> str:
+    return digest(b"".join(package_files().values()))
 
 
 def make_key(path: Path, seed: int | None, limits: Limits) -> AnswerKey:
@@ -85,8 +90,16 @@ def make_key(path: Path, seed: int | None, limits: Limits) -> AnswerKey:
     *spares, last = [seed] if seed else [1 + secrets.randbelow(10**9) for _ in range(3)]
     for spare in spares:
         with suppress(SheetError):  # a rare draw cannot tell two mistakes apart
-            return key_of(load(path, spare), limits)
-    return key_of(load(path, last), limits)
+            return _graded_key(load(path, spare), limits)
+    return _graded_key(load(path, last), limits)
+
+
+def _graded_key(solution: Solution, limits: Limits) -> AnswerKey:
+    if not any(question.points for question in solution.questions):
+        raise SheetError(
+            f"No question in {solution.path} has points, so there is nothing to grade."
+        )
+    return key_of(solution, limits)
 
 
 def key_of(solution: Solution, limits: Limits) -> AnswerKey:
@@ -99,7 +112,7 @@ def key_of(solution: Solution, limits: Limits) -> AnswerKey:
     content = b"".join([solution.path.read_bytes(), *files.values()])
     return AnswerKey(
         path=solution.path,
-        digest=hashlib.sha256(content).hexdigest()[:32],
+        digest=digest(content),
         seed=solution.seed,
         questions=questions,
         solution=code_cells(solution.notebook),

@@ -6,9 +6,9 @@ from dataclasses import replace
 from nbformat import NotebookNode
 
 from gradekit.sheets.questions import Question
+from gradekit.versions import LINK
 
 LIST = re.compile(r"^[#* ]*Objectives\b.*\n+((?:\d+\. .*\n?(?: +.*\n?)*)+)", re.MULTILINE)
-LINK = r"\[[^\]]*\]\(((?:[^()\s]|\([^()\s]*\))+)\)"
 
 
 def with_objective(question: Question, notebook: NotebookNode) -> Question:
@@ -19,5 +19,6 @@ def with_objective(question: Question, notebook: NotebookNode) -> Question:
     if question.objective is None or not 0 < question.objective <= len(items):
         return question
     item = " ".join(items[question.objective - 1].split())
-    aim = re.sub(rf" ?\((?:{LINK}[^()\[]*)+\)|[;.,]$", "", item)
-    return replace(question, aim=aim, see=question.see or "".join(re.findall(LINK, item)[:1]))
+    aim = re.sub(rf" ?\((?:{LINK.pattern}[^()\[]*)+\)|[;.,]$", "", item)
+    link = LINK.search(item)
+    return replace(question, aim=aim, see=question.see or (link[2] if link else ""))

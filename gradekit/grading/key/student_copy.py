@@ -1,6 +1,5 @@
 """What students get of a solution: its cells with blanks, and its questions for practice."""
 
-import hashlib
 import re
 from copy import deepcopy
 from urllib.parse import unquote
@@ -9,6 +8,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from gradekit.errors import SheetError
+from gradekit.files import digest
 from gradekit.grading.key.solution import Solution, code_cells, naming_cell
 from gradekit.sheets.answer_boxes import BOX, PLACEHOLDER, as_first_worded
 from gradekit.sheets.clicked_options import PROMPT
@@ -77,7 +77,7 @@ def _numbers_cell(solution: Solution, name: str, exam: bool) -> NotebookNode:
 def fingerprint(cells: list[NotebookNode]) -> str:
     """Return a digest of the cells' text, apart from the notices that every sheet has."""
     text = "\0".join(cell.source for cell in cells if cell.source.strip() not in ("", EXAM_NOTICE))
-    return hashlib.sha256(as_first_worded(text).encode()).hexdigest()[:16]
+    return digest(as_first_worded(text).encode(), 16)
 
 
 def _blanked(solution: Solution, index: int) -> NotebookNode:

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from gradekit.errors import SheetError
-from gradekit.grading.results.store import digest
+from gradekit.files import digest
 from gradekit.sheets.questions import check_format
 
 FORMAT = 1  # of every file in FOLDER

@@ -1,6 +1,5 @@
 """Read a grading folder for the marking page, and save the marks that are made there."""
 
-import json
 import os
 import re
 import shlex
@@ -10,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from gradekit.errors import SheetError
+from gradekit.files import digest
 from gradekit.grading.manual.log import FORMAT, INDEX, Current, Log, differ, ids, work_file
 from gradekit.grading.manual.rendering import as_html
 from gradekit.grading.manual.tasks import WAITS, Item, Mark, Task, rubric_of
-from gradekit.grading.results.store import digest
 from gradekit.grading.submissions.documents import Cell
 from gradekit.sheets.feedback import markup
-from gradekit.sheets.questions import check_format
+from gradekit.stored import stored_json
 
 LOGIN = re.compile(r"""(?m)^(login *= *["'])[^"'\n]+""")
 LONGEST_COMMENT = 5000
@@ -136,9 +135,5 @@ def _cells(stored: list[dict[str, Any]]) -> list[Cell]:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    try:
-        stored = json.loads(path.read_bytes())
-        check_format(stored["format"], path, FORMAT)
-    except (ValueError, KeyError, TypeError, FileNotFoundError):
-        raise SheetError(f"{path} is damaged or gone. Grade again, which renews it.") from None
-    return stored
+    with stored_json(path, FORMAT, "Grade again, which renews it.") as stored:
+        return stored

@@ -1,7 +1,9 @@
 """Students' cells as HTML that runs no script and loads nothing."""
 
+import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from base64 import b64encode
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from html import unescape
@@ -25,6 +27,8 @@ CUT = "There is more than can be shown here. It is in the file that was handed i
 RASTERS = {"iVBORw0KGgo": "png", "/9j/": "jpeg", "R0lGOD": "gif", "UklGR": "webp"}  # in base64
 DEFINITION = re.compile(r"^[ \t]*(?:(?:def|class) +(\w+) *[(:]|(\w+) *=[^=])", re.MULTILINE)
 FUNCTION = re.compile(r"^[ \t]*def +\w+ *\(", re.MULTILINE)
+PICTURE = re.compile(r"""(?:!\[[^\]\n]{0,300}\]\(|<img [^>]{0,300}?src=["'])([^)\s"':]{1,200})""")
+FROM_A_FILE = "file:"  # before the name of a picture that is not stored in the notebook
 MACRO = re.compile(r"\\(def|(re)?new|Declare)")  # one that calls itself would fill the memory
 LAYOUT = {"display", "displaystyle", "mathvariant", "stretchy", "accent", "linethickness"}
 
@@ -45,6 +49,17 @@ def bounded(cells: Sequence[Cell]) -> list[Cell]:
         if len(cell.printed) > MOST_PRINTED:
             kept[index] = replace(cell, printed=cell.printed[:MOST_PRINTED] + " …")
     return kept
+
+
+def with_pictures(cell: Cell, read: Callable[[str], bytes | None]) -> Cell:
+    """Add the pictures that a text cell shows from files. `read` returns a file's content."""
+    addresses = [] if cell.is_code else PICTURE.findall(cell.text)[:MOST_CELLS]
+    pictures = dict(cell.pictures)
+    for address in dict.fromkeys(map(unquote, addresses)):
+        content = read(posixpath.normpath(address))
+        if content and sum(map(len, pictures.values())) <= MOST_BASE64:
+            pictures[FROM_A_FILE + address] = b64encode(content).decode()
+    return replace(cell, pictures=pictures)
 
 
 def defined_in(cell: Cell) -> set[str]:
@@ -84,7 +99,11 @@ def _parts(cell: Cell, named: set[tuple[int, int]], as_typed: bool) -> Iterator[
     pictures = dict(cell.pictures)
     if not cell.is_code:
         text = unquote(cell.text)
-        pictures = {name: data for name, data in pictures.items() if f"attachment:{name}" in text}
+        pictures = {
+            name: data
+            for name, data in pictures.items()
+            if name.startswith(FROM_A_FILE) or f"attachment:{name}" in text
+        }
     if cell.is_code or as_typed:
         yield _listing(cell, named)
     elif len(cell.text) > LONGEST_MARKDOWN or cell.text.count("\n") > MOST_LINES:
@@ -106,7 +125,9 @@ def _picture(data: str) -> Markup:
 
 def _image(_: Any, tokens: Sequence[Token], index: int, __: Any, env: dict[str, Any]) -> str:
     source = unquote(str(tokens[index].attrs["src"]))
-    if data := env["pictures"].pop(source.removeprefix("attachment:"), None):
+    is_attached = source.startswith("attachment:")
+    name = source.removeprefix("attachment:") if is_attached else FROM_A_FILE + source
+    if data := env["pictures"].pop(name, None):
         return str(_picture(data))  # popped, so that a repeated picture is shown once
     return str(
         Markup("<mark>[A picture that cannot be shown here: {}]</mark>").format(source[:200])

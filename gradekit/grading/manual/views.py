@@ -1,20 +1,21 @@
 """Choose the cells of a submission that the marker sees, and those that the student gets back."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from markupsafe import Markup
+from nbformat import NotebookNode
 
+from gradekit.files import digest
 from gradekit.grading.key.answer_key import AnswerKey
-from gradekit.grading.manual.rendering import as_html, bounded, defined_in
+from gradekit.grading.manual.rendering import as_html, bounded, defined_in, with_pictures
 from gradekit.grading.manual.tasks import Task
 from gradekit.grading.manual.written_answers import Answer, Given
 from gradekit.grading.results.grades import TOTAL, Grade, Marks
 from gradekit.grading.results.report import diagnoses
-from gradekit.grading.results.store import digest
 from gradekit.grading.results.student_feedback import Shown
 from gradekit.grading.submissions.documents import Cell, Document, read_cell
 from gradekit.sheets.feedback import options_as_markdown, summarize
@@ -59,7 +60,7 @@ class Work:
         for question in map(self.document.variant, self.key.questions):
             name, asked = question.name, [Cell(0, False, question.text)]
             if question.kind in ("quiz", "written") and name in self.key.prompts:
-                asked.insert(0, read_cell(self.key.prompts[name]))
+                asked[:0] = solution_cells([self.key.prompts[name]], self.key)
             html, text = self._own_answer(question)
             own = OWN_ANSWER.format(html) if html.strip() else ""
             shown[name] = Shown(as_html(asked) + own, _text(asked), text)
@@ -119,6 +120,11 @@ class Work:
         elif code := self.marks.code.get(name):
             cells.append(Cell(0, True, code, printed=value))
         return as_html(cells, is_code=True), _text(cells)
+
+
+def solution_cells(cells: Iterable[NotebookNode], key: AnswerKey) -> list[Cell]:
+    """Return cells of the solution notebook for display, with their pictures from files."""
+    return bounded([with_pictures(read_cell(cell), key.file) for cell in cells])
 
 
 def _is_named(cell: Cell, flags: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from gradekit.grading.key.answer_key import AnswerKey
+from gradekit.grading.manual.rendering import with_pictures
 from gradekit.grading.submissions.documents import Cell, Document, read_cell
 from gradekit.sheets.answer_boxes import BOX, FIRST_PLACEHOLDER, as_first_worded
 from gradekit.sheets.exam_form import EXAM_NOTICE
@@ -62,6 +63,7 @@ def written_answers(document: Document, key: AnswerKey) -> dict[str, Answer]:
         notes = [doubt] if doubt else []
         notes += _notes(name, document, strays, bool(other_files) and not found)
         shown = [_without_the_box(cell, _prompt(name, key), given) for cell in found + strays]
+        shown = [with_pictures(cell, document.file) for cell in shown]
         answers[name] = Answer(shown, notes, is_untouched=not found and not notes)
     return answers
 

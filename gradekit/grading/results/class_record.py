@@ -18,8 +18,8 @@ from gradekit.grading.classlists.spreadsheets import (
 )
 from gradekit.grading.key.answer_key import AnswerKey
 from gradekit.grading.results.grades import COLUMNS, STATUSES, UNSEEN, Grade, Override
-from gradekit.grading.results.store import stored_json
 from gradekit.grading.submissions.owners import Submission
+from gradekit.stored import stored_json
 
 FORMAT = 2  # format 1 lacks `is_exam`, `maximum` and each person's `grade`
 RECORD = "class.json"

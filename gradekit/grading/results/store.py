@@ -1,6 +1,5 @@
 """The output folder. Each file is replaced whole, so that a run can be cut off and resumed."""
 
-import hashlib
 import json
 import re
 from collections.abc import Collection, Iterator
@@ -11,27 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from gradekit.errors import SheetError
-from gradekit.files import write_whole
+from gradekit.files import digest, write_whole
 from gradekit.grading.results.grades import Marks
 from gradekit.sheets.judging import Result
-from gradekit.sheets.questions import check_format
+from gradekit.stored import stored_json
 
 FORMAT = 1  # of run.json, of the files in results/, and of the tables' columns
 DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows
-
-
-@contextmanager
-def stored_json(path: Path, newest: int) -> Iterator[dict[str, Any]]:
-    """Read a JSON file whose format is at most `newest`.
-
-    A missing or mistyped field in the `with` block is reported as damage to this file.
-    """
-    try:
-        stored = json.loads(path.read_bytes())
-        check_format(stored["format"], path, newest)
-        yield stored
-    except (ValueError, LookupError, TypeError, AttributeError):
-        raise SheetError(f"{path} is damaged. Delete it, and grade that sheet again.") from None
 
 
 class Store:
@@ -143,10 +128,6 @@ def page_names(students: Collection[str]) -> dict[str, str]:
         taken.add(stem.casefold())
         pages[name] = f"feedback/{stem}.html"
     return pages
-
-
-def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]
 
 
 def _results(student: str) -> str:

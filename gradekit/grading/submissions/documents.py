@@ -71,6 +71,10 @@ class Document:
         has_notice = any(text.strip() == EXAM_NOTICE for text in self.texts.values())
         return True if has_notice or self.login is not None else self.exam
 
+    def file(self, name: str) -> bytes | None:
+        """Return a file that came with it. A learning platform may have dropped its folder."""
+        return self.files.get(name) or self.files.get(name.rpartition("/")[2])
+
     def draws(self, name: str) -> list[str]:
         """Return what follows the question's name in each call of `sheet.numbers`."""
         call = rf"""^[^#\n]*\.numbers\(\s*["']{name}["'][\s,]*(?:draw\s*=\s*)?([^)\n]*?)\s*\)"""

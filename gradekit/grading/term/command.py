@@ -7,11 +7,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from gradekit.errors import SheetError
-from gradekit.files import write_whole
+from gradekit.files import digest, write_whole
 from gradekit.grading.classlists.spreadsheets import as_number, for_excel, number
 from gradekit.grading.results.grades import listing
 from gradekit.grading.results.report import TEMPLATES
-from gradekit.grading.results.store import digest
 from gradekit.grading.term import totals
 from gradekit.grading.term.folders import EXCUSED, MISSING, UNSETTLED, Folder, read_folder
 from gradekit.grading.term.people import find_students

@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from gradekit.errors import SheetError
+from gradekit.files import digest
 from gradekit.grading.classlists import canvas, read_gradebook
 from gradekit.grading.classlists.gradebook import Gradebook
 from gradekit.grading.classlists.matching import match
@@ -20,12 +21,11 @@ from gradekit.grading.results import class_record as record
 from gradekit.grading.results import store
 from gradekit.grading.results.class_record import Line, Owner, Record, Topic
 from gradekit.grading.results.filled_gradebook import UPLOAD
-from gradekit.grading.results.store import stored_json
 from gradekit.grading.submissions.archives import Entry, list_entries
 from gradekit.grading.submissions.documents import Unreadable, is_exam, read_document
 from gradekit.grading.submissions.owners import Submission
+from gradekit.stored import stored_json
 
-INDEX = f"{log.FOLDER}/index.json"
 GRADED, MISSING, EXCUSED, UNSETTLED = "graded", "missing", "excused", "unsettled"
 NUMBERED = re.compile(r"(.+)_(\d+)")
 
@@ -94,7 +94,7 @@ def read_folder(path: Path, title: str, notices: list[str]) -> Folder:
         sheet, written = str(run["sheet"]), run["tables"].get("grades.csv", [])
     if cause := _out_of_date(path, run.get("overrides")):
         raise SheetError(f"The grades in {path} are out of date: {cause}. Grade that sheet again.")
-    if store.digest((path / "grades.csv").read_bytes()) not in written:
+    if digest((path / "grades.csv").read_bytes()) not in written:
         notices.append(
             f"{title}: grades.csv was edited, and is taken as it is. Edits last only in "
             "overrides.csv."
@@ -120,11 +120,11 @@ def _out_of_date(path: Path, overrides: str | None) -> str:
     typed = path / "overrides.csv"
     if overrides == "":
         return "its last run did not renew every file"
-    if overrides and (not typed.is_file() or store.digest(typed.read_bytes()) != overrides):
+    if overrides and (not typed.is_file() or digest(typed.read_bytes()) != overrides):
         return "overrides.csv has changed since the last run"
-    if (path / INDEX).is_file():
-        marks = {entry.id for entries in log.Log(path).current().values() for entry in entries}
-        with stored_json(path / INDEX, log.FORMAT) as index:
+    if (path / log.INDEX).is_file():
+        marks = {*log.ids(log.Log(path).current())}
+        with stored_json(path / log.INDEX, log.FORMAT) as index:
             if marks != {*index["counted"]}:
                 return "marks were made by hand after the last run"
     return ""
@@ -153,7 +153,7 @@ def _migrated(path: Path, sheet: str, lines: Mapping[str, Line], old: Record | N
 def _shown_exams(path: Path, sheet: str) -> Iterator[bool | None]:
     """Yield `shows_exam` for each notebook that was graded, if they are still in their place."""
     with suppress(SheetError, OSError), ExitStack() as stack:
-        with stored_json(path / INDEX, log.FORMAT) as index:
+        with stored_json(path / log.INDEX, log.FORMAT) as index:
             submissions = Path(index["command"][3])  # lecturekit grade SOLUTION SUBMISSIONS
         for entry in list_entries(submissions, [path], stack):
             if entry.name.endswith(".ipynb"):

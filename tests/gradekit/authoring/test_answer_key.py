@@ -186,11 +186,14 @@ def test_a_check_may_use_a_module_that_students_do_not_get(author):
     assert grades == {"ada": ("graded", "1"), "bob": ("graded", "0")}
 
 
-def test_a_sheet_of_open_questions_alone_can_be_built_and_checked(author):
+def test_a_sheet_without_points_is_built_and_checked_but_not_graded(author):
     box = markdown("Why?\n\n<!-- ### BEGIN SOLUTION -->\nBecause.\n<!-- ### END SOLUTION -->")
     assert author.writes(box, 'sheet.written("why", points=0)').builds()[0] == 0
     assert author.runs("check", author.blank)[0] == 0
     assert author.runs("check", author.folder)[0] == 0
+    out = author.folder / "out"
+    code, said = author.runs("grade", author.solution, author.blank, "--out", out, "--unconfined")
+    assert code == 2 and "nothing to grade" in said
 
 
 def test_a_model_answers_picture_is_not_handed_out_under_a_similar_name(author):

@@ -1,6 +1,8 @@
+import json
 import re
 import shutil
 import subprocess
+from zipfile import ZipFile
 
 import pytest
 from nbformat.v4 import new_markdown_cell
@@ -8,6 +10,7 @@ from nbgitpuller import GitPuller
 
 from gradekit import notebooks
 from gradekit.course import copying as module
+from gradekit.grading import gradescope
 from gradekit.installed import course_root
 from tests.gradekit.authoring.weekly import (
     ODD_FIRST,
@@ -230,3 +233,32 @@ def test_nbgitpuller_brings_a_fix_and_leaves_the_answers_to_update(course, tmp_p
     assert "✓ week1: 4 of 4 points" in said and "○ week2: not begun" in said
     assert "2 of 2  double numbers\n" in said and "0 of 1  tell parity\n" in said
     assert f"Next: open {home}/exercises/week2.ipynb, and answer `double`." in said
+
+
+@pytest.mark.parametrize("is_old_record", [False, True])
+def test_a_file_goes_when_the_last_notebook_stops_using_it(course, tmp_path, is_old_record):
+    out, record = tmp_path / "class", tmp_path / "class/.release.json"
+    write_week(course, "week2")
+    (course / "solutions/answers.csv").write_text("42")
+    reword(course / "solutions/week1.ipynb", '"week1")', '"week1", files=["answers.csv"])')
+    run("release", out, "week1", "notebooks/week2.ipynb")
+    if is_old_record:
+        files = json.loads(record.read_bytes())["files"]
+        record.write_text(json.dumps({"format": 1, "files": files}))
+    before = everything(out).keys()
+    reword(course / "solutions/week1.ipynb", ', files=["answers.csv"]', "")
+    reword(course / "notebooks/week1.ipynb", "![Heaps](pictures/heaps.png)", "")
+    run("release", out, "week1")
+    assert before - everything(out).keys() == {"exercises/answers.csv"}
+    reword(course / "notebooks/week2.ipynb", "![Heaps](pictures/heaps.png)", "")
+    run("release", out, "notebooks/week2.ipynb")
+    assert not (out / "notebooks/pictures/heaps.png").exists()
+
+
+@pytest.mark.parametrize("words", [["build"], ["release", "../class", "week1"]])
+def test_gradescope_hides_the_marks_of_a_sheet_that_was_made_an_exam(course, monkeypatch, words):
+    monkeypatch.setattr(gradescope, "run_control", lambda *_: {})
+    run(*words, "--exam")
+    run("gradescope", "week1")
+    with ZipFile("autograder.zip") as archive:
+        assert json.loads(archive.read("settings.json"))["exam"]

@@ -59,15 +59,23 @@ def test_each_is_marked_by_their_own_version_and_flagged_if_that_is_not_kept(cou
     assert "`parity`: The notebook is another version" in reasons(course)["lucky"]
 
 
-def test_a_changed_default_in_given_code_is_marked_by_the_students_version(course, tmp_path):
+@pytest.mark.parametrize(
+    "given",
+    [
+        "def make(n=3):\n    return np.arange(n)\nnumbers = make()",
+        "makers = [np.arange]\nnumbers = makers[0](3)",  # which looks like a link
+    ],
+)
+def test_a_change_of_given_code_is_marked_by_the_students_version(course, tmp_path, given):
     solution = course / "solutions/week1.ipynb"
-    given = "def make(n=3):\n    return np.arange(n)\nnumbers = make()"
     reword(solution, "numbers = np.array([1, 2, 4])", given)
     run("release", tmp_path / "class", "week1")
-    work(tmp_path / "class/exercises/week1.ipynb", right(), course / "in/old.ipynb")
-    reword(solution, "n=3", "n=4")
+    for name in "old", "bare":
+        work(tmp_path / "class/exercises/week1.ipynb", right(), course / f"in/{name}.ipynb")
+    without_metadata(course / "in/bare.ipynb")
+    reword(solution, "3)", "4)")
     run("release", tmp_path / "class", "week1")
-    assert graded() == {"old": ("graded", "4")}
+    assert graded() == {"old": ("graded", "4"), "bare": ("graded", "4")}
 
 
 def test_a_mended_key_counts_for_an_earlier_version_too(course, hand_in):

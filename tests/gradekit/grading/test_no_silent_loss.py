@@ -51,6 +51,13 @@ def test_with_no_check_a_function_counts_as_it_was_defined(marked):
     assert total(marked(json.loads(notebook(cells)))) == FULL
 
 
+def test_code_for_when_an_answer_is_not_ready_is_flagged(student):
+    fallback = "best_length = 0 if sheet.ready('largest_gini') else 6.15"
+    marks = student(largest_gini="largest_gini = 'a'", best_length=fallback)
+    assert "`sheet.ready` is false" in marks.doubts["best_length"]
+    assert not student(best_length=fallback).doubts  # in Jupyter it is 0 too
+
+
 def test_a_second_letter_is_flagged_and_trying_all_earns_nothing(student):
     assert "different letter" in student(last="largest_gini = 'a'").doubts["largest_gini"]
     each = [f"largest_gini = '{letter}'\nsheet.check('largest_gini')" for letter in "abcd"]

@@ -10,12 +10,18 @@ from bs4 import BeautifulSoup
 from gradekit.grading.key.answer_key import make_key
 from gradekit.grading.limits import Limits
 from gradekit.grading.manual import rendering
+from gradekit.grading.manual.log import Log
+from gradekit.grading.manual.page_data import PageData
 from gradekit.grading.manual.rendering import as_html, bounded
 from gradekit.grading.manual.written_answers import written_answers
+from gradekit.grading.results.grades import Marks
 from gradekit.grading.submissions.documents import Cell, read_cell, read_document
 from gradekit.sheets.answer_boxes import BOX, PLACEHOLDER
 from gradekit.sheets.exam_form import EXAM_NOTICE
+from gradekit.sheets.judging import Result
 from tests.gradekit.grading.essays import AS_TEXT, figure, work, write_solution
+from tests.gradekit.grading.scripted import run_nothing
+from tests.gradekit.grading.tiny import grade, write
 
 TEXT = "Few rows in a leaf."
 LINE = BOX.format(name="overfit")
@@ -57,12 +63,18 @@ def test_an_answer_in_a_new_cell_is_seen_wherever_it_is(essay, at):
 
 @pytest.mark.parametrize(
     "changes",
-    [{"Draw the scores.": f"Draw the scores. {TEXT}"}, {"# Your code here": f"# {TEXT}"}],
-    ids=["above the line", "as a comment"],
+    [
+        {"Draw the scores.": f"Draw the scores. {TEXT}"},
+        {"# Your code here": f"# {TEXT}"},
+        {LINE: f"{LINE}\n<!-- {TEXT} -->"},
+        {LINE: LINE.replace("-->", f"{TEXT} -->")},
+    ],
+    ids=["above the line", "as a code comment", "as an HTML comment", "in the box's own comment"],
 )
 def test_an_answer_beside_the_box_is_seen(essay, changes):
     answer = found(essay, work(essay.path, changes=changes))["overfit"]
-    assert TEXT in texts(answer)[0] and not answer.is_untouched
+    assert TEXT in BeautifulSoup(as_html(answer.cells), "html.parser").text
+    assert not answer.is_untouched
 
 
 @pytest.mark.parametrize(
@@ -126,6 +138,22 @@ def test_a_box_is_untouched_though_the_hand_out_has_links_as_words(linked, count
 def test_a_students_own_picture_beside_the_placeholder_is_an_answer(linked, own):
     answer = found(linked, work(linked.path, f"{PLACEHOLDER}{own}", AS_WORDS))["overfit"]
     assert texts(answer) == [own] and not answer.is_untouched
+
+
+def test_pictures_from_files_are_shown_to_the_marker_and_the_student(linked, tmp_path, monkeypatch):
+    run_nothing(
+        monkeypatch, lambda *_: Marks([Result(*one, "blank") for one in linked.points.items()])
+    )
+    notebook = json.dumps(work(linked.path, "![](img/my%20own.png)"))
+    own = b"GIF89a, the student's"
+    write(tmp_path, {"in/ada/essay.ipynb": notebook, "in/ada/img/my own.png": own})
+    grade(linked.path, tmp_path / "in", tmp_path / "out", "--unconfined")
+    page = PageData(tmp_path / "out", Log(tmp_path / "out"))
+    [row] = page.overview("overfit", names=False)["rows"]
+    answer = page.answer(row["id"], names=False, whole=False)
+    assert figure() in answer["prompt"] and base64.b64encode(own).decode() in answer["cells"]
+    assert "cannot be shown" not in answer["prompt"] + answer["cells"]
+    assert figure() in (tmp_path / "out/feedback/ada.html").read_text()
 
 
 def test_a_box_with_the_first_wording_is_untouched(essay):
