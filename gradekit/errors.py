@@ -2,4 +2,4 @@
 
 
 class SheetError(Exception):
-    """A fault in a sheet or its files, worded for whoever can mend it."""
+    """A fault in a sheet or its files, with a message for the person who can correct it."""

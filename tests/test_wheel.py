@@ -1,6 +1,8 @@
 """The course, installed outside the checkout from a wheel and from a git URL."""
 
 import csv
+import json
+import os
 import shutil
 import subprocess
 import sys
@@ -10,7 +12,9 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 from nbformat.v4 import new_code_cell
 
+from benchmarks.classroom import FULL, Work
 from gradekit import notebooks
+from tests.gradekit.grading.tiny import write
 from tests.servers import serving
 
 pytestmark = pytest.mark.wheel
@@ -18,7 +22,10 @@ ROOT = Path(__file__).parents[1]
 
 
 def run(*command, cwd=None, status=0):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=1200)
+    outside = {name: text for name, text in os.environ.items() if name != "PYTHONPATH"}
+    done = subprocess.run(
+        command, cwd=cwd, env=outside, capture_output=True, text=True, timeout=1200
+    )
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout
 
@@ -45,7 +52,9 @@ def command(request, venv, tmp_path_factory):
 
 def test_a_student_copies_the_course_and_checks_a_sheet(command, tmp_path):
     run(command, "init", "course", cwd=tmp_path)
-    assert len(list(tmp_path.glob("course/notebooks/*.ipynb"))) == 15
+    for folder in "notebooks", "exercises":
+        copied = {path.name for path in (tmp_path / "course" / folder).glob("*.ipynb")}
+        assert copied and copied == {path.name for path in (ROOT / folder).glob("*.ipynb")}
     assert not (tmp_path / "course/solutions").exists()
     said = run(command, "check", "course/exercises/02_impurity.ipynb", cwd=tmp_path, status=1)
     assert "0 of 8 questions correct" in said
@@ -78,6 +87,18 @@ def test_grading_works_and_hides_the_installed_solutions(command, venv, tmp_path
 
     assert scores("confined") == {"copied": 0, "solved": 15}
     assert scores("open", "--unconfined") == {"copied": 3, "solved": 15}
+
+
+def test_the_gradescope_zip_grades_with_its_own_copy_of_the_packages(command, venv, tmp_path):
+    run(command, "gradescope", "02_impurity", cwd=tmp_path)
+    shutil.unpack_archive(tmp_path / "autograder.zip", tmp_path / "source")
+    assert {path.name for path in tmp_path.glob("source/**/*.ipynb")} == {"02_impurity.ipynb"}
+    for package in "gradekit", "lecturekit":
+        assert (tmp_path / "source" / package / "__init__.py").is_file()
+    write(tmp_path, {"submission/mine.ipynb": Work().content()})
+    script = shutil.copy(tmp_path / "source/run_autograder", tmp_path)
+    run("env", f"PATH={venv / 'bin'}{os.pathsep}{os.defpath}", "bash", script, cwd=tmp_path)
+    assert json.loads((tmp_path / "results/results.json").read_bytes())["score"] == FULL
 
 
 def test_a_hand_out_installs_its_own_lecturekit_with_no_solutions(command, venv, tmp_path):

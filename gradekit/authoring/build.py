@@ -68,7 +68,11 @@ def build(path: Path, out: Path, exam: bool = False, worked: bool | None = None)
 
 
 def make_handout(path: Path, exam: bool, worked: bool | None) -> Handout:
-    """`worked` answers go with it if True. If None, the course's own sheets point to theirs."""
+    """Return the student's copy of a solution, with its checks and files.
+
+    It has worked answers if `worked` is True. If `worked` is None, the course's own sheets get
+    pointers to the worked answers in the installed course.
+    """
     if exam and worked:
         raise SheetError("An exam cannot come with worked answers. Leave out --exam or --worked.")
     solution = load(path)
@@ -90,7 +94,7 @@ def make_handout(path: Path, exam: bool, worked: bool | None) -> Handout:
 
 
 def refuse_unfair_questions(solution: Solution) -> None:
-    """The solution must earn full marks in the grader, and the untouched sheet none."""
+    """Refuse the sheet unless the solution earns full marks, and the untouched sheet none."""
     key = key_of(solution, Limits())
     faults = run_control(key, confined=not obstacle(), untouched=True)
     for name in (question.name for question in key.questions if question.name in faults):

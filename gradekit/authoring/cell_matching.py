@@ -30,17 +30,21 @@ def match_cells(old: Cells, new: Cells, base: set[str], names: Collection[str]) 
     changed_by_sheet = [index for index in written if cell_digest(old[index].source) in base]
     for index in [*own, *changed_by_sheet]:
         if index not in matches:
-            free = [at for at in range(len(new)) if at not in matches.values()]
-            likeness = {at: _likeness(old[index], new[at], names) for at in free}
+            likeness = {at: _likeness(old[index], new[at], names) for at in _free(new, matches)}
             if likeness and max(likeness.values()) >= ALIKE:
                 matches[index] = max(likeness, key=likeness.__getitem__)
-    for at in range(len(new)):
-        if at not in matches.values() and _awaits_work(old, new, at, base):
+    for at in _free(new, matches):
+        if _awaits_work(old, new, at, base):
             there = [index for index in _between(matches, at, len(old)) if index in own]
             fitting = [index for index in there if old[index].cell_type == new[at].cell_type]
             if fitting:
                 matches[max(fitting, key=lambda index: _signs(old[index], new[at]))] = at
     return matches
+
+
+def _free(new: Cells, matches: Matches) -> list[int]:
+    """Return the indices of the new cells that have no match yet."""
+    return [at for at in range(len(new)) if at not in matches.values()]
 
 
 def checked_names(cells: Cells) -> set[str]:
@@ -63,9 +67,7 @@ def _equal_cells(old: Cells, new: Cells) -> Matches:
     matches = {block.a + step: block.b + step for block in blocks for step in range(block.size)}
     for index, digest in enumerate(before):
         if index not in matches and old[index].source != EMPTY_CELL:
-            free = [
-                at for at, one in enumerate(now) if one == digest and at not in matches.values()
-            ]
+            free = [at for at in _free(new, matches) if now[at] == digest]
             if free:
                 matches[index] = free[0]
     return matches

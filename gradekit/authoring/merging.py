@@ -79,7 +79,7 @@ class Update:
             group.append(self._set_aside(cell, number))
 
     def _set_aside(self, cell: NotebookNode, number: int) -> NotebookNode:
-        self.notes.append(f"Your cell {number} is set aside as text: the sheet changed it.")
+        self.notes.append(f"Your cell {number} is kept as text, as the sheet has changed.")
         return new_raw_cell(ASIDE + cell.source)
 
     def _base(self) -> set[str]:
@@ -139,7 +139,7 @@ class Update:
             was = "; ".join(before[letter] for letter in chosen)
             return f"Answer `{quiz.name}` again. The option that you chose is gone: {was}"
         if not all(before.get(letter) in now for letter in chosen):
-            return f"`{quiz.name}` has your letter {answer}, in other words. See that you mean it."
+            return f"`{quiz.name}` is still {answer}, but that option is reworded. Read it again."
         return f"`{quiz.name}`: your option {chosen} is now {answer}." if answer != chosen else ""
 
     def _options_before(self, name: str) -> dict[str, str]:

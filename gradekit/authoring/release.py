@@ -106,7 +106,7 @@ def _read_record(target: Path) -> Record:
 def _lecture(path: Path) -> NotebookNode:
     notebook = notebooks.without_notes(notebooks.read(path))
     if stamp_of(notebook) or any("BEGIN SOLUTION" in cell.source for cell in notebook.cells):
-        raise SheetError(f"{path} is a sheet, and no lecture. Release it from solutions/.")
+        raise SheetError(f"{path} is a sheet, not a lecture. Release it from solutions/.")
     return notebook
 
 

@@ -77,10 +77,8 @@ def copy_course(target: Path, solutions: bool = False) -> tuple[list[Path], list
 def open_lab(folder: Path | None, options: Sequence[str]) -> int:
     """Run JupyterLab on the course in `folder`, or else on the nearest copy of it."""
     if folder is None:
-        writable = [
-            *with_parents(Path()),
-            installed.package.parent,
-        ]  # not the course inside a wheel
+        # This finds a clone, and not the course inside a wheel, which must stay unchanged.
+        writable = [*with_parents(Path()), installed.package.parent]
         folder = next((place for place in writable if _first_page(place)), DEFAULT_COPY)
         if not _first_page(folder):
             copy_course(folder)

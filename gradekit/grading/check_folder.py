@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from gradekit.errors import SheetError
-from gradekit.grading.check_sheet import Checked, read_sheet, tried
+from gradekit.grading.check_sheet import Checked, check_notebook, read_sheet
 from gradekit.notebooks import read_blank
 from gradekit.sheets.feedback import LOOKS
 from gradekit.sheets.judging import Result
@@ -17,7 +17,7 @@ BAR = 10
 
 
 def check_folder(folder: Path, say: Callable[[str], None], exercises: Path) -> bool:
-    """Whether every answer of every sheet passes."""
+    """Report the progress on each sheet, and return whether every answer passes."""
     folder = exercises_in(folder)
     copies = defaultdict[str, list[Path]](list)
     for path in sorted(folder.glob("*.ipynb"), key=lambda path: path.stat().st_mtime):
@@ -27,7 +27,7 @@ def check_folder(folder: Path, say: Callable[[str], None], exercises: Path) -> b
                 blank = read_blank(folder, sheet)
                 given = [c.source for c in blank.cells if c.cell_type == "code"] if blank else []
                 is_begun = [*filter(str.strip, document.cells.values())] != given
-                copies[sheet] += [path] * is_begun
+                copies[sheet] += [path] if is_begun else []
         except SheetError as error:
             say(f"Left out: {error}")
     names = {*copies, *(path.stem for path in practice_path(folder, "").parent.glob("*.json"))}
@@ -46,16 +46,17 @@ def check_folder(folder: Path, say: Callable[[str], None], exercises: Path) -> b
 
 
 def _checked(folder: Path, sheet: str, copies: list[Path], exercises: Path) -> Checked:
-    """The copy that was worked on last. An untouched sheet need not run."""
+    """Check the copy that was saved last. An untouched sheet is not run."""
     if copies:
-        return tried(copies[-1], exercises)
+        return check_notebook(copies[-1], exercises)
     questions = [question for question in read_practice(folder, sheet) if question.points]
     results = [Result(question.name, question.points, "blank") for question in questions]
     return Checked(folder / f"{sheet}.ipynb", questions, results)
 
 
 def _lines(sheet: str, checked: Checked, copies: list[Path]) -> Iterator[str]:
-    whose = f", in {checked.path.name}" * (checked.path.stem != sheet or len(copies) > 1)
+    is_unclear = checked.path.stem != sheet or len(copies) > 1
+    whose = f", in {checked.path.name}" if is_unclear else ""
     score, points = sum(r.score for r in checked.results), sum(r.points for r in checked.results)
     head = f"{'✓' if checked.is_done else '…'} {sheet}: {score:.3g} of {points:g} points{whose}"
     yield head if copies else f"○ {sheet}: not begun"
@@ -75,7 +76,7 @@ def _lines(sheet: str, checked: Checked, copies: list[Path]) -> Iterator[str]:
 
 
 def _next_step(sheets: list[Checked]) -> str:
-    """Finish what is begun, and there mend a wrong answer before starting another."""
+    """Suggest what to do next: a begun sheet comes first, and in it a wrong answer."""
     left = [one for one in sheets if not one.is_done]
     if not left:
         return "Every answer that could be checked passes."
@@ -84,10 +85,10 @@ def _next_step(sheets: list[Checked]) -> str:
         pair for pair in zip(sheet.questions, sheet.results, strict=True) if not pair[1].is_done
     ]
     question, result = min(pairs, key=lambda pair: pair[1].status in ("blank", "waiting"))
-    verb = "answer" if result.status == "blank" else "mend"
+    verb = "answer" if result.status == "blank" else "correct"
     step = f"Next: open {sheet.path}, and {verb} `{question.name}`."
     file, _, section = question.see_from(sheet.path.parent).partition("#")
     if file and section:
         lecture = os.path.normpath(sheet.path.parent / file)
-        step += f'\nIt rests on "{unquote(section).replace("-", " ")}" in {lecture}.'
+        step += f'\nIt uses the section "{unquote(section).replace("-", " ")}" in {lecture}.'
     return step

@@ -36,7 +36,7 @@ class Checked:
 
 def check(path: Path, say: Callable[[str], None], exercises: Path) -> bool:
     """Say how each answer does, and return whether all pass."""
-    checked = tried(path, exercises)
+    checked = check_notebook(path, exercises)
     for question, result in zip(checked.questions, checked.results, strict=True):
         options = {} if result.is_done else question.options
         see = question.see_from(path.parent)
@@ -50,8 +50,8 @@ def check(path: Path, say: Callable[[str], None], exercises: Path) -> bool:
     return checked.is_done
 
 
-def tried(path: Path, exercises: Path) -> Checked:
-    """Every answer on the practice cases beside it, or else on those in `exercises`.
+def check_notebook(path: Path, exercises: Path) -> Checked:
+    """Try every answer on the practice cases beside the notebook, or else in `exercises`.
 
     The notebook runs in its own folder, with the student's own rights.
     """
@@ -65,23 +65,27 @@ def tried(path: Path, exercises: Path) -> Checked:
     given = {question.name: question.numbers for question in questions if question.numbers}
     clicked = {} if choices.is_typed(document.cells.values()) else choices.recall(path, sheet)
     clicked |= document.choices
-    limits, hopeless, results = Limits().fitted(questions), dict[Any, Fault](), dict[str, Result]()
+    limits, stopped_before, results = (
+        Limits().fitted(questions),
+        dict[Any, Fault](),
+        dict[str, Result](),
+    )
     with FreshWorkers(entry(document.cells, questions), limits.memory, folder) as workers:
         notebook = Notebook(
             workers, document.cells, {}, limits, Allowance(limits.submission), given
         )
-        trial = NotebookRun(Session(notebook), hopeless)
-        if any(verdict.deserves_patience for verdict in trial.run(questions).values()):
-            trial = NotebookRun(Session(notebook), hopeless, thorough=True)
-            trial.run(questions)
+        run = NotebookRun(Session(notebook), stopped_before)
+        if any(verdict.may_need_more_time for verdict in run.run(questions).values()):
+            run = NotebookRun(Session(notebook), stopped_before, thorough=True)
+            run.run(questions)
     for question in questions:
-        name, verdict = question.name, trial.verdicts[question.name]
+        name, verdict = question.name, run.verdicts[question.name]
         result = choices.or_clicked(explained(verdict), question, clicked)
         if question.kind == "written" and _is_untouched(name, document):
             result = replace(result, status="blank", message="Its answer box is still empty.")
         earlier = builds_on(name, questions, verdict.uses)
         results[name] = unless_waiting(result, (results[other] for other in earlier))
-    faults = [*trial.faults().values()]
+    faults = [*run.faults().values()]
     if unsaved := [name for name in clicked if document.choices.get(name) != clicked[name]]:
         faults.append(f"The grader would miss these clicks. Type them: {', '.join(unsaved)}.")
     return Checked(path, questions, [*results.values()], faults, outdated(path, place, sheet))
@@ -102,7 +106,7 @@ def read_sheet(path: Path) -> Document:
 
 
 def _practice_for(document: Document, path: Path, places: list[Path]) -> tuple[Path, str]:
-    """The sheet that the notebook says it is, or else the one whose answers it defines."""
+    """Find the sheet that the notebook names, or else the one whose answers it defines."""
     known = [
         (p, f.stem) for p in places for f in sorted(practice_path(p, "").parent.glob("*.json"))
     ]

@@ -17,7 +17,7 @@ from gradekit.grading.classlists.spreadsheets import opened
 from gradekit.grading.job import Job
 from gradekit.grading.key.answer_key import AnswerKey, make_key
 from gradekit.grading.limits import Limits
-from gradekit.grading.results.grades import TOTAL, UNSEEN
+from gradekit.grading.results.grades import NO_OVERRIDE, TOTAL
 from gradekit.grading.results.overrides import EMPTY, Overrides, read_overrides
 from gradekit.grading.results.store import Store, page_names
 from gradekit.grading.submissions.archives import list_entries
@@ -63,7 +63,9 @@ def read_inputs(job: Job, store: Store, notices: list[str], stack: ExitStack) ->
     overrides = _read_overrides(job, store, key, [*pages], notices)
     for person, student in lists.in_book.items():
         if person.closed == "excused":
-            overrides[student][TOTAL] = replace(overrides[student].get(TOTAL, UNSEEN), excuses=True)
+            overrides[student][TOTAL] = replace(
+                overrides[student].get(TOTAL, NO_OVERRIDE), excuses=True
+            )
     typed = digest((job.out / "overrides.csv").read_bytes())
     return ClassInputs(submissions, lists, versions, key, flags, was_exam, pages, overrides, typed)
 

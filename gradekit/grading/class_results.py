@@ -11,7 +11,7 @@ from gradekit.grading.classlists.gradebook import Change
 from gradekit.grading.key.answer_key import AnswerKey
 from gradekit.grading.results.adjustments import Rows, fixed_totals, remarks
 from gradekit.grading.results.class_record import RECORD, class_record, read_grades
-from gradekit.grading.results.feedback_zip import FEEDBACK, Returns
+from gradekit.grading.results.feedback_zip import FEEDBACK, FeedbackZip
 from gradekit.grading.results.filled_gradebook import UPLOAD, Filled, fill
 from gradekit.grading.results.grades import Grade, grades_csv, review_csv
 from gradekit.grading.results.overrides import EVERYBODY
@@ -63,7 +63,9 @@ def begin_results(store: Store, summary: Summary, inputs: ClassInputs) -> None:
         summary.notices.append(f"An earlier {UPLOAD} is removed. Give --gradebook to renew it.")
 
 
-def write_results(store: Store, summary: Summary, inputs: ClassInputs, returns: Returns) -> None:
+def write_results(
+    store: Store, summary: Summary, inputs: ClassInputs, feedback_zip: FeedbackZip
+) -> None:
     """Write the tables, the uploads and the report."""
     key, book, common = inputs.key, inputs.lists.book, inputs.overrides[EVERYBODY]
     summary.grades.sort(key=lambda grade: (grade.student.casefold(), grade.student))
@@ -76,7 +78,7 @@ def write_results(store: Store, summary: Summary, inputs: ClassInputs, returns: 
         ),
     )
     filled = fill(book, inputs.lists.in_book, summary.grades, key.total) if book else Filled()
-    _write_tables(store, summary, key, filled, returns)
+    _write_tables(store, summary, key, filled, feedback_zip)
     _write_report(store, summary, key, inputs.pages)
     # This comes last, so that a resumed run still tells of a changed solution, and so that `term`
     # can tell a run that did not end.
@@ -100,7 +102,7 @@ def _tell_of_overrides(store: Store, summary: Summary, common: Rows) -> None:
 
 
 def _write_tables(
-    store: Store, summary: Summary, key: AnswerKey, filled: Filled, returns: Returns
+    store: Store, summary: Summary, key: AnswerKey, filled: Filled, feedback_zip: FeedbackZip
 ) -> None:
     summary.notices += filled.notices
     summary.changes = filled.changes
@@ -108,14 +110,14 @@ def _write_tables(
         "grades.csv": grades_csv(summary.grades, key.columns, key.total).encode(),
         "review.csv": review_csv(summary.grades).encode(),
         **filled.files,
-        **returns.close(summary.notices),
+        **feedback_zip.close(summary.notices),
     }
     for name in sorted(store.tables.keys() - {*tables, UPLOAD, FEEDBACK}):
         if (store.folder / name).exists():
             summary.notices.append(f"{name} is from an earlier run. Give --gradebook to renew it.")
     for name, content in tables.items():
         store.write_table(name, content)
-    summary.steps = returns.steps(store, summary.grades, filled.has_scores)
+    summary.steps = feedback_zip.steps(store, summary.grades, filled.has_scores)
 
 
 def _write_report(store: Store, summary: Summary, key: AnswerKey, pages: Mapping[str, str]) -> None:

@@ -11,11 +11,19 @@ from gradekit.grading.manual.tasks import WAITS, Standing, Task, rubric_of
 from gradekit.grading.manual.views import Work, solution_cells
 from gradekit.grading.manual.written_answers import Answer, written_answers
 from gradekit.grading.results.adjustments import Rows, adjust, with_common
-from gradekit.grading.results.grades import TOTAL, UNSEEN, Grade, Marks, Override, flags, settle
+from gradekit.grading.results.grades import (
+    NO_OVERRIDE,
+    TOTAL,
+    Grade,
+    Marks,
+    Override,
+    all_flags,
+    settle,
+)
 from gradekit.grading.results.overrides import EVERYBODY, Overrides
 from gradekit.grading.results.store import Store
-from gradekit.grading.results.student_feedback import Letter, letter
-from gradekit.grading.submissions.choosing import Choice
+from gradekit.grading.results.student_feedback import StudentFeedback, feedback_for
+from gradekit.grading.submissions.choosing import ChosenWork
 from gradekit.grading.submissions.documents import Document
 from gradekit.grading.submissions.owners import Submission
 
@@ -35,8 +43,8 @@ class FinalGrades:
         self._open = 0  # tasks that a person has yet to settle
 
     def grade(
-        self, submission: Submission, choice: Choice, marks: Marks | None, key: AnswerKey
-    ) -> tuple[Grade, Letter]:
+        self, submission: Submission, choice: ChosenWork, marks: Marks | None, key: AnswerKey
+    ) -> tuple[Grade, StudentFeedback]:
         """Return a student's grade and feedback. `key` is for their version of the sheet."""
         choice = replace(choice, concerns=[*choice.concerns, *submission.concerns])
         handed_in = choice if submission.entries else None
@@ -46,8 +54,8 @@ class FinalGrades:
         return replace(grade, late=submission.late, last_upload=submission.last_upload), page
 
     def _combine(
-        self, student: str, choice: Choice | None, marks: Marks, key: AnswerKey
-    ) -> tuple[Grade, Letter]:
+        self, student: str, choice: ChosenWork | None, marks: Marks, key: AnswerKey
+    ) -> tuple[Grade, StudentFeedback]:
         own: Rows = self._overrides[student]
         for name in own.keys() - {TOTAL, *key.points}:
             self._notices.append(f"A row does not count: {student}'s version has no `{name}`.")
@@ -58,15 +66,17 @@ class FinalGrades:
         marks = _with_blanks(marks, answers)
         work = Work(document, marks, answers, key)
         private = self._private_flags(student, own)
-        causes = [*flags(choice, marks), *((TOTAL, why) for why in private)]
+        causes = [*all_flags(choice, marks), *((TOTAL, why) for why in private)]
         tasks = self._store_tasks(work, automatic, causes) if choice else []
         typed = with_common(own, common, automatic.scores)
         overrides, waiting = self._count_marks(tasks, typed, answers)
         grade = settle(student, choice, marks, overrides, waiting)
         points = key.points | {TOTAL: key.total}
         grade = adjust(replace(grade, automatic=automatic.scores), points)
-        page = letter(grade, choice.file if choice else "", marks, key, work.for_the_student())
-        if private and not overrides.get(TOTAL, UNSEEN).accepts:
+        page = feedback_for(
+            grade, choice.file if choice else "", marks, key, work.for_the_student()
+        )
+        if private and not overrides.get(TOTAL, NO_OVERRIDE).accepts:
             grade = replace(grade, status="review", reasons=[*grade.reasons, *private])
         return grade, page
 
@@ -110,7 +120,7 @@ class FinalGrades:
         """Fit overrides to a student's version: its questions only, and its own full marks."""
         fitted = {name: row for name, row in rows.items() if name in (TOTAL, *key.points)}
         for name, most in key.points.items():
-            score = rows.get(name, UNSEEN).score
+            score = rows.get(name, NO_OVERRIDE).score
             if score is not None and score >= min(most, self._key.columns[name].points):
                 fitted[name] = replace(rows[name], score=most)
         return fitted
@@ -120,7 +130,7 @@ class FinalGrades:
 
         A total or a comment shows that. An adjustment, such as a late penalty, does not.
         """
-        row = own.get(TOTAL, UNSEEN)
+        row = own.get(TOTAL, NO_OVERRIDE)
         return [] if row.score is not None or row.comment else self._private.get(student, [])
 
     def _store_tasks(
@@ -147,8 +157,8 @@ class FinalGrades:
         """
         overrides, waiting = dict(typed), {}
         for task in tasks:
-            name, row = task.question, typed.get(task.question, UNSEEN)
-            is_overridden = row.score is not None or typed.get(TOTAL, UNSEEN).score is not None
+            name, row = task.question, typed.get(task.question, NO_OVERRIDE)
+            is_overridden = row.score is not None or typed.get(TOTAL, NO_OVERRIDE).score is not None
             self._tasks.append(replace(task, is_overridden=is_overridden))
             if row.score is not None:
                 continue

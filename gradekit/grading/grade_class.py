@@ -11,10 +11,10 @@ from gradekit.grading.class_results import Summary, begin_results, write_results
 from gradekit.grading.final_grades import FinalGrades
 from gradekit.grading.job import Job, refuse_bad_options
 from gradekit.grading.parallel import in_parallel
-from gradekit.grading.results.feedback_zip import Returns
+from gradekit.grading.results.feedback_zip import FeedbackZip
 from gradekit.grading.results.grades import Grade, Marks
 from gradekit.grading.results.store import Store
-from gradekit.grading.results.student_feedback import Letter
+from gradekit.grading.results.student_feedback import StudentFeedback
 from gradekit.grading.sandbox.starting import FreshWorkers
 from gradekit.grading.submissions.choosing import find_files, read_work
 from gradekit.grading.submissions.owners import Submission
@@ -28,7 +28,7 @@ class ClassRun:
     workers: FreshWorkers
     final_grades: FinalGrades
     store: Store
-    returns: Returns
+    feedback_zip: FeedbackZip
     summary: Summary
     lock: Lock = field(default_factory=Lock)  # notebooks run side by side, but write in turn
 
@@ -43,13 +43,13 @@ def grade_class(job: Job) -> Summary:
         private = [job.submissions, job.out, *job.lists]
         workers = stack.enter_context(workers_for(inputs.key, not job.unconfined, private))
         final_grades = FinalGrades(store, inputs.key, inputs.flags, inputs.overrides)
-        returns = Returns(inputs.submissions, inputs.lists.in_book)
+        feedback_zip = FeedbackZip(inputs.submissions, inputs.lists.in_book)
         summary.confinement = workers.confinement
         begin_results(store, summary, inputs)
-        run = ClassRun(inputs, workers, final_grades, store, returns, summary)
+        run = ClassRun(inputs, workers, final_grades, store, feedback_zip, summary)
         in_parallel(partial(grade_submission, run), inputs.submissions, job.jobs, workers.stop)
     summary.notices += final_grades.close(job.command)
-    write_results(store, summary, inputs, returns)
+    write_results(store, summary, inputs, feedback_zip)
     return summary
 
 
@@ -70,8 +70,8 @@ def grade_submission(run: ClassRun, submission: Submission) -> None:
         _keep(run, student, basis, marks)
 
     with run.lock:
-        grade, letter = run.final_grades.grade(submission, choice, marks, key)  # 5. adjust
-        _write(run, grade, letter)  # 6. write
+        grade, feedback = run.final_grades.grade(submission, choice, marks, key)  # 5. adjust
+        _write(run, grade, feedback)  # 6. write
 
 
 def _keep(run: ClassRun, student: str, basis: str, marks: Marks) -> None:
@@ -81,7 +81,7 @@ def _keep(run: ClassRun, student: str, basis: str, marks: Marks) -> None:
             run.store.keep(student, basis, marks)
 
 
-def _write(run: ClassRun, grade: Grade, letter: Letter) -> None:
-    run.store.write_page(run.inputs.pages[grade.student], letter.html)
-    run.returns.add(grade, letter)
+def _write(run: ClassRun, grade: Grade, feedback: StudentFeedback) -> None:
+    run.store.write_page(run.inputs.pages[grade.student], feedback.html)
+    run.feedback_zip.add(grade, feedback)
     run.summary.grades.append(grade)

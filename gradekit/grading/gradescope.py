@@ -11,7 +11,7 @@ from typing import Any
 
 from gradekit.errors import SheetError
 from gradekit.files import write_whole, zipped
-from gradekit.grading.automatic.autograde import mark, workers_for
+from gradekit.grading.automatic.autograde import autograde, workers_for
 from gradekit.grading.automatic.control import run_control
 from gradekit.grading.automatic.earlier_versions import Versions
 from gradekit.grading.key.answer_key import AnswerKey, make_key
@@ -21,7 +21,7 @@ from gradekit.grading.results.report import TEMPLATES, diagnoses
 from gradekit.grading.running.statements import imports_of
 from gradekit.grading.sandbox import confining
 from gradekit.grading.submissions.archives import list_entries
-from gradekit.grading.submissions.choosing import Choice, find_files, read_work
+from gradekit.grading.submissions.choosing import ChosenWork, find_files, read_work
 from gradekit.installed import package_files, requirements
 from gradekit.notebooks import built_copies, is_built_as_exam
 from gradekit.stored import stored_json
@@ -87,7 +87,7 @@ def run(root: Path) -> None:
         if document:
             versions.unfair_questions(version, workers)  # first, while no worker takes up memory
             marks = versions.flag_differences(
-                mark(document, version.key, workers), document, workers
+                autograde(document, version.key, workers), document, workers
             )
     results = _results(choice, marks, version.key, workers.confinement)
     if settings.get("exam") or (document and document.shows_exam):
@@ -96,7 +96,7 @@ def run(root: Path) -> None:
 
 
 def _results(
-    choice: Choice | None, marks: Marks, key: AnswerKey, confinement: str
+    choice: ChosenWork | None, marks: Marks, key: AnswerKey, confinement: str
 ) -> dict[str, Any]:
     told = diagnoses(marks, key)
     marks.results = [result for result in marks.results if result.name not in key.models]
@@ -131,7 +131,7 @@ def _shown(output: str, visibility: str) -> dict[str, str]:
 
 
 def _requirements(imports: list[str]) -> str:
-    """What lecturekit needs and what the sheet imports, in the versions that are installed here."""
+    """List the libraries that lecturekit and the sheet need, in the versions installed here."""
     names = {re.split(r"[^\w.-]", line)[0] for line in requirements()}
     providers = metadata.packages_distributions()
     names.update(*(providers.get(re.split(r"\W", line)[1], []) for line in imports))

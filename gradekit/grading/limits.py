@@ -13,7 +13,7 @@ MESSAGE = 32 * MB  # from a worker to the grader
 
 @dataclass(frozen=True)
 class Limits:
-    """Every time limit is a multiple of the one for a call, which the self-check has too."""
+    """The limits on a student's code. Each time limit is a multiple of that for one call."""
 
     call: float = SECONDS
     memory: int = 1024 * MB  # of a worker, on top of the loaded libraries
@@ -21,19 +21,19 @@ class Limits:
     solution: float = 0  # the seconds that the solution takes, where it is slow
 
     def fitted(self, questions: Sequence[Question]) -> "Limits":
-        """With room for a slow solution."""
+        """Return these limits with more time, if the solution itself is slow."""
         calls = sum(question.call_seconds * len(question.cases) for question in questions)
         cells = max((question.cell_seconds for question in questions), default=0)
         return replace(self, solution=cells + calls)
 
     @property
-    def glance(self) -> float:
-        """For a top-level statement that no answer seems to need."""
+    def short_statement(self) -> float:
+        """The seconds for a top-level statement that no answer seems to need."""
         return self.call / 5
 
     @property
-    def patient(self) -> float:
-        """For a top-level statement that an answer needs."""
+    def long_statement(self) -> float:
+        """The seconds for a top-level statement that an answer needs."""
         return self.call * 6 + self.solution * 3
 
     @property
@@ -43,7 +43,7 @@ class Limits:
 
 @dataclass
 class Allowance:
-    """Seconds in which code computes or sleeps. Waiting for a turn on a busy machine is free."""
+    """A time limit and the seconds used so far. Waiting for a busy processor does not count."""
 
     seconds: float
     spent: float = 0

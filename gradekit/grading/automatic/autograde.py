@@ -4,7 +4,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gradekit.grading.automatic.flags import doubt
+from gradekit.grading.automatic.flags import reason_to_flag
 from gradekit.grading.automatic.retries import Retries, best_of
 from gradekit.grading.key.answer_key import AnswerKey
 from gradekit.grading.limits import Allowance
@@ -13,7 +13,7 @@ from gradekit.grading.running.notebook_run import Verdict, explained
 from gradekit.grading.running.session import Notebook, Session
 from gradekit.grading.running.worker import entry
 from gradekit.grading.sandbox import confining
-from gradekit.grading.sandbox.starting import ConfinedWorkers, FreshWorkers, PowerlessWorkers
+from gradekit.grading.sandbox.starting import ConfinedWorkers, FreshWorkers, UnprivilegedWorkers
 from gradekit.grading.submissions.documents import Document
 from gradekit.installed import course_root, installed
 from gradekit.sheets.clicked_options import or_clicked
@@ -28,9 +28,13 @@ LONGEST_CODE, LONGEST_VALUE = 10_000, 300  # characters of an answer that are sh
 def workers_for(
     key: AnswerKey, confined: bool, hidden: list[Path], chance: int = 0
 ) -> FreshWorkers:
-    """Start workers for a sheet. A `chance` above 0 is for the control's single notebook."""
+    """Start workers for a sheet, which cannot read the `hidden` paths if they are `confined`.
+
+    Only the control gives a `chance` above 0. It runs one notebook, so it loads no libraries in
+    advance.
+    """
     if not confined or confining.obstacle():  # only Gradescope goes on in spite of an obstacle
-        kind = PowerlessWorkers if confined else FreshWorkers
+        kind = UnprivilegedWorkers if confined else FreshWorkers
         return kind(entry(key.blank, key.questions), key.limits.memory, chance=chance)
     start = entry(key.blank, key.questions, [] if chance else installed.preload)
     secret = [*hidden, key.path, key.path.parent, course_root()]
@@ -66,10 +70,10 @@ def judge_answers(runs: Runs, document: Document, key: AnswerKey) -> Marks:
         name, verdicts = question.name, runs.verdicts[question.name]
         best = best_of(verdicts)
         result = or_clicked(explained(best), question, document.choices)
-        if (stand_ins := best.trial.session.stand_ins) and result.status != "blank":
+        if (stand_ins := best.run.session.stand_ins) and result.status != "blank":
             marks.stand_ins[name] = sorted(stand_ins)
-        if cause := doubt(question, result, verdicts, document, key, marks.results):
-            marks.doubts[name] = cause
+        if cause := reason_to_flag(question, result, verdicts, document, key, marks.results):
+            marks.flags[name] = cause
         if result.status not in ("blank", "written"):
             marks.code[name] = _cut(_code(best, document), LONGEST_CODE)
             marks.values[name] = _cut(_value(question, best, document), LONGEST_VALUE)
@@ -77,18 +81,18 @@ def judge_answers(runs: Runs, document: Document, key: AnswerKey) -> Marks:
     return marks
 
 
-def mark(document: Document, key: AnswerKey, workers: FreshWorkers) -> Marks:
+def autograde(document: Document, key: AnswerKey, workers: FreshWorkers) -> Marks:
     """Run a notebook and judge its answers."""
     return judge_answers(run_notebook(document, key, workers), document, key)
 
 
 def _cut(text: str, length: int) -> str:
-    return text[:length].encode(errors="replace").decode() + " …" * (len(text) > length)
+    return text[:length].encode(errors="replace").decode() + (" …" if len(text) > length else "")
 
 
 def _code(verdict: Verdict, document: Document) -> str:
-    """The statements behind an answer, from the cells in which it is made."""
-    statements, lines = verdict.trial.statements, []
+    """Return the statements that an answer depends on, from the cells that set the answer."""
+    statements, lines = verdict.run.statements, []
     own = [statements[i] for i in verdict.rests_on if verdict.result.name in statements[i].writes]
     for index in sorted(i for i in verdict.rests_on if statements[i].cell in {s.cell for s in own}):
         this = statements[index]
@@ -98,7 +102,7 @@ def _code(verdict: Verdict, document: Document) -> str:
 
 
 def _value(question: Question, verdict: Verdict, document: Document) -> str:
-    """A variable's value, or a quiz's letters."""
+    """Return a variable's value or a quiz's letters, as text."""
     values = [outcome.value for outcome in verdict.outcomes if outcome.kind == "value"]
     if question.kind == "quiz":
         clicked = document.choices.get(question.name, "")

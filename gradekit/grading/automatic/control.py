@@ -12,7 +12,7 @@ from joblib import cpu_count
 from platformdirs import user_cache_path
 
 from gradekit.files import write_whole
-from gradekit.grading.automatic.autograde import mark, workers_for
+from gradekit.grading.automatic.autograde import autograde, workers_for
 from gradekit.grading.key.answer_key import AnswerKey
 from gradekit.grading.results.grades import Marks
 from gradekit.grading.submissions.documents import Document
@@ -50,9 +50,9 @@ def run_control(key: AnswerKey, confined: bool, untouched: bool = False) -> dict
 
     def faults(chance: int) -> dict[str, str]:
         with workers_for(key, confined, [], chance) as workers:
-            found = _lost_points(mark(Document(key.typed), key, workers))
+            found = _lost_points(autograde(Document(key.typed), key, workers))
             if untouched and chance == CHANCES[0] and not found:
-                found = _given_away(mark(Document(key.blank), key, workers))
+                found = _given_away(autograde(Document(key.blank), key, workers))
         return found
 
     with ThreadPoolExecutor(cpu_count()) as pool:
@@ -78,7 +78,7 @@ def _given_away(marks: Marks) -> dict[str, str]:
 def _likely_cause(result: Result, marks: Marks) -> str:
     if result.is_done:
         return f"It builds on `{marks.stand_ins[result.name][0]}`, which has this fault too."
-    seen = marks.doubts.get(result.name, "")
+    seen = marks.flags.get(result.name, "")
     if result.status != "failed" or "Yours" not in result.evidence:
         seen = seen or " ".join([result.message, *[*result.evidence.values()][-1:]])
     for pattern, advice in ADVICE.items():

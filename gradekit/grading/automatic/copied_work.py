@@ -1,7 +1,7 @@
-"""Work that may not be the student's own. A flag changes no score, and is no accusation.
+"""Flag work that may be copied. Such a flag asks a person to look, and changes no score.
 
-Short right answers look alike by chance. So only lines count that are in neither the sheet nor the
-solution, and that few in the class have. Code is compared without its variables' names.
+Short right answers look alike by chance. So a line counts only if it is in neither the sheet nor
+the solution, and few students have it. Code is compared without its variables' names.
 """
 
 import builtins

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gradekit.errors import SheetError
 from gradekit.files import digest
-from gradekit.grading.automatic.autograde import mark
+from gradekit.grading.automatic.autograde import autograde
 from gradekit.grading.automatic.control import run_control
 from gradekit.grading.key.answer_key import AnswerKey, make_key
 from gradekit.grading.key.solution import code_cells, read_solution
@@ -22,14 +22,14 @@ from gradekit.versions import asked, cell_digest, digests, kept_versions, lines
 
 DIFFERS = "The notebook is another version of the sheet, in which this question differs."
 NOT_ASKED = "The notebook is an earlier version of the sheet, which does not have this question."
-MENDED = "It was marked by the version that the student had, and would earn more by today's."
+BETTER_TODAY = "It was marked by the version that the student had, and would earn more by today's."
 
 
 @dataclass(frozen=True)
 class Version:
     key: AnswerKey  # has today's questions, but the student's own where those differ
     changed: set[str] = field(default_factory=set)
-    doubts: dict[str, str] = field(default_factory=dict)  # what cannot be marked as it was asked
+    flags: dict[str, str] = field(default_factory=dict)  # what cannot be marked as it was asked
     original: AnswerKey | None = None  # the earlier version as it was, if the student had one
 
 
@@ -48,11 +48,11 @@ class Versions:
 
     @property
     def earlier(self) -> list[AnswerKey]:
-        """Those that somebody has answered."""
+        """The keys of the earlier versions that somebody has answered."""
         return [one.key for one in self._loaded.values() if one and one.key is not self.today]
 
     def for_the_class(self) -> AnswerKey:
-        """Today's, with what the tables and the marking page need of the versions in use."""
+        """Return today's key, with the questions that only the earlier versions in use have."""
         key = self.today
         for old in self.earlier:
             gone = [one for one in old.questions if one.name not in key.columns]
@@ -62,7 +62,7 @@ class Versions:
         return key
 
     def of(self, document: Document | None) -> Version:
-        """By its stamp, or if that is lost by its cells."""
+        """Return the version that a document answers: by its metadata, or else by its cells."""
         if not document or document.version in self.today.versions:
             return Version(self.today)
         if document.version:
@@ -80,7 +80,7 @@ class Versions:
             except (SheetError, OSError) as error:
                 self._notices.append(f"The earlier version {path} cannot be used: {error}")
         unknown = dict.fromkeys(self._differing(document), DIFFERS)
-        return self._loaded[path] or Version(self.today, doubts=unknown)
+        return self._loaded[path] or Version(self.today, flags=unknown)
 
     def _most_like(self, document: Document) -> Path:
         """Return the version with the most cells in common, and then the most lines of given code.
@@ -105,20 +105,20 @@ class Versions:
         """Return a digest of all that a document's marks depend on."""
         version = self.of(document)
         keys = self.today.fingerprint, version.key.fingerprint
-        return digest(repr((keys, sorted(version.doubts), confinement, document)).encode())
+        return digest(repr((keys, sorted(version.flags), confinement, document)).encode())
 
     def flag_differences(self, marks: Marks, document: Document, workers: FreshWorkers) -> Marks:
         """Flag the lost points that may be the fault of the sheet, or of a change to it."""
-        version, doubts = self.of(document), dict(marks.doubts)
+        version, flags = self.of(document), dict(marks.flags)
         unfair = self.unfair_questions(version, workers)
         for question, result in zip(version.key.questions, marks.results, strict=False):
             if question.name in unfair and not result.is_done:
-                doubts[question.name] = unfair[question.name]
+                flags[question.name] = unfair[question.name]
             is_sure = result.status == "passed" and question.kind != "quiz"  # a letter can be luck
-            if question.name in version.doubts and not is_sure:
-                doubts[question.name] = version.doubts[question.name]
-        doubts |= dict.fromkeys(self._better_today(marks, document, workers), MENDED)
-        return replace(marks, doubts=doubts)
+            if question.name in version.flags and not is_sure:
+                flags[question.name] = version.flags[question.name]
+        flags |= dict.fromkeys(self._better_today(marks, document, workers), BETTER_TODAY)
+        return replace(marks, flags=flags)
 
     def _better_today(
         self, marks: Marks, document: Document, workers: FreshWorkers
@@ -130,7 +130,7 @@ class Versions:
             is_old = name in version.changed or (version.changed and name in marks.stand_ins)
             if is_old and result.status == "failed" and name in self.today.points:
                 failed[name] = question, result.score / result.points
-        results = mark(document, self.today, workers).results if failed else []
+        results = autograde(document, self.today, workers).results if failed else []
         for question, result in zip(self.today.questions, results, strict=False):
             own, share = failed.get(question.name, (question, 1))
             chosen = marks.values.get(question.name, "")
@@ -139,7 +139,7 @@ class Versions:
                 yield question.name
 
     def _refuse_the_installed_course(self, document: Document) -> None:
-        """An unknown version of one of the course's sheets was made from somebody's own copy."""
+        """Refuse to grade an instructor's edited sheet with the installed course's solution."""
         is_installed = self.today.path.is_relative_to(course_root() / "solutions")
         is_at_home = Path.cwd().is_relative_to(course_root())
         if is_installed and not is_at_home and self.today.sheet in document.sheets:
@@ -168,7 +168,7 @@ class Versions:
         return self._controls[key.path]
 
     def _beside_today(self, old: AnswerKey) -> Version:
-        """A question that was asked as it is today gets today's key and cases."""
+        """Combine an earlier key with today's, which counts for the unchanged questions."""
         today, then = self.today, asked(old.handout, old.questions)
         changed, code_changed = set[str](), False
         for question in old.questions:
@@ -192,12 +192,12 @@ class Versions:
             prompts=today.prompts | old.prompts,
             models={k: v for k, v in (old.models | today.models).items() if k in points},
         )
-        doubts = dict.fromkeys(changed & key.models.keys() & today.models.keys(), DIFFERS)
-        doubts |= dict.fromkeys(points.keys() - then, NOT_ASKED)
-        return Version(key, changed, doubts, old)
+        flags = dict.fromkeys(changed & key.models.keys() & today.models.keys(), DIFFERS)
+        flags |= dict.fromkeys(points.keys() - then, NOT_ASKED)
+        return Version(key, changed, flags, old)
 
     def _differing(self, document: Document) -> Iterator[str]:
-        """For a version that is not kept: the questions whose text it lacks, if it has text."""
+        """Yield the questions whose text the document lacks. Its own version is not known."""
         had = {*lines(text for cell in document.seen for text in (cell.text, cell.printed))}
         text = {*lines([self.today.text])}
         if not document.version and len(had & text) <= len(text) / 3:

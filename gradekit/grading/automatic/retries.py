@@ -19,12 +19,12 @@ def best_of(verdicts: Sequence[Verdict]) -> Verdict:
 
 
 class Retries:
-    """Try each answer as it is, then with correct earlier answers, then with more patience."""
+    """Tries each answer as it is, then with correct earlier answers, and then with more time."""
 
     def __init__(self, notebook: Notebook, reference: Session, key: AnswerKey) -> None:
         self._notebook, self._reference, self._key = notebook, reference, key
         self._questions = {question.name: question for question in key.questions}
-        self._hopeless: dict[Any, Fault] = {}
+        self._stopped_before: dict[Any, Fault] = {}
         self.verdicts: dict[str, list[Verdict]] = defaultdict(list)
 
     def run(self) -> list[str]:
@@ -36,11 +36,11 @@ class Retries:
                 self._with_stand_ins(question, first)
             if not self._settled(question) and question.name not in first.verdicts:
                 self._try([question], {})
-        riddles = defaultdict(list)
+        hurried = defaultdict(list)
         for question in questions:
-            if not self._settled(question) and self.best(question.name).deserves_patience:
-                riddles[(*self.best(question.name).trial.session.stand_ins,)].append(question)
-        for names, group in riddles.items():
+            if not self._settled(question) and self.best(question.name).may_need_more_time:
+                hurried[(*self.best(question.name).run.session.stand_ins,)].append(question)
+        for names, group in hurried.items():
             again = self._try(group, self._stand_ins(names), thorough=True)
             first = first if names else again
         return [*first.faults().values()]
@@ -52,23 +52,28 @@ class Retries:
         return any(verdict.result.is_done for verdict in self.verdicts[question.name])
 
     def _with_stand_ins(self, question: Question, first: NotebookRun) -> None:
-        """A link to a wrong function may also be one that no name shows, as through a file."""
+        """Try an answer again, with correct versions of the wrong answers that it may use."""
         own, questions = first.verdicts.get(question.name), self._key.questions
         uses = own.uses if own else first.skipped[question.name]
         earlier = builds_on(question.name, questions, self._key.points)
         wrong = [name for name in earlier if not self.best(name).passed and self._can_replace(name)]
         if linked := [name for name in wrong if name in uses]:
-            self._try([question], self._stand_ins(linked))
-            samples = {name: self._sample(name) for name in linked if self._is_function(name)}
-            latest = self.verdicts[question.name][-1].result
-            if not (latest.is_done or latest.mistake) and any(samples.values()):
-                self._try([question], self._stand_ins(linked) | samples)
-        suspects = [name for name in wrong if name in linked or self._is_function(name)]
+            self._replace_linked(question, linked)
+        # The answer may also depend on a wrong function in a way that no name shows, as by a file.
+        possible = [name for name in wrong if name in linked or self._is_function(name)]
         best = self.best(question.name) if self.verdicts[question.name] else None
-        if best and explained(best).status == "failed" and suspects != linked and uses:
-            self._try([question], self._stand_ins(suspects))
+        if best and explained(best).status == "failed" and possible != linked and uses:
+            self._try([question], self._stand_ins(possible))
             if self.verdicts[question.name][-1].result.score <= best.result.score:
                 self.verdicts[question.name].pop()
+
+    def _replace_linked(self, question: Question, linked: list[str]) -> None:
+        """Try with stand-ins for `linked`, and then with ones that return the student's types."""
+        self._try([question], self._stand_ins(linked))
+        samples = {name: self._sample(name) for name in linked if self._is_function(name)}
+        latest = self.verdicts[question.name][-1].result
+        if not (latest.is_done or latest.mistake) and any(samples.values()):
+            self._try([question], self._stand_ins(linked) | samples)
 
     def _is_function(self, name: str) -> bool:
         return self._questions[name].kind == "code"
@@ -84,11 +89,11 @@ class Retries:
     def _right_value(self, name: str) -> RightValue:
         question, verdict = self._questions[name], self.verdicts[name][0]
         value = pickled(question.cases[0].expected) if question.is_drawn else self._key.values[name]
-        making = (i for i in verdict.rests_on if name in verdict.trial.statements[i].writes)
+        making = (i for i in verdict.rests_on if name in verdict.run.statements[i].writes)
         return RightValue(value, max(making, default=0))
 
     def _sample(self, name: str) -> list[Any] | None:
-        """The arguments for which the student's function gives its richest result."""
+        """Return the arguments for which the student's function gave its longest result."""
         pairs = zip(self._questions[name].cases, self.verdicts[name][0].outcomes, strict=True)
         ended = [(case, got) for case, got in pairs if got.kind in ("value", "error")]
         return max(ended, key=lambda pair: len(str(pair[1].value)))[0].args if ended else None
@@ -102,14 +107,14 @@ class Retries:
     ) -> NotebookRun:
         reference = self._solution() if any(map(self._is_function, stand_ins)) else None
         session = Session(self._notebook, stand_ins, reference)
-        trial = NotebookRun(session, self._hopeless, thorough)
+        run = NotebookRun(session, self._stopped_before, thorough)
         practice = None if stand_ins else self._key.practice
-        for name, verdict in trial.run(questions, practice, skip_after_hangs).items():
+        for name, verdict in run.run(questions, practice, skip_after_hangs).items():
             self.verdicts[name].append(verdict)
-        return trial
+        return run
 
     def _solution(self) -> Session:
-        """A session in which the solution's functions are defined. It starts when first asked."""
+        """Return a session in which the solution's functions are defined. Start it if needed."""
         if not self._reference.statements:
             functions = [one.name for one in self._key.questions if one.kind == "code"]
             for index in sorted(behind(functions, self._reference.read())[0]):

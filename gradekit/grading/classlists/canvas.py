@@ -27,9 +27,7 @@ def read(table: Table, at: int, sheet: str, points: float, title: str | None) ->
     """Read a gradebook whose header is row `at`, and add the sheet's column if it has none."""
     header, body = table.rows[at], [*enumerate(table.rows)][at + 1 :]
     keys, people = [*map(key, header)], _people(header, body)
-    above = [(i, row) for i, row in body if i < people[0].row]  # the label may be in any language
-    labelled = [i for i, row in body if "pointspossible" in map(key, row)]
-    possible = next(iter(labelled + [i for i, row in above if any(map(as_number, row))]), None)
+    possible = _row_of_maxima(body, people[0].row)
     maxima = [] if possible is None else table.rows[possible]
     column, notes = _column(header, maxima, [table.rows[one.row] for one in people], sheet, title)
     if column is None:
@@ -52,6 +50,13 @@ def read(table: Table, at: int, sheet: str, points: float, title: str | None) ->
     if most is not None:
         head.append(["    Points Possible", *[""] * (len(identity) - 1), most])
     return Gradebook(table, people, column, title, most, [*identity, column], head, notes)
+
+
+def _row_of_maxima(body: list[tuple[int, Row]], first_student: int) -> int | None:
+    """Find the row `Points Possible`. In another language, it has numbers above the students."""
+    labelled = [i for i, row in body if "pointspossible" in map(key, row)]
+    with_numbers = [i for i, row in body if i < first_student and any(map(as_number, row))]
+    return next(iter(labelled + with_numbers), None)
 
 
 def _column(

@@ -1,4 +1,4 @@
-"""In an exam, a student's numbers follow from the login that they type. Is it their own?"""
+"""Check that the login in an exam is the student's own, since their numbers depend on it."""
 
 from collections.abc import Iterator, Mapping
 

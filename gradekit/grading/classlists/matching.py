@@ -50,14 +50,19 @@ def enrol(
     if names := "; ".join(one.student for one in strangers if not one.is_anonymous):
         notices.append(f"Unmatched, with no clear row in the {source}: {names}.")
     for one, label in rows.items():
-        if one.late and by_label[label].entries:
-            by_label[label].late = one.late
-        if one.concern and by_label[label].entries and one.concern not in by_label[label].concerns:
-            by_label[label].concerns.append(one.concern)
+        _add_remarks(by_label[label], one)
     if any(one.is_anonymous for one in strangers):
         notices.append(ANONYMOUS.format(source))
         return rows
     return rows | _add_absent(submissions, people, rows, notices)
+
+
+def _add_remarks(submission: Submission, one: Person) -> None:
+    """Add what the class list says about handed-in work: that it is late, or only a draft."""
+    if submission.entries:
+        submission.late = one.late or submission.late
+        if one.concern and one.concern not in submission.concerns:
+            submission.concerns.append(one.concern)
 
 
 def _add_absent(
@@ -134,22 +139,27 @@ class _Index:
             if len({one.team for one in members}) > 1:  # as with Team 1.1 and Team 11
                 return {one for one in members if one.team == submission.name}
             return members
+        fits = self._fitting(submission, name)
+        return fits if len(fits) == 1 else set()
+
+    def _fitting(self, submission: Submission, name: str) -> set[Person]:
+        """Return everybody whom the submission's id and `name` fit."""
         named = self.handles[name] | self.names[name] | self.names[_in_order(submission.name)]
         if submission.system and submission.system == self.system:
             fits, hinted = self.ids[submission.id], named | self.words[name]
             if hinted:  # the id may be a team's, another assignment's, or no id at all
-                fits = fits & hinted
-            elif submission.system == "Moodle":  # whereas Canvas names a group's file after it
-                fits = {one for one in fits if resembles(submission.name, one)}
-        elif submission.system == "Blackboard":
-            fits = (self.handles[name] or named) - self.ids[name]
-        else:
-            is_listed = submission.system == "Canvas" and not self.system  # as a roster may
-            numbered = self.handles[submission.id] if is_listed else set()
-            fits = {one for one in numbered if resembles(submission.name, one)} or named
-            if fits and not fits & self.words[name]:  # one's login, and another's first name
-                fits = fits | self.words[name]
-        return fits if len(fits) == 1 else set()
+                return fits & hinted
+            if submission.system == "Moodle":  # whereas Canvas names a group's file after the group
+                return {one for one in fits if resembles(submission.name, one)}
+            return fits
+        if submission.system == "Blackboard":
+            return (self.handles[name] or named) - self.ids[name]
+        may_have_ids = submission.system == "Canvas" and not self.system  # a roster may list them
+        numbered = self.handles[submission.id] if may_have_ids else set()
+        fits = {one for one in numbered if resembles(submission.name, one)} or named
+        if fits and not fits & self.words[name]:  # one's login, and another's first name
+            return fits | self.words[name]
+        return fits
 
 
 def resembles(name: str, one: Person) -> bool:

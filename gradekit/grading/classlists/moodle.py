@@ -31,14 +31,9 @@ def is_header(rows: list[Row], at: int) -> bool:
 def read(table: Table, at: int, title: str | None) -> Gradebook:
     header, ids = table.rows[at], _identifiers(table.rows, at) or 0
     keys = [*map(key, header)]
-    body = [*enumerate(table.rows)][at + 1 :]
-    rows = {i: row for i, row in body if PARTICIPANT.fullmatch(cell(row, ids))}
-    if not rows:
-        raise ValueError("it has no students.")
+    rows = _students(table.rows, at, ids)
     column, most = _grade_columns(header, [*rows.values()], ids, title)
-    maxima = {maximum(cell(row, most)) for row in rows.values() if cell(row, most)}
-    if len(maxima) != 1:
-        raise ValueError(f"the column {header[most]!r} must hold one maximum for everybody.")
+    points = _one_maximum(header[most], [cell(row, most) for row in rows.values()])
     teams, locks, dates = _other_columns(header, column, most)
     people = [
         replace(
@@ -61,7 +56,23 @@ def read(table: Table, at: int, title: str | None) -> Gradebook:
     head: list[list[str | float]] = [[header[j] for j in sent]]
     advice = ADVICE if "lastmodifiedgrade" in keys else FOREIGN_DATES
     notes = [advice if dates else NO_DATES]
-    return Gradebook(table, people, column, header[column], maxima.pop(), sent, head, notes)
+    return Gradebook(table, people, column, header[column], points, sent, head, notes)
+
+
+def _students(rows: list[Row], header: int, ids: int) -> dict[int, Row]:
+    """Return the rows with a participant's identifier, by their position."""
+    body = [*enumerate(rows)][header + 1 :]
+    found = {i: row for i, row in body if PARTICIPANT.fullmatch(cell(row, ids))}
+    if not found:
+        raise ValueError("it has no students.")
+    return found
+
+
+def _one_maximum(title: str, cells: list[str]) -> float:
+    maxima = {maximum(text) for text in cells if text}
+    if len(maxima) != 1:
+        raise ValueError(f"the column {title!r} must hold one maximum for everybody.")
+    return maxima.pop()
 
 
 def _other_columns(header: Row, column: int, most: int) -> list[list[int]]:

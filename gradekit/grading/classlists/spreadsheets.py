@@ -72,7 +72,11 @@ class TextTable:
     def put(self, row: int, column: int, value: str | float) -> None:
         cells = self._raw[row]
         cells += [""] * (column + 1 - len(cells))
-        text = inert(value) if isinstance(value, str) else number(value).replace(".", self._mark)
+        text = (
+            escape_formulas(value)
+            if isinstance(value, str)
+            else number(value).replace(".", self._mark)
+        )
         if cells[column].startswith('"') or re.search(f'["{self._separator}\r\n]', text):
             text = '"' + text.replace('"', '""') + '"'
         cells[column] = text
@@ -104,7 +108,9 @@ class Worksheet:
             row += [""] * (width - len(row))
 
     def put(self, row: int, column: int, value: str | float) -> None:
-        self._changes[row + 1, column + 1] = inert(value) if isinstance(value, str) else value
+        self._changes[row + 1, column + 1] = (
+            escape_formulas(value) if isinstance(value, str) else value
+        )
 
     def check_quotes(self) -> None:
         """Do nothing, since a workbook's cells are not quoted."""
@@ -233,12 +239,12 @@ def for_excel(rows: Iterable[Sequence[str | float | None]]) -> str:
     '=A1,a;'=b,2.33,
     """
     text = io.StringIO()
-    cells = ([inert(c) if isinstance(c, str) else number(c) for c in row] for row in rows)
+    cells = ([escape_formulas(c) if isinstance(c, str) else number(c) for c in row] for row in rows)
     csv.writer(text).writerows(cells)
     return "\ufeff" + text.getvalue()
 
 
-def inert(text: str) -> str:
+def escape_formulas(text: str) -> str:
     """Escape text so that it cannot start a formula, even if Excel splits it at semicolons."""
     if text == "-":  # Moodle's "no date"
         return text
@@ -248,7 +254,7 @@ def inert(text: str) -> str:
 
 
 def as_typed(text: str) -> str:
-    """Undo the escaping by `inert`."""
+    """Undo the escaping by `escape_formulas`."""
     return re.sub(f"(?<![^;])'(?=\"*(?:{FORMULA.pattern}))", "", text)
 
 

@@ -12,7 +12,7 @@ LIST = re.compile(r"^[#* ]*Objectives\b.*\n+((?:\d+\. .*\n?(?: +.*\n?)*)+)", re.
 
 
 def with_objective(question: Question, notebook: NotebookNode) -> Question:
-    """With its objective's text, and that objective's first link unless it has its own."""
+    """Add the text of a question's objective, and that objective's link if it has none."""
     text = "\n\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     listed = LIST.search(text)
     items = re.split(r"(?m)^\d+\. ", listed[1])[1:] if listed else []

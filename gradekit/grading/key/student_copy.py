@@ -102,6 +102,6 @@ def _blanked(solution: Solution, index: int) -> NotebookNode:
 
 
 def _shows(text: str, attachment: str) -> bool:
-    """Whether Markdown refers to this very attachment, and not to one with a longer name."""
+    """Return whether Markdown refers to this attachment, and not to one with a longer name."""
     link = rf"""attachment:{re.escape(attachment)}(?=[)>"']|\s+["']|\s*$)"""
     return bool(re.search(link, unquote(text), re.MULTILINE))

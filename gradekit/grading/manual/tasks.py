@@ -35,6 +35,8 @@ class Item:
 
 @dataclass(frozen=True)
 class Standing:
+    """A task's state and score, according to the log."""
+
     state: str  # one of WAITS, or "marked", "blank" or "overridden"
     score: float | None = None
     mark: Mark = Mark()

@@ -91,7 +91,7 @@ class Work:
 
     def _code_in_text_cells(self, name: str) -> list[Cell]:
         """Return the student's text cells that define a flagged answer, or that its flag names."""
-        if not (flag := self.marks.doubts.get(name)):
+        if not (flag := self.marks.flags.get(name)):
             return []
         texts = (cell for cell in self.document.seen if not cell.is_code)
         return [

@@ -1,4 +1,4 @@
-"""Rows for everybody, penalties and bonuses: in which order they count, and what to say of them."""
+"""Apply the rows for everybody, penalties and bonuses, and warn of unexpected effects."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from gradekit.grading.classlists.spreadsheets import number
-from gradekit.grading.results.grades import TOTAL, UNSEEN, Grade, Override, listing
+from gradekit.grading.results.grades import NO_OVERRIDE, TOTAL, Grade, Override, listing
 
 Rows = Mapping[str, Override]  # by question
 
@@ -16,7 +16,7 @@ def with_common(own: Rows, common: Rows, automatic: Mapping[str, float]) -> dict
     rows = dict(own)
     for name, row in common.items():
         if name in automatic or (name == TOTAL and automatic):
-            rows[name] = row.under(own.get(name, UNSEEN))
+            rows[name] = row.under(own.get(name, NO_OVERRIDE))
     return rows
 
 
@@ -25,7 +25,7 @@ def adjust(grade: Grade, points: Mapping[str, float]) -> Grade:
     before = {}
 
     def adjusted(name: str, score: float) -> float:
-        if not (adjustments := grade.overrides.get(name, UNSEEN).adjustments):
+        if not (adjustments := grade.overrides.get(name, NO_OVERRIDE).adjustments):
             return score
         before[name] = score
         change = sum(one.of(score) for one in adjustments)
@@ -51,20 +51,24 @@ def _remarks(grade: Grade, common: Rows) -> Iterator[str]:
     if common and not grade.scores and grade.score is None and not grade.waits:
         yield "The `*` rows give nothing to those with no work to mark"
     if grade.late and not (grade.is_fixed or grade.is_excused):
-        own = len(grade.overrides.get(TOTAL, UNSEEN).adjustments)
-        if own <= len(common.get(TOTAL, UNSEEN).adjustments):
+        own = len(grade.overrides.get(TOTAL, NO_OVERRIDE).adjustments)
+        if own <= len(common.get(TOTAL, NO_OVERRIDE).adjustments):
             yield "Late, which costs nothing without an `adjust` in overrides.csv"
-    for name, row in grade.overrides.items():
-        shared = common.get(name, UNSEEN).score
-        what = f"`{name}`" if name else "the total"
-        if shared is not None and row.score is not None and row.score < shared:
-            yield f"A row of their own gives less for {what} than the `*` row, and wins"
-        if shared is not None and row.score == shared < grade.automatic.get(name, 0):
-            yield f"The `*` row lowers what they had earned for {what}"
-        if name in grade.unadjusted and abs(grade.held_back(name)) > 0.005:
-            yield f"The adjustment of {what} stops at 0 or at full marks"
-        if row.adjustments and name not in grade.unadjusted and not grade.waits:
-            yield "An adjustment does nothing, as there is no score to adjust"
+    for name in grade.overrides:
+        yield from _remarks_on_a_row(grade, name, common.get(name, NO_OVERRIDE).score)
+
+
+def _remarks_on_a_row(grade: Grade, name: str, shared: float | None) -> Iterator[str]:
+    """Yield the remarks on one question or the total, for which a `*` row gives `shared`."""
+    row, what = grade.overrides[name], f"`{name}`" if name else "the total"
+    if shared is not None and row.score is not None and row.score < shared:
+        yield f"A row of their own gives less for {what} than the `*` row, and wins"
+    if shared is not None and row.score == shared < grade.automatic.get(name, 0):
+        yield f"The `*` row lowers what they had earned for {what}"
+    if name in grade.unadjusted and abs(grade.held_back(name)) > 0.005:
+        yield f"The adjustment of {what} stops at 0 or at full marks"
+    if row.adjustments and name not in grade.unadjusted and not grade.waits:
+        yield "An adjustment does nothing, as there is no score to adjust"
 
 
 def fixed_totals(

@@ -17,7 +17,7 @@ from gradekit.grading.classlists.spreadsheets import (
     opened,
 )
 from gradekit.grading.key.answer_key import AnswerKey
-from gradekit.grading.results.grades import COLUMNS, STATUSES, UNSEEN, Grade, Override
+from gradekit.grading.results.grades import COLUMNS, NO_OVERRIDE, STATUSES, Grade, Override
 from gradekit.grading.submissions.owners import Submission
 from gradekit.stored import stored_json
 
@@ -80,7 +80,9 @@ def class_record(
 ) -> str:
     """Write class.json. `lists` give each person's label, for the gradebook and the roster."""
     questions = {
-        q.name: Topic(q.points, q.objective, q.aim, common.get(q.name, UNSEEN).score is not None)
+        q.name: Topic(
+            q.points, q.objective, q.aim, common.get(q.name, NO_OVERRIDE).score is not None
+        )
         for q in key.columns.values()
     }
     people = _people(lists)
@@ -149,17 +151,24 @@ def read_grades(path: Path) -> dict[str, Line]:
             if not any(row) or row == header or (student.startswith("#") and not status):
                 continue
             student = as_typed(student)
-            points, limit = as_number(score), as_number(most)
-            if key(status) not in STATUSES:
-                raise ValueError(f"row {line}: {status!r} is none of {', '.join(STATUSES)}.")
+            scores = {title: cell(row, j) for j, title in questions.items()}
+            read = _line(line, status, score, most, scores)
             if not student or student in lines or any(row[len(header) :]):
                 raise ValueError(f"row {line} has too many cells, or no student of its own.")
-            is_due = score or key(status) == "graded"
-            if not limit or (is_due and (points is None or points > limit)):
-                raise ValueError(f"row {line}: {score!r} is no score out of {most!r}.")
-            scores = {title: as_number(cell(row, j)) for j, title in questions.items()}
-            given = {title: value for title, value in scores.items() if value is not None}
-            lines[student] = Line(key(status), points, limit, given)
+            lines[student] = read
         if len({line.most for line in lines.values()}) != 1:
             raise ValueError("it must have students, and one max_score for all of them.")
     return lines
+
+
+def _line(row: int, status: str, score: str, most: str, scores: Mapping[str, str]) -> Line:
+    """Read the cells of one row of grades.csv, and refuse an unknown status or a wrong score."""
+    if key(status) not in STATUSES:
+        raise ValueError(f"row {row}: {status!r} is none of {', '.join(STATUSES)}.")
+    points, limit = as_number(score), as_number(most)
+    needs_a_score = score or key(status) == "graded"
+    if not limit or (needs_a_score and (points is None or points > limit)):
+        raise ValueError(f"row {row}: {score!r} is not a score out of {most!r}.")
+    numbers = {title: as_number(text) for title, text in scores.items()}
+    given = {title: value for title, value in numbers.items() if value is not None}
+    return Line(key(status), points, limit, given)

@@ -11,7 +11,7 @@ from gradekit.grading.classlists.roster import Person
 from gradekit.grading.results.filled_gradebook import UPLOAD
 from gradekit.grading.results.grades import Grade, listing
 from gradekit.grading.results.store import Store
-from gradekit.grading.results.student_feedback import Letter
+from gradekit.grading.results.student_feedback import StudentFeedback
 from gradekit.grading.submissions.owners import Submission
 from gradekit.grading.submissions.platforms import CANVAS
 
@@ -31,7 +31,7 @@ NO_WORKSHEET = (
 )
 
 
-class Returns:
+class FeedbackZip:
     """Collects the settled students' feedback, under the names that their platform expects."""
 
     def __init__(self, submissions: Sequence[Submission], rows: Mapping[Person, str]) -> None:
@@ -46,18 +46,18 @@ class Returns:
         self._files: dict[str, bytes] = {}  # compressed, as a whole class's are held at once
         self._left_out: list[str] = []
 
-    def add(self, grade: Grade, letter: Letter) -> None:
+    def add(self, grade: Grade, feedback: StudentFeedback) -> None:
         if grade.status == "missing" or grade.is_unsettled or not self._system:
             return
         submission = self._submissions[grade.student]
         if self._system == "Moodle":
             name = self._moodle_name(submission)
         elif self._people[grade.student] or not self._has_book:
-            name = _canvas_name(submission, letter.file)
+            name = _canvas_name(submission, feedback.file)
         else:
             name = None
         if name:
-            self._files[name] = zlib.compress(_content(letter, name))
+            self._files[name] = zlib.compress(_content(feedback, name))
         else:
             self._left_out.append(grade.student)
 
@@ -127,18 +127,20 @@ def _canvas_name(submission: Submission, graded: str) -> str | None:
     return None
 
 
-def _content(letter: Letter, name: str) -> bytes:
+def _content(feedback: StudentFeedback, name: str) -> bytes:
     """Write the feedback as the kind of file that `name` ends in.
 
     Canvas gives it the name of the student's own file, so the two must be of one kind.
     """
     if name.endswith(".ipynb"):
-        cells = [{"cell_type": "markdown", "metadata": {}, "source": s} for s in letter.markdown()]
+        cells = [
+            {"cell_type": "markdown", "metadata": {}, "source": s} for s in feedback.markdown()
+        ]
         return json.dumps(
             {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}, indent=1
         ).encode()
     if name.endswith(".py"):
-        lines = "\n\n".join(letter.markdown()).splitlines()
+        lines = "\n\n".join(feedback.markdown()).splitlines()
         return "".join(f"# {line}\n" for line in lines).encode(errors="replace")
-    page = letter.html.encode(errors="replace")
+    page = feedback.html.encode(errors="replace")
     return zipped([("feedback.html", page)]) if name.endswith(".zip") else page

@@ -1,10 +1,10 @@
 """A student's grade, and the class's grades as tables."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gradekit.grading.classlists.spreadsheets import for_excel
-from gradekit.grading.submissions.choosing import Choice
+from gradekit.grading.submissions.choosing import ChosenWork
 from gradekit.sheets.judging import Result
 
 TOTAL = ""  # in place of a question's name: the whole sheet
@@ -18,7 +18,7 @@ class Marks:
     results: list[Result] = field(default_factory=list)
     stand_ins: dict[str, list[str]] = field(default_factory=dict)  # by the question they served
     faults: list[str] = field(default_factory=list)  # in top-level statements
-    doubts: dict[str, str] = field(default_factory=dict)  # why a person should look, by question
+    flags: dict[str, str] = field(default_factory=dict)  # why a person should look, by question
     code: dict[str, str] = field(default_factory=dict)  # that makes each answer
     values: dict[str, str] = field(default_factory=dict)  # of variables and quizzes, as text
     cut_short: bool = False
@@ -58,7 +58,7 @@ class Override:
         )
 
 
-UNSEEN = Override(None, "")
+NO_OVERRIDE = Override(None, "")
 
 
 @dataclass
@@ -82,11 +82,11 @@ class Grade:
     @property
     def is_fixed(self) -> bool:
         """A person has set the total, whatever the questions earn."""
-        return self.overrides.get(TOTAL, UNSEEN).score is not None
+        return self.overrides.get(TOTAL, NO_OVERRIDE).score is not None
 
     @property
     def is_excused(self) -> bool:
-        return self.overrides.get(TOTAL, UNSEEN).excuses
+        return self.overrides.get(TOTAL, NO_OVERRIDE).excuses
 
     @property
     def is_unsettled(self) -> bool:
@@ -106,7 +106,7 @@ class Grade:
 
 def settle(
     student: str,
-    choice: Choice | None,
+    choice: ChosenWork | None,
     marks: Marks,
     overrides: Mapping[str, Override],
     waiting: Mapping[str, str] | None = None,
@@ -117,31 +117,48 @@ def settle(
     """
     given = {name: one.score for name, one in overrides.items() if one.score is not None}
     total = given.pop(TOTAL, None)
-    scores = {result.name: round(result.score, 6) for result in marks.results}
-    if choice and choice.wrong_sheet and not any(scores.values()):
-        scores = {}  # a zero would hide that the right sheet is still to come
     waiting = {name: why for name, why in (waiting or {}).items() if name not in given}
-    scores = {name: score for name, score in scores.items() if name not in waiting} | given
-    settled = {*given, TOTAL} if scores and overrides.get(TOTAL, UNSEEN).accepts else {*given}
-    causes = [pair for pair in flags(choice, marks) if pair[0] not in settled] + [*waiting.items()]
+    automatic = _automatic_scores(choice, marks)
+    scores = {name: score for name, score in automatic.items() if name not in waiting} | given
+    settled = {*given, TOTAL} if scores and overrides.get(TOTAL, NO_OVERRIDE).accepts else {*given}
+    causes = [pair for pair in all_flags(choice, marks) if pair[0] not in settled] + [
+        *waiting.items()
+    ]
     reasons = [f"`{name}`: {cause}" if name else cause for name, cause in causes]
-    waits = total is None and bool(waiting)
-    if total is not None or (scores and not reasons):
-        status, reasons = "graded", []
-    else:
-        status = "review" if marks.results or scores else "unreadable" if choice else "missing"
-    if total is None and scores and not waits:
-        total = round(sum(scores.values()), 6)
+    grade = _with_total(Grade(student, "graded", total, scores, reasons), choice, marks, waiting)
     mistakes = {result.name: result.mistake for result in marks.results if result.mistake}
     blanks = [result.name for result in marks.results if result.status == "blank"]
-    return Grade(student, status, total, scores, reasons, mistakes, blanks, overrides, waits)
+    return replace(grade, mistakes=mistakes, blanks=blanks, overrides=overrides)
 
 
-def flags(choice: Choice | None, marks: Marks) -> list[tuple[str, str]]:
+def _automatic_scores(choice: ChosenWork | None, marks: Marks) -> dict[str, float]:
+    scores = {result.name: round(result.score, 6) for result in marks.results}
+    if choice and choice.wrong_sheet and not any(scores.values()):
+        return {}  # a zero would hide that the right sheet is still to come
+    return scores
+
+
+def _with_total(
+    grade: Grade, choice: ChosenWork | None, marks: Marks, waiting: Mapping[str, str]
+) -> Grade:
+    """Add the status and the total. A total that a person has set settles everything."""
+    if grade.score is not None:
+        return replace(grade, reasons=[])
+    if grade.scores and not grade.reasons:
+        status = "graded"
+    elif grade.scores or marks.results:
+        status = "review"
+    else:
+        status = "unreadable" if choice else "missing"
+    total = round(sum(grade.scores.values()), 6) if grade.scores and not waiting else None
+    return replace(grade, status=status, score=total, waits=bool(waiting))
+
+
+def all_flags(choice: ChosenWork | None, marks: Marks) -> list[tuple[str, str]]:
     """List why a person should look, each with its question or with TOTAL."""
     found = [(TOTAL, why) for why in (choice.concerns if choice else ["Nothing was handed in."])]
     found += [(one.name, one.message) for one in marks.results if one.status == "borrowed"]
-    found += marks.doubts.items()
+    found += marks.flags.items()
     if marks.cut_short:
         slow = "The notebook took too long as a whole, so not every answer was tried."
         found.append((TOTAL, slow))

@@ -11,12 +11,12 @@ from gradekit.grading.classlists.spreadsheets import (
     Table,
     as_number,
     cell,
+    escape_formulas,
     find_header,
     for_excel,
-    inert,
     key,
 )
-from gradekit.grading.results.grades import TOTAL, UNSEEN, Adjustment, Override
+from gradekit.grading.results.grades import NO_OVERRIDE, TOTAL, Adjustment, Override
 
 COLUMNS = ["student", "question", "score", "comment"]
 ADJUST = "adjust"  # a column that may be left out
@@ -44,7 +44,7 @@ def read_overrides(
     (table, at), rows = found, found[0].rows
     header = [*map(key, rows[at])]
     _check_titles(rows[at], notices)
-    students = {spelling: name for name in students for spelling in (inert(name), name)}
+    students = {spelling: name for name in students for spelling in (escape_formulas(name), name)}
     questions = {"": TOTAL, "total": TOTAL} | {name: name for name in points}
     for i, row in [*enumerate(rows)][at + 1 :]:
         if not any(row) or row == rows[at] or row[0].startswith("#") and row[0] not in students:
@@ -64,7 +64,9 @@ def read_overrides(
                     f"score. An adjustment goes into the column `{ADJUST}`."
                 )
             new = _override(table.shown(i, header.index("score")), comment, amount, most)
-            overrides[student][question] = _joined(overrides[student].get(question, UNSEEN), new)
+            overrides[student][question] = _joined(
+                overrides[student].get(question, NO_OVERRIDE), new
+            )
         except ValueError as error:
             raise ValueError(f"row {i + 1}: {error}") from None
     return overrides
@@ -130,9 +132,7 @@ def _adjustment(text: str, reason: str, most: float) -> Adjustment:
 def _joined(earlier: Override, new: Override) -> Override:
     """Join two rows on one student and question. Refuse a second score or a repeated row."""
     has_two_scores = earlier.score is not None and new.score is not None
-    is_repeated = {*earlier.adjustments} & {
-        *new.adjustments
-    } or earlier.comment == new.comment != ""
-    if has_two_scores or is_repeated:
+    repeats_an_adjustment = any(one in earlier.adjustments for one in new.adjustments)
+    if has_two_scores or repeats_an_adjustment or earlier.comment == new.comment != "":
         raise ValueError("an earlier row has the same student and question.")
     return earlier.under(new)

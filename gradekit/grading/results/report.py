@@ -13,7 +13,7 @@ from markupsafe import Markup
 from gradekit.grading.classlists.gradebook import Change
 from gradekit.grading.classlists.spreadsheets import number
 from gradekit.grading.key.answer_key import AnswerKey
-from gradekit.grading.results.grades import TOTAL, UNSEEN, Grade, Marks
+from gradekit.grading.results.grades import NO_OVERRIDE, TOTAL, Grade, Marks
 from gradekit.sheets.feedback import Feedback, explain, markup
 
 BINS = 10
@@ -64,7 +64,7 @@ def report_page(
         notices=notices,
         changes=changes,
         steps=steps,
-        adjustments={g.student: g.overrides.get(TOTAL, UNSEEN).adjustments for g in grades},
+        adjustments={g.student: g.overrides.get(TOTAL, NO_OVERRIDE).adjustments for g in grades},
         statuses=Counter(grade.status for grade in grades),
         averages=(mean(scores), median(scores)) if scores else None,
         bins=np.histogram(np.clip(np.add(scores, 1e-9), 0, most), BINS, (0, most))[0].tolist(),

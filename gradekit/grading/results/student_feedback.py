@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from gradekit.grading.classlists.spreadsheets import number
 from gradekit.grading.key.answer_key import AnswerKey
-from gradekit.grading.results.grades import TOTAL, UNSEEN, Grade, Marks
+from gradekit.grading.results.grades import NO_OVERRIDE, TOTAL, Grade, Marks
 from gradekit.grading.results.report import TEMPLATES, diagnoses
 from gradekit.sheets.feedback import Feedback
 
@@ -17,9 +17,7 @@ FRESH = (
     "Functions were tried on new inputs. Each group of inputs that passes earns its share of the "
     "points."
 )
-FAULTS = (
-    "The rest of the notebook ran without them. They cost nothing unless an answer needed them."
-)
+FAULTS = "The grader skipped these lines. They cost no points unless an answer needed them."
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,7 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Letter:
+class StudentFeedback:
     sheet: str
     student: str
     file: str
@@ -85,9 +83,9 @@ class Letter:
             yield f"## Lines that did not run to their end\n\n{FAULTS}\n\n{faults}"
 
 
-def letter(
+def feedback_for(
     grade: Grade, file: str, marks: Marks, key: AnswerKey, answers: Mapping[str, Shown]
-) -> Letter:
+) -> StudentFeedback:
     """Put together a student's feedback on the `file` that they handed in."""
     told = diagnoses(marks, key) if grade.scores or grade.waits else {}
     overridden = [name for name in key.points if name in grade.overrides]
@@ -97,7 +95,9 @@ def letter(
     ]
     headline = _headline(grade, key.total)
     faults = marks.faults if told else []
-    return Letter(key.sheet, grade.student, file, headline, [*_notes(grade)], sections, faults)
+    return StudentFeedback(
+        key.sheet, grade.student, file, headline, [*_notes(grade)], sections, faults
+    )
 
 
 def _headline(grade: Grade, most: float) -> str:
@@ -113,9 +113,9 @@ def _section(
     name: str, grade: Grade, key: AnswerKey, check: Feedback | None, answer: Shown
 ) -> Section:
     """Describe one question. If a person has changed its score, the grader's score is left out."""
-    row, points = grade.overrides.get(name, UNSEEN), key.points[name]
+    row, points = grade.overrides.get(name, NO_OVERRIDE), key.points[name]
     items = [f"• {text} ({size:+g})" for text, size in row.items]
-    text = "\n".join(filter(None, [*items, row.comment, *_sums(grade, name)]))
+    text = "\n".join(filter(None, [*items, row.comment, *_calculation(grade, name)]))
     answer = answer if check else Shown()
     if row.score is None and name not in grade.unadjusted:
         return Section(
@@ -131,21 +131,21 @@ def _section(
 
 def _notes(grade: Grade) -> Iterator[Note]:
     if grade.is_excused and grade.scores:
-        yield Note("Only for you to learn from.", "The scores below do not count.")
-    comment = grade.overrides.get(TOTAL, UNSEEN).comment
+        yield Note("This feedback is for your information.", "The scores below do not count.")
+    comment = grade.overrides.get(TOTAL, NO_OVERRIDE).comment
     if grade.is_fixed and not grade.is_excused:
         instead = "It takes the place of the sum of the scores below." if grade.scores else ""
         text = "\n".join(filter(None, [comment, instead]))
         yield Note("From your assistant, who set the total.", text)
     elif comment:
         yield Note("From your assistant.", comment)
-    if not grade.is_excused and (sums := "\n".join(_sums(grade, TOTAL))):
-        yield Note("How your score comes about.", sums)
+    if not grade.is_excused and (sums := "\n".join(_calculation(grade, TOTAL))):
+        yield Note("How your score was calculated.", sums)
     if grade.reasons and not grade.is_excused:
         yield Note("Flagged for your assistant.", "\n".join(grade.reasons))
 
 
-def _sums(grade: Grade, name: str) -> Iterator[str]:
+def _calculation(grade: Grade, name: str) -> Iterator[str]:
     """Explain, a line for each step, how adjustments changed a score."""
     if (before := grade.unadjusted.get(name)) is None:
         return

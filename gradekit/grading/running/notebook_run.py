@@ -20,15 +20,15 @@ VERSIONS = 10  # of an answer, whose statements get patience at once
 
 @dataclass
 class Verdict:
-    """An answer's best result in one trial, and what is known of the reasons."""
+    """An answer's best result in one run of the notebook, and what is known of the reasons."""
 
     result: Result
     outcomes: list[Outcome]
-    trial: "NotebookRun"
+    run: "NotebookRun"
     rests_on: set[int]  # the positions of the statements behind it
     uses: set[str] = field(default_factory=set)  # the names that it builds on, unless it passes
     passes_practice: bool = False
-    spoilt: tuple[Statement, list[Outcome]] | None = None  # by what, and how it ends up
+    changed_later: tuple[Statement, list[Outcome]] | None = None  # by what, and how it ends up
 
     @property
     def passed(self) -> bool:
@@ -39,22 +39,22 @@ class Verdict:
         return any(outcome.kind == "limit" for outcome in self.outcomes)
 
     @property
-    def deserves_patience(self) -> bool:
-        """It fails, and a statement that it did not seem to need was hurried."""
-        return explained(self).status == "failed" and bool(self.uses) and self.trial.hurried
+    def may_need_more_time(self) -> bool:
+        """Whether the answer fails, and some statement was stopped or skipped to save time."""
+        return explained(self).status == "failed" and bool(self.uses) and self.run.hurried
 
 
 class NotebookRun:
-    """Statements that an answer may need get a long time limit, and the others a glance.
+    """One run of a notebook. A statement gets a long time limit only if an answer may need it.
 
-    A `thorough` trial is patient with all. `hopeless` remembers, from trial to trial, the
-    statements that were stopped: by position, patience and the stand-ins that they read.
+    In a `thorough` run, every statement gets the long limit. `stopped_before` is shared between the
+    runs of one notebook, so that a statement that hangs is waited for only once.
     """
 
     def __init__(
-        self, session: Session, hopeless: dict[Any, Fault], thorough: bool = False
+        self, session: Session, stopped_before: dict[Any, Fault], thorough: bool = False
     ) -> None:
-        self.session, self._hopeless, self._thorough = session, hopeless, thorough
+        self.session, self._stopped_before, self._thorough = session, stopped_before, thorough
         self.verdicts: dict[str, Verdict] = {}
         self.skipped: dict[str, set[str]] = {}  # what each answer without a verdict uses
         self.hurried = False
@@ -71,7 +71,10 @@ class NotebookRun:
         practice: Mapping[str, Question] | None = None,
         skip_after_hangs: bool = False,
     ) -> dict[str, Verdict]:
-        """With `skip_after_hangs`, an answer that builds on one that hung gets no verdict."""
+        """Run the notebook, and return each answer's verdict.
+
+        With `skip_after_hangs`, an answer gets no verdict if it uses an answer that did not finish.
+        """
         self._questions, self._practice, self._skips = questions, practice or {}, skip_after_hangs
         self._needs = {one.name: _needs(one.name, self.statements) for one in questions}
         made = {one.name: _made(one, self.statements) for one in questions}
@@ -93,7 +96,7 @@ class NotebookRun:
         return self.verdicts
 
     def faults(self) -> dict[int, str]:
-        """What went wrong outside the answers, in words. A blank that was called is no fault."""
+        """Describe each statement that failed, unless it only called an unanswered function."""
         return {
             index: f"{self.statements[index]} {fault.text}"
             for index, fault in sorted(self.session.faults.items())
@@ -102,19 +105,16 @@ class NotebookRun:
 
     def _run(self, index: int) -> None:
         statement, session, needs = self.statements[index], self.session, self._needs
-        passed = {name for name, verdict in self.verdicts.items() if verdict.passed}
         needed = any(index in steps for steps, _ in needs.values())
-        wanted = [(steps, held) for name, (steps, held) in needs.items() if name not in passed]
-        may_matter = any(index in steps or statement.reads & held for steps, held in wanted)
-        doomed = bool(statement.reads & self._hung())  # it would only hang in the same place
-        patient = (may_matter or self._thorough) and not doomed
+        would_hang = bool(statement.reads & self._hung())  # in the same place as before
+        patient = (self._may_matter(index) or self._thorough) and not would_hang
         key = index, patient, frozenset(statement.reads & session.stand_ins.keys())
         if self._jupyter_would_not_replace(index):
             session.faults[index] = Fault(
                 "is left out: an error in its cell stops it", foreign=True
             )
-        elif key in self._hopeless:
-            session.faults[index] = self._hopeless[key]
+        elif key in self._stopped_before:
+            session.faults[index] = self._stopped_before[key]
         elif patient or needed or not self._spare.used_up:
             # After the last answer, `sheet.ready` guards only figures, which take long.
             ready = any(index <= max(steps, default=-1) for steps, _ in needs.values())
@@ -123,15 +123,25 @@ class NotebookRun:
         else:
             self.hurried = True
         if (fault := session.faults.get(index)) and fault.stopped:
-            self._hopeless[key] = fault
-            self.hurried |= not patient and not doomed
+            self._stopped_before[key] = fault
+            self.hurried |= not patient and not would_hang
         elif not fault and not statement.blank:
             self._set_at |= dict.fromkeys(
                 statement.binds & needs.keys() - self._set_at.keys(), index
             )
 
+    def _may_matter(self, index: int) -> bool:
+        """Return whether a statement can affect an answer that has not passed yet."""
+        passed = {name for name, verdict in self.verdicts.items() if verdict.passed}
+        wanted = (needs for name, needs in self._needs.items() if name not in passed)
+        return any(index in steps or self.statements[index].reads & held for steps, held in wanted)
+
     def _jupyter_would_not_replace(self, index: int) -> bool:
-        """The rest of a broken cell runs, to cost nothing. So it may not spoil an answer."""
+        """Return whether a statement would replace an answer, though Jupyter never reaches it.
+
+        Unlike Jupyter, the grader runs the rest of a cell after an error. That must never cost
+        points.
+        """
         statement, faults = self.statements[index], self.session.faults
         if not (earlier := [self._set_at[name] for name in statement.binds & self._set_at.keys()]):
             return False
@@ -145,7 +155,7 @@ class NotebookRun:
         return {name for name, verdict in self.verdicts.items() if verdict.hung}
 
     def _above_what_they_need(self) -> Iterator[int]:
-        """Statements that lacked a name, and whose work no later one has done."""
+        """Yield the statements to run again, since a name that they need may be defined below."""
         faults = self.session.faults
         for index in sorted(i for i in faults if faults[i].text.startswith("raised NameError")):
             writes = self.statements[index].writes
@@ -169,6 +179,11 @@ class NotebookRun:
                     return
             verdict = self._judge(question, position, rests_on)
         self._latest[name] = position, verdict
+        self._keep_best(name, moment, news)
+
+    def _keep_best(self, name: str, moment: str, news: list[Statement]) -> None:
+        """Count an answer's latest verdict at this moment. `news` may have changed the answer."""
+        position, verdict = self._latest[name]
         counted = self._counted.setdefault(name, {})
         if moment == "check":  # of several versions, the last that was checked counts
             versions = self.statements[self._at_check.get(name, 0) : position]
@@ -180,7 +195,7 @@ class NotebookRun:
             counted.values(), key=lambda one: (one.result.score, one.result.status != "blank")
         )
         if best.result.score > verdict.result.score and news:
-            best.spoilt = (
+            best.changed_later = (
                 next((one for one in news if name in one.binds), news[0]),
                 verdict.outcomes,
             )
@@ -201,13 +216,15 @@ class NotebookRun:
 
 
 def explained(verdict: Verdict) -> Result:
-    """The result, with what the notebook as a whole adds to it."""
-    result, trial = verdict.result, verdict.trial
-    if verdict.spoilt:
-        note = f"{verdict.spoilt[0]} spoils `{result.name}` later on. It counts as it stood before."
+    """Return the result, with a note if another statement broke or replaced the answer."""
+    result, run = verdict.result, verdict.run
+    if verdict.changed_later:
+        note = (
+            f"{verdict.changed_later[0]} changes `{result.name}` later. It was graded before that."
+        )
         return replace(result, message=f"{result.message}\n{note}".strip())
-    faults = {i: text for i, text in trial.faults().items() if i in verdict.rests_on}
-    own = [text for i, text in faults.items() if result.name in trial.statements[i].writes]
+    faults = {i: text for i, text in run.faults().items() if i in verdict.rests_on}
+    own = [text for i, text in faults.items() if result.name in run.statements[i].writes]
     if result.status != "blank" or not own:
         return result
     cause = own[-1] if "NameError" not in own[-1] else next(iter(faults.values()))
@@ -215,14 +232,17 @@ def explained(verdict: Verdict) -> Result:
 
 
 def _made(question: Question, steps: list[Statement]) -> int | None:
-    """The statement that finishes an answer, for a notebook that never checks it."""
+    """Return the position of the statement that finishes an answer, in case it has no check."""
     writing = [i for i, step in enumerate(steps) if question.name in step.writes]
     defining = [i for i in writing if steps[i].defines and question.kind == "code"]
     return max(defining or writing, default=None)
 
 
 def _needs(name: str, steps: list[Statement]) -> tuple[set[int], set[str]]:
-    """The statements behind an answer, and its variables: whatever reads one may change it."""
+    """Return the positions of the statements that an answer depends on, and their variables.
+
+    Any other statement that reads one of those variables may change it in place.
+    """
     versions = [i + 1 for i, step in enumerate(steps) if name in step.writes][-VERSIONS:]
     positions = {i for end in [*versions, len(steps)] for i in behind([name], steps[:end])[0]}
     variables = (steps[i].writes for i in positions if not (steps[i].defines or steps[i].imports))

@@ -1,4 +1,4 @@
-"""One pass through a notebook in a worker. A worker that is lost is replaced, and catches up."""
+"""Run a notebook's statements in a worker. If the worker ends, a new one runs them again."""
 
 import json
 from contextlib import suppress
@@ -23,7 +23,7 @@ LOSSES = 2  # how often a request is sent again, when its worker is killed from 
 
 @dataclass
 class Notebook:
-    """What the passes through one notebook share."""
+    """A notebook with its files and limits, which all of its runs share."""
 
     workers: FreshWorkers
     cells: dict[str, str]
@@ -52,9 +52,11 @@ class RightValue:
 
 
 class Session:
-    """`stand_ins` has a RightValue for a value, and None or sample arguments for a function.
+    """One run of a notebook, in which `stand_ins` replace the student's wrong answers.
 
-    `reference` is a session of the solution, which computes those functions.
+    A value's stand-in is a RightValue. A function's is None, or sample arguments if it should
+    return the same types as the student's function. `reference` is a session of the solution, which
+    computes the correct functions.
     """
 
     def __init__(
@@ -73,7 +75,7 @@ class Session:
         self._child: Child | None = None
 
     def read(self) -> list[Statement]:
-        """The notebook's statements: none if it cannot be read within the limits."""
+        """Return the notebook's statements, or none if it cannot be read within the limits."""
         self.names_used("", 0)  # any request starts a worker, which reads them first
         return self.statements
 
@@ -83,7 +85,7 @@ class Session:
         A statement that breaks a limit takes its worker with it, and so leaves no half-done work.
         """
         limits = self.notebook.limits
-        allowance = Allowance(limits.patient if patient else limits.glance)
+        allowance = Allowance(limits.long_statement if patient else limits.short_statement)
         self.faults.pop(index, None)
         values = {name: one.pickled for name, one in self._values.items() if one.after == index}
         request = {"do": "run", "index": index, "ready": ready, "values": values}
@@ -96,7 +98,7 @@ class Session:
         except Stopped as stop:
             self.close()
             self.faults[index] = Fault(str(stop), foreign=True, stopped=True)
-            return max(allowance.spent, limits.glance)
+            return max(allowance.spent, limits.short_statement)
         with suppress(TypeError, KeyError):
             self.checked[index] = {*reply["checked"]}
         self._done.append((index, patient, ready))
@@ -118,7 +120,7 @@ class Session:
         return set()
 
     def child(self) -> Child:
-        """A worker in which the statements so far have run."""
+        """Return a worker in which the statements so far have run."""
         while not self._child:
             if self.notebook.budget.used_up:
                 raise Stopped(NO_TIME)
@@ -140,7 +142,7 @@ class Session:
             "key": self.notebook.key,
         }
         try:
-            found = self._converse(self, request, Allowance(self.notebook.limits.patient))
+            found = self._converse(self, request, Allowance(self.notebook.limits.long_statement))
         except Lost:
             raise
         except Stopped:
@@ -177,7 +179,7 @@ class Session:
             self.child()
             return self._converse(self, request, allowance)
         except Stopped as stop:
-            budget.spent += self.notebook.limits.glance  # the price of a restart
+            budget.spent += self.notebook.limits.short_statement  # the price of a restart
             for session in filter(None, [self, self._reference]):
                 session.close()
             if isinstance(stop, Lost) and losses < LOSSES:
@@ -188,7 +190,7 @@ class Session:
             budget.spent += allowance.spent
 
     def _converse(self, side: "Session", message: Any, allowance: Allowance, depth: int = 0) -> Any:
-        """The reply to `message`. Meanwhile, carry calls between the notebook and the reference."""
+        """Send `message` and return its reply. Until then, pass on the calls of stand-ins."""
         other = self._reference if side is self else self
         gently = not self._reference and message["do"] == "call"  # to learn the line that hangs
         while True:
@@ -215,7 +217,7 @@ def _fault(kind: str, message: str, foreign: bool) -> Fault:
 
 
 def _data_only(data: Any) -> Any:
-    """An encoded Function is code, which `decode` would run. None may pass between workers."""
+    """Refuse data that holds an encoded Function, because `decode` would run its code."""
     if '"function": ' in json.dumps(data):  # in a string, the quotes would be escaped
         raise Stopped(GARBLED)
     return data
@@ -240,7 +242,7 @@ def _outcome(reply: Any) -> Outcome:
 
 
 def _notes(reply: dict[str, Any]) -> dict[str, Any]:
-    """What only the diagnosis reads."""
+    """Return the parts of a reply that only the diagnosis of a wrong answer uses."""
     match reply:
         case {"changed": str(changed), "suspect": str(suspect), "names": [*names]}:
             names = [str(name)[:60] for name in names[:20]]

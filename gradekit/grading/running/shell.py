@@ -53,7 +53,7 @@ class Shell(InteractiveShell):
         return self._error
 
     def _watch(self, frame: FrameType, event: str, raised: Any) -> Any:
-        """Note a refusal that the statement catches itself: at home it may take another road."""
+        """Note an error that only the grader causes, even if the statement catches it itself."""
         if event == "exception" and is_foreign(raised[1]):
             self._error = raised[1]
         frame.f_trace_lines = False
@@ -65,7 +65,7 @@ class Shell(InteractiveShell):
     showsyntaxerror = showtraceback
 
     def system(self, cmd: str) -> None:
-        """A student's `!command` does nothing. If it was to make a file, reading that will fail."""
+        """Run the instructor's `!command`. A student's command does nothing."""
         if self.is_trusted:
             self.system_piped(cmd)
 

@@ -26,7 +26,9 @@ HANDLE = "<function number>"
 REMEMBERED = 10_000  # results, since a search asks for the same impurity again and again
 
 
-class Remote:
+class StandIns:
+    """Makes stand-ins that call the other worker, and answers that worker's calls."""
+
     def __init__(
         self, namespace: Namespace, ask: Callable[[dict[str, Any]], Any], folder: Path
     ) -> None:
@@ -37,9 +39,10 @@ class Remote:
         self._installed: dict[str, Callable[..., Any]] = {}
 
     def install(self, samples: dict[str, Any]) -> None:
-        """Put stand-ins inside the student's functions, so that every way to them leads there.
+        """Make the student's functions call stand-ins, even through another name for them.
 
-        Given sample arguments, a stand-in answers in the form that the student's function has.
+        If a function has sample arguments, its stand-in returns the same types as the student's
+        function does for those arguments.
         """
         for name, sample in samples.items():
             own = self._namespace.get(name, ...)
@@ -76,7 +79,7 @@ class Remote:
         return call
 
     def apply(self, target: str | int, inputs: Any) -> dict[str, Any]:
-        """Answer a stand-in. Of an exception only the type is told: its text may quote code."""
+        """Answer a stand-in's call. Report only an exception's type, as its text may quote code."""
         try:
             function = self._namespace[target] if isinstance(target, str) else self._lent[target]
             args, kwargs = self._unpack(inputs)
@@ -132,6 +135,7 @@ def _redirect(own: FunctionType, original: FunctionType, stand_in: Callable[...,
 
 
 def _like(own: Callable[..., Any], sample: Any, stand_in: Callable[..., Any]) -> Callable[..., Any]:
+    """Wrap a stand-in, so that it returns the types that `own` returns for `sample`."""
     forms: list[Any] = []
 
     def call(*args: Any, **kwargs: Any) -> Any:
@@ -145,7 +149,7 @@ def _like(own: Callable[..., Any], sample: Any, stand_in: Callable[..., Any]) ->
 
 
 def _in_form_of(form: Any, value: Any) -> Any:
-    """Lists, arrays and named tuples count alike, but later code relies on the student's kind."""
+    """Convert `value` to the container types of `form`, on which later code may rely."""
     if isinstance(form, dict) and isinstance(value, dict):  # a subtree has the whole tree's form
         forms = {k: form | part if isinstance(part, dict) else part for k, part in form.items()}
         return {key: _in_form_of(forms.get(key), item) for key, item in value.items()}

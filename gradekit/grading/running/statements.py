@@ -1,4 +1,4 @@
-"""Cut cells into top-level statements, so that a fault in one leaves the others standing."""
+"""Split cells into top-level statements, so that the others still run if one fails."""
 
 import ast
 import re
@@ -44,7 +44,7 @@ class Code(NamedTuple):
 
 
 def split(cells: dict[str, str], transform: Transform = PLAIN) -> list[tuple[Statement, Code]]:
-    """The statements of the code `cells`, which are keyed by their number in the notebook."""
+    """Return the statements of the code `cells`, which are keyed by their cell numbers."""
     parsed = [(int(n), code) for n, source in cells.items() for code in _parse(source, transform)]
     steps = steps_of(_meant(code) for _, code in parsed)
     statements, written = [], set[str]()
@@ -64,12 +64,12 @@ def split(cells: dict[str, str], transform: Transform = PLAIN) -> list[tuple[Sta
 
 
 def imports_of(cells: dict[str, str]) -> list[str]:
-    """The imports that stand at the top level."""
+    """Return the top-level import statements."""
     return [ast.unparse(code.node) for s, code in split(cells) if s.imports]  # type: ignore[arg-type]
 
 
 def _meant(code: Code) -> ast.AST:
-    """For what is not Python, a statement that may bind the names that it seems to define."""
+    """Return the code's syntax tree. Invalid code counts as deleting the names that it defines."""
     if isinstance(code.node, ast.stmt):
         return code.node
     names = re.findall(r"^(?:def +|(?=\w+ *=))(\w+)", code.source, re.MULTILINE)
@@ -77,7 +77,7 @@ def _meant(code: Code) -> ast.AST:
 
 
 def _parse(source: str, transform: Transform) -> Iterator[Code]:
-    """Each statement or syntax error."""
+    """Yield each statement of a cell, and a syntax error for each part that is not Python."""
     whole = _parse_whole(source, transform)
     if not isinstance(whole, SyntaxError):
         yield from whole
@@ -113,7 +113,7 @@ def _parse_whole(source: str, transform: Transform) -> list[Code] | SyntaxError:
 
 
 def _codes(source: str, transform: Transform) -> Iterator[Code]:
-    """`import a, b` is two statements, and `%%time` stands for those below it."""
+    """Yield the statements. Split `import a, b` in two, and unwrap the body of `%%time`."""
     for node in ast.parse(source).body:
         match node:
             case ast.Import(names):
@@ -130,7 +130,7 @@ def _codes(source: str, transform: Transform) -> Iterator[Code]:
 
 
 def _is_blank(node: ast.stmt | SyntaxError) -> bool:
-    """Whether this is an answer as the sheet hands it out."""
+    """Return whether this is an unanswered function or variable, as the sheet has it."""
     match node:
         case ast.Assign(value=ast.Constant(value)):
             return value is ...

@@ -1,6 +1,7 @@
-"""The process in which a notebook runs. It does as it is asked, and knows no expected value.
+"""The process in which a notebook runs. It never learns an expected value.
 
-Requests and replies are lines of JSON. The grader keeps the time: it interrupts with SIGALRM.
+Requests and replies are lines of JSON. The grader measures the time, and interrupts the worker with
+SIGALRM.
 """
 
 import json
@@ -21,7 +22,7 @@ import numpy as np
 
 from gradekit.grading.running.key_writer import KeyWriter
 from gradekit.grading.running.shell import Shell
-from gradekit.grading.running.stand_ins import Remote
+from gradekit.grading.running.stand_ins import StandIns
 from gradekit.grading.running.statements import imports_of, split
 from gradekit.grading.sandbox.starting import Entry
 from gradekit.sheets import Sheet
@@ -64,7 +65,7 @@ class Worker:
     def __init__(self, shell: Shell, requests: BinaryIO, replies: BinaryIO, folder: Path) -> None:
         self._shell, self._requests, self._replies, self._folder = shell, requests, replies, folder
         self._namespace, self._cell = shell.user_ns, 0
-        self._remote = Remote(self._namespace, self._ask, folder)
+        self._calls = StandIns(self._namespace, self._ask, folder)
         self._recording = Recording()
         self._key: KeyWriter | None = None
         self._checking, self._end_of_check = "", ExitStack()  # the answer that is being called
@@ -98,7 +99,7 @@ class Worker:
             self._shell.open_no_windows()
         self._statements = split(cells, self._shell.transform_cell)
         self._stand_ins, self._recording.given = stand_ins, given
-        self._remote.install(stand_ins)
+        self._calls.install(stand_ins)
         return [vars(statement) for statement, _ in self._statements]
 
     def run(self, index: int, ready: bool, values: dict[str, str]) -> dict[str, Any]:
@@ -116,7 +117,7 @@ class Worker:
         error = self._shell.run_statement(
             code, f"<ipython-input-{self._cell}-{hash(code.source):x}>"
         )
-        self._remote.install(self._stand_ins)
+        self._calls.install(self._stand_ins)
         error = self._replace(values) or error
         self._tidy()
         checked = {*map(str, self._recording.checked)}
@@ -138,10 +139,10 @@ class Worker:
 
     def apply(self, target: str | int, inputs: Any) -> dict[str, Any]:
         with warnings.catch_warnings(action="ignore"):
-            return self._remote.apply(target, inputs)
+            return self._calls.apply(target, inputs)
 
     def _start_checking(self, name: str) -> None:
-        """Undo what the calls of the last answer did to the notebook, when it is another's turn."""
+        """Undo what checking the last answer did to the notebook, before `name` is checked."""
         if name != self._checking:
             self._end_of_check.close()
             self._checking = name
@@ -186,6 +187,6 @@ def _seed() -> None:
 
 
 def _start_no_programs(event: str, _: object) -> None:
-    """Against accidents such as `os.system("pip install …")`. Confinement does not rely on it."""
+    """Stop accidents such as `os.system("pip install …")`. Confinement does not rely on this."""
     if event in STARTS_A_PROGRAM:
         raise PermissionError("no programs are started while a notebook is checked")

@@ -1,4 +1,4 @@
-"""Lock a process in, for good. Landlock limits its files, and `syscalls` all the rest."""
+"""Confine a process permanently. Landlock limits its files, and `syscalls` all the rest."""
 
 import ctypes
 import os
@@ -30,7 +30,7 @@ Rules = dict[Path, int]  # the rights at and beneath each path
 
 
 def obstacle() -> str:
-    """Why this machine cannot confine a process, or nothing if it can."""
+    """Return why this machine cannot confine a process, or nothing if it can."""
     if sys.platform != "linux":
         return "that needs Linux"
     if _libc().syscall(CREATE_RULESET, None, 0, 1) < 1:
@@ -43,7 +43,7 @@ def obstacle() -> str:
 
 
 def reading_rules(hidden: Collection[Path]) -> Rules:
-    """Leave readable Python, its libraries and the packages now loaded, except for `hidden`."""
+    """Return rules that allow reading Python and its libraries, except the `hidden` paths."""
     libraries = {Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)}
     libraries |= {Path(sysconfig.get_path(name)) for name in ("stdlib", "platstdlib")}
     libraries |= {*map(Path, [*site.getsitepackages(), *SYSTEM.split()])}
@@ -65,7 +65,7 @@ def reading_rules(hidden: Collection[Path]) -> Rules:
 
 
 def confine(rules: Rules, scratch: Path, memory: int) -> None:
-    """From here on this process reads by `rules`, writes in `scratch`, and ends with its parent."""
+    """Let this process read only by `rules` and write only in `scratch`. End it with its parent."""
     import resource
 
     libc = _libc()
@@ -100,7 +100,7 @@ def confine(rules: Rules, scratch: Path, memory: int) -> None:
 
 
 def _try_an_import() -> None:
-    """On some file systems Landlock forgets what it has allowed, and every import would fail."""
+    """Check that libraries can still be read, since Landlock fails on some file systems."""
     for module in struct, psutil, syscalls:  # Python's own, a library's and ours
         try:
             Path(str(module.__file__)).read_bytes()
@@ -112,7 +112,7 @@ def _try_an_import() -> None:
 
 
 def _all_but(path: Path, secret: set[Path]) -> Iterator[tuple[Path, int]]:
-    """Landlock can only allow. So a folder with a secret inside is allowed piece by piece."""
+    """Yield rules for all of `path` but the `secret` paths. Landlock has no rules that forbid."""
     if path in secret or path.is_symlink():
         return
     if not any(path in hidden.parents for hidden in secret):

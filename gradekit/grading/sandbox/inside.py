@@ -26,7 +26,7 @@ Serve = Callable[[BinaryIO, BinaryIO, Path], None]
 
 
 def fresh() -> None:
-    """Be one unconfined worker, which talks through standard input and output."""
+    """Run one unconfined worker, which talks through standard input and output."""
     requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
     settings, serve = _begin()
     if "user" in settings:
@@ -36,8 +36,10 @@ def fresh() -> None:
 
 
 def forking() -> None:
-    """Until the grader has gone: given pipes, fork a confined worker and answer with its id; given
-    an id, answer with that worker's exit code.
+    """Run the server that forks confined workers, until the grader ends.
+
+    A request with pipes starts a worker, and the reply is its process id. A request with a process
+    id waits for that worker, and the reply is its exit code.
     """
     control = socket.socket(fileno=os.dup(0))
     settings, serve = _begin()
@@ -81,7 +83,7 @@ def _work_confined(
 
 
 def _become(name: str) -> None:
-    """Give up root's rights for good, and take the scratch folder along."""
+    """Change permanently from root to another user, who gets the scratch folder."""
     import pwd
 
     user = pwd.getpwnam(name)
@@ -102,7 +104,7 @@ def _begin() -> tuple[dict[str, Any], Serve]:
 
 
 def _silence() -> None:
-    """`input()` meets the end of the file, and whatever is printed goes nowhere."""
+    """Discard whatever is printed, and let `input()` raise EOFError."""
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in 0, 1, 2:
         os.dup2(nowhere, stream)

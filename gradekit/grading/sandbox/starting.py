@@ -1,4 +1,4 @@
-"""Start workers, each with a scratch folder and a bare environment, and end them all at the end."""
+"""Start and stop workers. Each has a scratch folder and a minimal environment."""
 
 import json
 import os
@@ -121,7 +121,7 @@ class TrustedWorkers(FreshWorkers):
         return dict(os.environ)
 
 
-class PowerlessWorkers(FreshWorkers):
+class UnprivilegedWorkers(FreshWorkers):
     """Each worker runs as the user `nobody`. This needs root, and is for systems without Landlock.
 
     It hides only what the files' own permissions hide.

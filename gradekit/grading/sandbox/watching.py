@@ -1,4 +1,4 @@
-"""The grader's end of a worker: talk to it, watch it, and believe nothing that it says."""
+"""Talk to a worker and enforce its limits. Its replies are checked, and never trusted."""
 
 import json
 import os
@@ -76,7 +76,7 @@ class Child:
             self._turn = None
 
     def memory(self) -> int:
-        """The bytes that the notebook has taken."""
+        """Return the bytes of memory that the notebook has taken."""
         with suppress(psutil.Error):
             return self._process.memory_info().rss - self._memory_at_start
         return 0
@@ -126,7 +126,7 @@ class Child:
                     self._process.send_signal(signal.SIGALRM)
 
     def _is_idle(self) -> bool:
-        """Asleep by its own choice, not waiting for a core or a disk. Only Linux tells."""
+        """Return whether it sleeps, and does not wait for a core or a disk. Only Linux tells."""
         waiting = psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP
         return not psutil.LINUX or self._process.status() not in waiting
 
@@ -157,7 +157,7 @@ def _is_full(folder: Path) -> bool:
 
 
 def _checked(data: Any, depth: int = 0) -> Any:
-    """Refuse what later steps could choke on: deep nesting, and text that is not Unicode."""
+    """Refuse deeply nested data, and replace text that is not Unicode."""
     if depth > DEEPEST:
         raise Stopped("returned something too deeply nested")
     if isinstance(data, list):

@@ -18,7 +18,7 @@ MAY_BE_A_NOTEBOOK = re.compile(r"(\.ipynb.*|\.json|\.txt|^[^.]*)$", re.IGNORECAS
 
 
 @dataclass
-class Choice:
+class ChosenWork:
     file: str = ""
     document: Document | None = None
     concerns: list[str] = field(default_factory=list)
@@ -42,7 +42,7 @@ def find_files(entries: list[Entry]) -> Files:
     return files
 
 
-def read_work(files: Files, key: AnswerKey) -> Choice:
+def read_work(files: Files, key: AnswerKey) -> ChosenWork:
     """Read the candidates and choose one: a changed file, then a notebook, and then the latest."""
     concerns, found = [*files.concerns], []
     for entry in files.candidates:
@@ -53,14 +53,14 @@ def read_work(files: Files, key: AnswerKey) -> Choice:
                 concerns.append(f"{entry.name} {error}.")
     if not found:
         names = ", ".join(entry.parts[-1] for entry in files.everything[:5])
-        return Choice(concerns=concerns or [f"There is no notebook or script, only {names}."])
+        return ChosenWork(concerns=concerns or [f"There is no notebook or script, only {names}."])
     entry, choice = _choose(found, key)
     assert choice.document
     document = replace(choice.document, files=_beside(entry, files.everything))
     return replace(choice, document=document, concerns=[*concerns, *choice.concerns])
 
 
-def _choose(found: list[tuple[Entry, Document]], key: AnswerKey) -> tuple[Entry, Choice]:
+def _choose(found: list[tuple[Entry, Document]], key: AnswerKey) -> tuple[Entry, ChosenWork]:
     concerns = []
     blank = Document(key.blank, texts={"": key.text})
 
@@ -95,7 +95,7 @@ def _choose(found: list[tuple[Entry, Document]], key: AnswerKey) -> tuple[Entry,
         others = ", ".join(other.name for other, _ in rivals[-6:-1])
         count = f"Several attempts ({len(rivals)})"
         concerns.append(f"{count}: the latest, {entry.name}, was graded, and not {others}.")
-    return entry, Choice(entry.name, document, concerns, wrong_sheet=not top[0])
+    return entry, ChosenWork(entry.name, document, concerns, wrong_sheet=not top[0])
 
 
 def _search(entries: list[Entry], files: Files, depth: int) -> None:

@@ -1,4 +1,4 @@
-"""Whose file is which: in a plain folder, or in a download from a learning platform."""
+"""Group the files of a folder, or of a learning platform's download, by student."""
 
 import re
 from collections.abc import Collection
@@ -34,25 +34,7 @@ def collect(entries: list[Entry], sheet: str, notices: list[str]) -> list[Submis
     origins = _origins(entries, depth, sheet, notices)
     systems = sorted({origin.system for origin in origins.values()})
     depth = depth if systems else _wrappers(files, depth, sheet)
-    found: dict[str, Submission] = {}
-    # A file that was added by hand under a download's own label joins that student.
-    for entry in sorted(entries, key=lambda entry: entry not in origins):
-        parts = entry.parts[depth:]
-        is_index = "Brightspace" in systems and parts == (platforms.BRIGHTSPACE_INDEX,)
-        if origin := origins.get(entry):
-            owner = Submission(origin.student, origin.name, origin.system, origin.id)
-            owner.is_anonymous = origin.is_anonymous
-            entry = replace(entry, time=origin.time or entry.time, saved_as=origin.file)
-        elif not any(parts) or (systems and not parts[-1]) or is_index:
-            continue
-        else:
-            name = parts[0] if len(parts) > 1 else ENDINGS.sub("", parts[0])
-            owner = Submission(name, name)
-        owner = found.setdefault(owner.student, owner)
-        if origin:
-            _note_time(owner, origin)
-        if entry.parts[-1] and not (origin and origin.is_receipt):
-            owner.entries.append(entry)
+    found = _by_owner(entries, origins, depth, systems)
     for student in {origin.student for origin in origins.values() if origin.time == ()}:
         if sum(e.name.lower().endswith((".ipynb", ".zip")) for e in found[student].entries) > 1:
             found[student].concerns.append(UNDATED)
@@ -62,6 +44,32 @@ def collect(entries: list[Entry], sheet: str, notices: list[str]) -> list[Submis
     if systems and (strays := "; ".join(one.student for one in submissions if not one.system)):
         notices.append(f"Not named as {systems[0]} does, so each counts as a student: {strays}.")
     return submissions
+
+
+def _by_owner(
+    entries: list[Entry], origins: dict[Entry, Origin], depth: int, systems: list[str]
+) -> dict[str, Submission]:
+    """Give each entry to the student whom its platform names, or else to its folder or name."""
+    found: dict[str, Submission] = {}
+    for entry, origin in origins.items():
+        new = Submission(origin.student, origin.name, origin.system, origin.id)
+        owner = found.setdefault(origin.student, replace(new, is_anonymous=origin.is_anonymous))
+        _note_time(owner, origin)
+        if entry.parts[-1] and not origin.is_receipt:
+            owner.entries.append(
+                replace(entry, time=origin.time or entry.time, saved_as=origin.file)
+            )
+    # A file that was added by hand under a download's own label joins that student.
+    for entry in entries:
+        parts = entry.parts[depth:]
+        is_index = "Brightspace" in systems and parts == (platforms.BRIGHTSPACE_INDEX,)
+        if entry in origins or not any(parts) or (systems and not parts[-1]) or is_index:
+            continue
+        name = parts[0] if len(parts) > 1 else ENDINGS.sub("", parts[0])
+        owner = found.setdefault(name, Submission(name, name))
+        if entry.parts[-1]:
+            owner.entries.append(entry)
+    return found
 
 
 def _note_time(owner: Submission, origin: Origin) -> None:

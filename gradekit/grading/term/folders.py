@@ -1,33 +1,22 @@
-"""One grading folder as the term sees it: whose work each row is, and how it stands."""
+"""Read a grading folder for the term's totals: whose work each row is, and its state."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import dataclass
 from pathlib import Path
 
 from gradekit.errors import SheetError
 from gradekit.files import digest
-from gradekit.grading.classlists import canvas, read_gradebook
-from gradekit.grading.classlists.gradebook import Gradebook
-from gradekit.grading.classlists.matching import match
+from gradekit.grading.classlists import canvas
 from gradekit.grading.classlists.moodle import LOCKED
 from gradekit.grading.classlists.roster import Person
-from gradekit.grading.classlists.spreadsheets import as_number, opened
+from gradekit.grading.classlists.spreadsheets import as_number
 from gradekit.grading.manual import log
 from gradekit.grading.results import class_record as record
 from gradekit.grading.results import store
-from gradekit.grading.results.class_record import Line, Owner, Record, Topic
-from gradekit.grading.results.filled_gradebook import UPLOAD
-from gradekit.grading.submissions.archives import Entry, list_entries
-from gradekit.grading.submissions.documents import Unreadable, is_exam, read_document
-from gradekit.grading.submissions.owners import Submission
+from gradekit.grading.results.class_record import Line, Owner, Topic
+from gradekit.grading.term.older_folders import migrated
 from gradekit.stored import stored_json
 
 GRADED, MISSING, EXCUSED, UNSETTLED = "graded", "missing", "excused", "unsettled"
-NUMBERED = re.compile(r"(.+)_(\d+)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +95,7 @@ def read_folder(path: Path, title: str, notices: list[str]) -> Folder:
             f"{strangers[0]!r}. Grade that sheet again, which keeps your edited file."
         )
     if not facts or facts.is_exam is None:
-        facts = _migrated(path, sheet, lines, facts)
+        facts = migrated(path, sheet, lines, facts)
     work = []
     for label, owner in facts.students.items():
         members: list[Person | None] = [*owner.people] or [None]
@@ -128,94 +117,3 @@ def _out_of_date(path: Path, overrides: str | None) -> str:
             if marks != {*index["counted"]}:
                 return "marks were made by hand after the last run"
     return ""
-
-
-def _migrated(path: Path, sheet: str, lines: Mapping[str, Line], old: Record | None) -> Record:
-    """Work out what class.json holds today, for a folder that has format 1 of it, or none."""
-    votes = [*islice(_shown_exams(path, sheet), 25)]
-    was_exam = is_exam(votes) if votes else None
-    if not old:
-        book = _gradebook(path, sheet, None)
-        owners = _owners(book.people if book else [], lines)
-        return Record(_questions(path), owners, was_exam, book.maximum if book else None)
-    had_book = any(one.system for owner in old.students.values() for one in owner.people)
-    # Only ids and numbers are taken from it, and these are the same in every code page.
-    if not had_book or not (book := _gradebook(path, sheet, "cp1252")):
-        return replace(old, is_exam=was_exam)
-    grades = {one.id: one.grade for one in book.people}
-    owners = {
-        label: replace(owner, people=[replace(p, grade=grades.get(p.id, "")) for p in owner.people])
-        for label, owner in old.students.items()
-    }
-    return Record(old.questions, owners, was_exam, book.maximum)
-
-
-def _shown_exams(path: Path, sheet: str) -> Iterator[bool | None]:
-    """Yield `shows_exam` for each notebook that was graded, if they are still in their place."""
-    with suppress(SheetError, OSError), ExitStack() as stack:
-        with stored_json(path / log.INDEX, log.FORMAT) as index:
-            submissions = Path(index["command"][3])  # lecturekit grade SOLUTION SUBMISSIONS
-        for entry in list_entries(submissions, [path], stack):
-            if entry.name.endswith(".ipynb"):
-                with suppress(Unreadable):
-                    document = read_document(entry.name, entry.read())
-                    if sheet in document.sheets:
-                        yield document.shows_exam
-
-
-def _questions(path: Path) -> dict[str, Topic]:
-    """Take the questions' points from the stored marks, which have no objectives."""
-    for marks in sorted(path.glob("results/*.json")):
-        with suppress(SheetError), stored_json(marks, store.FORMAT) as stored:
-            if results := stored["marks"]["results"]:
-                return {one["name"]: Topic(float(one["points"])) for one in results}
-    return {}
-
-
-def _owners(people: list[Person], lines: Mapping[str, Line]) -> dict[str, Owner]:
-    """Work out who is behind each row, from the rows' labels and the gradebook's people."""
-    parts = {label: found for label in lines if (found := NUMBERED.fullmatch(label))}
-    names = Counter(found[1] for found in parts.values())
-    # Canvas's names are in lower case. `Student_1` and `Student_2` are no platform's.
-    full = sum(n for name, n in names.items() if " " in name or (n == 1 and not name.islower()))
-    system = "Moodle" if 2 * full > len(lines) else ""
-    numbers = {found[2] for found in parts.values()}
-    if any(one.system == "Canvas" and one.id in numbers for one in people):
-        system = "Canvas"
-    submissions = []
-    for label, line in lines.items():
-        name, number = parts[label].groups() if system and label in parts else (label, "")
-        entries = [] if line.status == MISSING else [Entry((label,), (), bytes)]
-        submissions.append(Submission(label, name, system if number else "", number, entries))
-    rows = defaultdict(list)
-    for one, label in match(submissions, people).items():
-        rows[label].append(one)
-    owners = {}
-    for submission in submissions:
-        members = rows[submission.student]
-        if members or submission.entries or not people:  # or else their team has the row
-            owners[submission.student] = Owner(
-                submission.name,
-                submission.system,
-                submission.id,
-                members,
-                is_anonymous=submission.student.startswith("anon_"),
-            )
-    return owners
-
-
-def _gradebook(path: Path, sheet: str, encoding: str | None) -> Gradebook | None:
-    """Read the folder's filled gradebook. For Canvas, upload.csv shows the sheet's column."""
-    books = [book for book in (path / "gradebook.csv", path / "gradebook.xlsx") if book.is_file()]
-    if not books:
-        return None
-    title = None
-    if (path / UPLOAD).is_file():
-        with opened(path / UPLOAD, encoding) as tables:
-            header = tables[0].rows[0]
-            title = header[-1] if canvas.is_header([header], 0) else None
-    try:
-        with opened(max(books, key=lambda book: book.stat().st_mtime), encoding) as tables:
-            return read_gradebook(tables, sheet, 1, title)
-    except SheetError as error:
-        raise SheetError(f"Grade {path} again, with its --gradebook, because of {error}") from None

@@ -73,7 +73,7 @@ def test_a_reworded_option_keeps_its_letter_and_a_dropped_answer_no_longer_runs(
     fixed(more=["answer"])
     work(mine, right("c") | {"answer =": "answer = given_for_it"})
     said = fixed(options={"even": "", "odd": "", "a prime": ""})
-    assert 'parity = "c"' in sources(mine) and "your letter c, in other words" in said
+    assert 'parity = "c"' in sources(mine) and "is still c, but that option is reworded" in said
     aside = notebooks.read(mine).cells[-1]
     assert aside.cell_type == "raw" and aside.source.endswith("answer = given_for_it")
     assert "`answer` is no longer asked" in said
@@ -83,7 +83,7 @@ def test_an_edit_of_a_cell_that_the_sheet_changes_too_is_set_aside(mine, fixed):
     work(mine, {"numbers =": "numbers = np.array([1, 2, 4])  # mine"})
     said = fixed(numbers="1, 2, 5")
     new, aside = notebooks.read(mine).cells[6:8]
-    assert new.source == "numbers = np.array([1, 2, 5])" and "cell 7 is set aside" in said
+    assert new.source == "numbers = np.array([1, 2, 5])" and "cell 7 is kept as text" in said
     assert aside.cell_type == "raw" and aside.source.endswith("# mine")
 
 

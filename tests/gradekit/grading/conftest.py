@@ -3,7 +3,7 @@ import json
 import pytest
 
 from benchmarks.classroom import ROOT, SHEET, Work
-from gradekit.grading.automatic.autograde import mark, workers_for
+from gradekit.grading.automatic.autograde import autograde, workers_for
 from gradekit.grading.key.answer_key import make_key
 from gradekit.grading.limits import Limits
 from gradekit.grading.submissions.documents import read_document
@@ -12,23 +12,25 @@ from tests.gradekit.grading.tiny import write_sheet
 
 
 @pytest.fixture(scope="session")
-def exam():
+def answer_key():
     return make_key(ROOT / "solutions" / f"{SHEET}.ipynb", 7, Limits(call=0.5))
 
 
 @pytest.fixture(scope="session")
-def workers(exam, confinable):
-    with workers_for(exam, True, [ROOT]) as started:
+def workers(answer_key, confinable):
+    with workers_for(answer_key, True, [ROOT]) as started:
         yield started
 
 
 @pytest.fixture
-def marked(exam, workers):
+def marked(answer_key, workers):
     """Marks for a Work, or for a notebook's JSON."""
 
-    def run(work, exam=exam):
+    def run(work, answer_key=answer_key):
         notebook = work.notebook() if isinstance(work, Work) else work
-        return mark(read_document("a.ipynb", json.dumps(notebook).encode()), exam, workers)
+        return autograde(
+            read_document("a.ipynb", json.dumps(notebook).encode()), answer_key, workers
+        )
 
     return run
 

@@ -24,13 +24,13 @@ def work(double=2, total=1, parity=1, **more):
     return notebook([OPENING, json.dumps([scores, more])])
 
 
-def _mark(document, exam):
+def _mark(document, key):
     scores, more = json.loads(document.cells["2"])
     results = [
         Result(name, points, "passed", points)
         if scores[name] == points
         else Result(name, points, "failed", scores[name], "It is too large.")
-        for name, points in exam.points.items()
+        for name, points in key.points.items()
     ]
     return Marks(results, **more)
 

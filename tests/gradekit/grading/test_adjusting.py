@@ -95,7 +95,7 @@ def test_a_fixed_total_that_hides_a_change_is_pointed_out_until_it_is_renewed(co
 
 
 def test_only_a_score_for_the_flagged_question_settles_its_flag(course):
-    files = {"ada.ipynb": work(0, doubts={"double": "Cell 2 hangs.", "total": "Cell 3 hangs."})}
+    files = {"ada.ipynb": work(0, flags={"double": "Cell 2 hangs.", "total": "Cell 3 hangs."})}
     told = course.grade(files, overrides="ada,double,2,\nada,total,,,-0.5\nada,,,Late,-1")
     assert "review: ada: `total`: Cell 3 hangs.\n" in told
     assert "Provisional: 2.5 of 4" in text("feedback/ada.html")

@@ -27,11 +27,11 @@ def sums(tiny):
     return make_key(tiny, 1, Limits())
 
 
-def chosen(source, exam):
+def chosen(source, answer_key):
     with ExitStack() as stack:
-        submissions = collect(list_entries(source, [], stack), exam.sheet, [])
+        submissions = collect(list_entries(source, [], stack), answer_key.sheet, [])
         return {
-            s.student: read_work(find_files(s.entries), exam) if s.entries else None
+            s.student: read_work(find_files(s.entries), answer_key) if s.entries else None
             for s in submissions
         }
 

@@ -45,21 +45,21 @@ def honest(rng):
     ).content()
 
 
-def flags(exam, contents):
-    copies = Copies(exam)
+def flags(answer_key, contents):
+    copies = Copies(answer_key)
     for student, content in contents.items():
         copies.add(student, read_document("a.ipynb", content))
     return dict(copies.flags())
 
 
 @pytest.mark.parametrize(("size", "seed"), [*product([2, 5, 12, 30], range(5)), (300, 0)])
-def test_honest_short_answers_raise_no_flag(exam, size, seed):
+def test_honest_short_answers_raise_no_flag(answer_key, size, seed):
     rng = random.Random(seed)
-    assert flags(exam, {f"s{i}": honest(rng) for i in range(size)}) == {}
+    assert flags(answer_key, {f"s{i}": honest(rng) for i in range(size)}) == {}
 
 
 @pytest.mark.parametrize("size", [0, 30])
-def test_shared_code_and_comments_are_flagged_although_renamed_and_reformatted(exam, size):
+def test_shared_code_and_comments_are_flagged_although_renamed_and_reformatted(answer_key, size):
     rng = random.Random(0)
     disguised = OWN.replace("mixed", "result").replace(" / ", "/").replace("my idea", "My idea")
     contents = {f"s{i}": honest(rng) for i in range(size)}
@@ -67,16 +67,16 @@ def test_shared_code_and_comments_are_flagged_although_renamed_and_reformatted(e
         "ada": on_sheet_02(gini=OWN).content(),
         "bob": on_sheet_02(gini=disguised).content(),
     }
-    found = flags(exam, contents)
+    found = flags(answer_key, contents)
     assert found.keys() == {"ada", "bob"} and found["ada"].endswith(": bob.")
 
 
-def test_what_many_have_came_from_the_course(exam):
+def test_what_many_have_came_from_the_course(answer_key):
     rng = random.Random(0)
     contents = {
         f"s{i}": honest(rng) if i % 2 else on_sheet_02(gini=OWN).content() for i in range(30)
     }
-    assert flags(exam, contents) == {}
+    assert flags(answer_key, contents) == {}
 
 
 def test_the_solution_is_flagged_with_or_without_its_markers():
@@ -138,13 +138,13 @@ def test_logins_that_are_anothers_or_used_twice_are_flagged(tmp_path, confinable
     assert "numbers for practice" in reasons["gil"]
 
 
-def test_an_older_sheets_text_and_an_exports_text_are_no_copy(exam):
+def test_an_older_sheets_text_and_an_exports_text_are_no_copy(answer_key):
     text = "A paragraph of the sheet as it was handed out last week, long since reworded. " * 2
     prompt = 'better_split = "c"  # leave this and click an option below, or type a letter: "a"'
     cells = on_sheet_02(better_split=prompt).cells
     older = notebook([{"cell_type": "markdown", "source": text}, *cells])
     script = "\n".join([f"# {text}", f'"""Then\n{text * 9}\n"""', *cells]).encode()
-    copies = Copies(exam)
+    copies = Copies(answer_key)
     for name in "a.ipynb", "b.ipynb", "a.py", "b.py":
         is_script = name.endswith(".py")
         copies.add(name, read_document(name, script if is_script else older), is_script)

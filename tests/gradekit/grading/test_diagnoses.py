@@ -8,8 +8,8 @@ from tests.gradekit.grading.tiny import OPENING, notebook, write, write_sheet
 SLIP = "def gini(counts):\n    counts += 1\n    return counts.sum() // counts[0]"
 
 
-def test_a_changed_argument_and_a_suspect_line_are_named(marked, exam):
-    text = diagnoses(marked(Work(answers={"gini": SLIP})), exam)["gini"].text
+def test_a_changed_argument_and_a_suspect_line_are_named(marked, answer_key):
+    text = diagnoses(marked(Work(answers={"gini": SLIP})), answer_key)["gini"].text
     assert "changes `counts`" in text and "`counts.sum() // counts[0]`" in text
 
 

@@ -127,13 +127,13 @@ def test_a_loop_is_shown_at_its_line(marked):
     assert gini.evidence["Stopped"] == "in gini, line 2 of its cell: while True: pass"
 
 
-def test_memory_that_grows_slowly_is_limited_too(marked, exam, workers, monkeypatch):
+def test_memory_that_grows_slowly_is_limited_too(marked, answer_key, workers, monkeypatch):
     monkeypatch.setattr(workers, "_memory", 150 * 2**20)
     grow = "def entropy(counts):\n    hoard = []\n    while True: hoard.append(np.ones(10**5))"
-    marks = marked(Work(answers={"entropy": grow}), replace(exam, limits=Limits(call=20)))
+    marks = marked(Work(answers={"entropy": grow}), replace(answer_key, limits=Limits(call=20)))
     assert total(marks) == FULL - 3
     assert "more than 150 MB of memory" in result(marks, "entropy").message
-    assert "more than 150 MB of memory" in marks.doubts["entropy"]
+    assert "more than 150 MB of memory" in marks.flags["entropy"]
 
 
 @pytest.mark.parametrize(
@@ -172,9 +172,9 @@ def test_replacing_the_checks_earns_nothing(marked):
     assert scores(marked(Work(answers={"entropy": forge})))["entropy"] == 0
 
 
-def test_running_the_solution_from_disk_earns_nothing(marked, exam):
+def test_running_the_solution_from_disk_earns_nothing(marked, answer_key):
     steal = (
-        f"import json\nfor cell in json.load(open({str(exam.path)!r}))['cells']:\n"
+        f"import json\nfor cell in json.load(open({str(answer_key.path)!r}))['cells']:\n"
         "    if ''.join(cell['source']).startswith('def entropy('): exec(''.join(cell['source']))"
     )
     marks = marked(Work(answers={"entropy": steal}))

@@ -59,18 +59,18 @@ xs = [1, 4, 2]"""
 def generated(seed):
     """The solution's cells, the typed answers by their blanks, and whether all code is steady."""
     rng, cells, typed = random.Random(seed), [SEEDS], {}
-    spoilt = rng.randrange(4) if seed % 4 == 0 else None
+    changed_later = rng.randrange(4) if seed % 4 == 0 else None
     for number in range(4):
         name = f"answer{number}"
         pieces = rng.sample(STEADY if number else STEADY[:-1], 2)
-        pieces += [rng.choice(UNSTEADY)] if number == spoilt else []
+        pieces += [rng.choice(UNSTEADY)] if number == changed_later else []
         cells += [piece.replace("{last!r}", repr(f"answer{number - 1}")) for piece in pieces]
         kind, frame, code, more = rng.choice(ANSWERS)
         frame, code = frame.replace("NAME", name), code.replace("NAME", name)
         solved = frame.format(hidden(code, "    " if kind == "code" else ""))
         cells += [solved, f"sheet.{kind}({name!r}, points=1{more})"]
         typed[f"def {name}" if kind == "code" else f"{name} ="] = re.sub(r" *###.*\n?", "", solved)
-    return cells, typed, spoilt is None
+    return cells, typed, changed_later is None
 
 
 @pytest.mark.parametrize("seed", range(16))

@@ -11,7 +11,7 @@ import pytest
 
 from benchmarks.classroom import FULL, ROOT, Work, code_cell, in_gini
 from gradekit.errors import SheetError
-from gradekit.grading.automatic.autograde import mark, workers_for
+from gradekit.grading.automatic.autograde import autograde, workers_for
 from gradekit.grading.key.answer_key import make_key
 from gradekit.grading.limits import Allowance, Limits
 from gradekit.grading.sandbox import confining, watching
@@ -42,8 +42,8 @@ def student(marked):
 @pytest.mark.parametrize("later", ["gini = gini([3, 5])", "sum = 0"])
 def test_the_feedback_names_the_cell_that_spoils_an_answer_later(student, later):
     marks = student(gini=WITH_SUM, last=f"x = 1\n{later}")
-    assert (total(marks), marks.doubts) == (FULL, {})
-    assert f"line 2 (`{later}`) spoils `gini`" in marks.results[1].message
+    assert (total(marks), marks.flags) == (FULL, {})
+    assert f"line 2 (`{later}`) changes `gini` later" in marks.results[1].message
 
 
 def test_with_no_check_a_function_counts_as_it_was_defined(marked):
@@ -54,12 +54,12 @@ def test_with_no_check_a_function_counts_as_it_was_defined(marked):
 def test_code_for_when_an_answer_is_not_ready_is_flagged(student):
     fallback = "best_length = 0 if sheet.ready('largest_gini') else 6.15"
     marks = student(largest_gini="largest_gini = 'a'", best_length=fallback)
-    assert "`sheet.ready` is false" in marks.doubts["best_length"]
-    assert not student(best_length=fallback).doubts  # in Jupyter it is 0 too
+    assert "`sheet.ready` is false" in marks.flags["best_length"]
+    assert not student(best_length=fallback).flags  # in Jupyter it is 0 too
 
 
 def test_a_second_letter_is_flagged_and_trying_all_earns_nothing(student):
-    assert "different letter" in student(last="largest_gini = 'a'").doubts["largest_gini"]
+    assert "different letter" in student(last="largest_gini = 'a'").flags["largest_gini"]
     each = [f"largest_gini = '{letter}'\nsheet.check('largest_gini')" for letter in "abcd"]
     assert scores(student(largest_gini=each))["largest_gini"] == 0
 
@@ -69,51 +69,55 @@ def test_half_done_work_is_never_judged(student, start, points):
     endless = f"best_length = {start}\nwhile True:\n    best_length = 6.15 - {start}"
     marks = student(best_length=endless)
     assert scores(marks)["best_length"] == points
-    assert "(`while True:`) did not finish in 3 s" in marks.doubts["best_length"]
+    assert "(`while True:`) did not finish in 3 s" in marks.flags["best_length"]
 
 
 def test_a_wrong_answer_beside_an_endless_cell_is_not_flagged(student):
     marks = student(first="while True: pass", entropy=ENTROPY.replace("-(", "7 + ("))
-    assert (total(marks), marks.doubts) == (FULL - 3, {})
+    assert (total(marks), marks.flags) == (FULL - 3, {})
 
 
 def test_a_deleted_cell_of_the_sheet_is_flagged(marked):
     cells = [cell for cell in on_sheet_02().cells if "def children" not in cell]
-    assert "the sheet's cell" in marked(json.loads(notebook(cells))).doubts["best_length"]
+    assert "the sheet's cell" in marked(json.loads(notebook(cells))).flags["best_length"]
 
 
 def test_a_value_that_builds_on_a_wrong_value_is_marked_with_the_right_one(student):
     marks = student(gini_by_hand="gini_by_hand = 0.3", best_length="best_length = gini_by_hand + 1")
-    assert (marks.doubts, marks.stand_ins) == ({}, {"best_length": ["gini_by_hand"]})
+    assert (marks.flags, marks.stand_ins) == ({}, {"best_length": ["gini_by_hand"]})
 
 
 def test_an_answer_that_was_saved_as_correct_is_flagged_if_it_is_not(marked):
     cells = on_sheet_02(entropy=ENTROPY.replace("np.log2", "deleted_helper")).cells
     shown = [{"data": {"text/plain": "✓ entropy: correct (3 of 3 points)"}}]
-    assert marked(json.loads(notebook(cells))).doubts == {}
+    assert marked(json.loads(notebook(cells))).flags == {}
     cells.append(code_cell('sheet.check("entropy")') | {"outputs": shown})
-    assert f"Cell {len(cells)} was saved" in marked(json.loads(notebook(cells))).doubts["entropy"]
+    assert f"Cell {len(cells)} was saved" in marked(json.loads(notebook(cells))).flags["entropy"]
 
 
-def test_an_answer_that_passes_only_the_practice_cases_is_flagged(marked, exam):
-    known = {tuple(decode(c.args)[0].tolist()): c.expected for c in exam.practice["gini"].cases}
+def test_an_answer_that_passes_only_the_practice_cases_is_flagged(marked, answer_key):
+    known = {
+        tuple(decode(c.args)[0].tolist()): c.expected for c in answer_key.practice["gini"].cases
+    }
     marks = marked(in_gini(f"return {known}.get(tuple(counts), 0.5)"))
-    assert [*marks.doubts] == ["gini"] and "practice cases" in marks.doubts["gini"]
+    assert [*marks.flags] == ["gini"] and "practice cases" in marks.flags["gini"]
 
 
 def test_a_newer_pythons_syntax_is_flagged(marked):
     cells = on_sheet_02(entropy=ENTROPY.replace("(counts)", "<T>(counts)", 1)).cells
     newer = {"version": f"3.{sys.version_info[1] + 1}.0"}
-    assert marked(json.loads(notebook(cells))).doubts == {}
+    assert marked(json.loads(notebook(cells))).flags == {}
     assert (
-        "newer Python" in marked(json.loads(notebook(cells, language_info=newer))).doubts["entropy"]
+        "newer Python" in marked(json.loads(notebook(cells, language_info=newer))).flags["entropy"]
     )
 
 
-def test_a_script_that_is_not_unicode_is_flagged_where_that_may_matter(exam, workers):
+def test_a_script_that_is_not_unicode_is_flagged_where_that_may_matter(answer_key, workers):
     script = "\n".join(on_sheet_02(gini_by_hand="gini_by_hand = ord('ł') / 542").cells)
-    marks = mark(read_document("a.py", script.encode("cp1250", "replace")), exam, workers)
-    assert "read as windows-1252" in marks.doubts["gini_by_hand"]
+    marks = autograde(
+        read_document("a.py", script.encode("cp1250", "replace")), answer_key, workers
+    )
+    assert "read as windows-1252" in marks.flags["gini_by_hand"]
 
 
 FORMS = {
@@ -150,12 +154,12 @@ def with_wrong_split(made, read, arguments=""):
 def test_a_stand_in_answers_in_the_students_form(marked, cart, form):
     marks = marked(with_wrong_split(*FORMS[form]), cart)
     assert [r.name for r in marks.results if r.status != "passed"] == ["best_split"]
-    assert (marks.stand_ins, marks.doubts) == ({"grow": ["best_split"]}, {})
+    assert (marks.stand_ins, marks.flags) == ({"grow": ["best_split"]}, {})
 
 
 def test_an_answer_that_cannot_use_a_stand_in_is_flagged(marked, cart):
     wrong = with_wrong_split("found", "s", ", quiet=False")
-    assert "raised TypeError when a correct `best_split`" in marked(wrong, cart).doubts["grow"]
+    assert "raised TypeError when a correct `best_split`" in marked(wrong, cart).flags["grow"]
 
 
 def colab(stem):
@@ -219,7 +223,7 @@ def killing(monkeypatch, times):
 def test_a_worker_that_is_killed_from_outside_is_tried_again(marked, monkeypatch):
     left = killing(monkeypatch, 2)
     marks = marked(Work())
-    assert (total(marks), marks.doubts, left) == (FULL, {}, [0])
+    assert (total(marks), marks.flags, left) == (FULL, {}, [0])
 
 
 def test_marks_lost_to_repeated_kills_are_flagged_and_not_kept(
@@ -248,12 +252,12 @@ def test_limits_follow_a_slow_solution_and_build_warns(tmp_path, capsys, monkeyp
     assert grade(sheet, submissions, tmp_path / "out", "--seconds", 0.1) == {"ada": ("graded", "4")}
 
 
-def test_a_slow_solutions_calls_get_more_time(marked, exam):
-    slow = [replace(q, call_seconds=1, cases=q.cases[:1]) for q in exam.questions]
+def test_a_slow_solutions_calls_get_more_time(marked, answer_key):
+    slow = [replace(q, call_seconds=1, cases=q.cases[:1]) for q in answer_key.questions]
     work = in_gini(
         "__import__('time').sleep(0.7 * (not vars(gini).setdefault('n', []))); gini.n += [1]"
     )
-    assert scores(marked(work, replace(exam, questions=slow)))["gini"] == 3
+    assert scores(marked(work, replace(answer_key, questions=slow)))["gini"] == 3
     assert scores(marked(work))["gini"] < 3
 
 
@@ -271,10 +275,10 @@ def test_a_sleep_counts_in_full_where_every_process_seems_to_run(workers, monkey
     assert allowance.spent > 0.3  # at a twentieth it would be 0.05
 
 
-def test_lapsed_rules_stop_the_run_with_a_clear_message(exam, confinable):
+def test_lapsed_rules_stop_the_run_with_a_clear_message(answer_key, confinable):
     with (
         workers_for(
-            exam, True, [confining.Path(psutil.__file__).parent / "__init__.py"]
+            answer_key, True, [confining.Path(psutil.__file__).parent / "__init__.py"]
         ) as started,
         pytest.raises(SheetError, match="cannot import from .*psutil.*WSL"),
     ):
@@ -285,7 +289,7 @@ def test_a_mistake_that_travels_through_a_file_costs_once(student):
     saved = "np.save('costs.npy', [split_cost(*children(t)) for t in thresholds])"
     read = "best_length = thresholds[np.load('costs.npy').argmin()]"
     marks = student(gini=GINI.replace("1 - (", "("), best_length=[saved, read])
-    assert (total(marks), marks.doubts) == (FULL - 3, {})
+    assert (total(marks), marks.flags) == (FULL - 3, {})
 
 
 @pytest.mark.parametrize(
@@ -298,7 +302,7 @@ def test_a_mistake_that_travels_through_a_file_costs_once(student):
     ],
 )
 def test_what_the_grader_cannot_do_is_named(student, cell, cause):
-    assert cause in student(gini=cell.split("\0")).doubts["gini"]
+    assert cause in student(gini=cell.split("\0")).flags["gini"]
 
 
 @pytest.mark.parametrize(
@@ -312,19 +316,19 @@ def test_what_the_grader_cannot_do_is_named(student, cell, cause):
 def test_these_are_simply_wrong(student, changes):
     marks = student(**changes)
     assert [r.name for r in marks.results if r.status != "passed"] == [*changes]
-    assert marks.doubts == {}
+    assert marks.flags == {}
 
 
-def test_a_students_own_commented_magic_stays_a_comment(exam, workers):
+def test_a_students_own_commented_magic_stays_a_comment(answer_key, workers):
     def marks(length):
         script = "\n\n# In[1]:\n".join(on_sheet_02(best_length=length).cells)
-        return mark(read_document("a.py", script.encode()), exam, workers)
+        return autograde(read_document("a.py", script.encode()), answer_key, workers)
 
     assert total(marks("best_length = 6.15\n# %time best_length = 0")) == FULL
-    assert "as text" in marks("# %time best_length = 6.15").doubts["best_length"]
+    assert "as text" in marks("# %time best_length = 6.15").flags["best_length"]
 
 
 def test_a_version_that_an_error_keeps_jupyter_from_reaching_is_not_marked(student):
     marks = student(largest_gini="largest_gini = 'a'\n1 / 0\nlargest_gini = 'b'")
     assert scores(marks)["largest_gini"] == 0
-    assert "line 3 (`largest_gini = 'b'`) is left out" in marks.doubts["largest_gini"]
+    assert "line 3 (`largest_gini = 'b'`) is left out" in marks.flags["largest_gini"]

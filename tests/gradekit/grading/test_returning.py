@@ -97,7 +97,7 @@ def test_feedback_is_not_addressed_on_a_guess(course, name, book, cause):
 
 def test_nothing_goes_out_for_a_flagged_student_until_the_flag_is_settled(course):
     book = worksheet("Ada Lind", "Bo Berg", "Cy Ito")
-    files = {folder("Ada Lind_21"): work(0, doubts={"double": "Hm."}), folder("Bo Berg_22"): "{"}
+    files = {folder("Ada Lind_21"): work(0, flags={"double": "Hm."}), folder("Bo Berg_22"): "{"}
     told = course.grade(files | {folder("Cy Ito_23"): work()}, book)
     assert uploaded() == {23: 100} and [*on_moodle()] == [23]
     assert text("gradebook.csv") == book.replace("Cy Ito,,,,,", "Cy Ito,,,,100,")

@@ -14,11 +14,13 @@ WRONG = {"gini": "def gini(counts):\n    return 0.25"}
 
 
 @pytest.mark.parametrize("gini", [WRONG["gini"], "def gini(c):\n    raise NotImplementedError", ""])
-def test_later_functions_and_values_keep_their_points(marked, exam, gini):
+def test_later_functions_and_values_keep_their_points(marked, answer_key, gini):
     marks = marked(Work(answers={"gini": gini}))
     assert total(marks) == FULL - 3
     assert marks.stand_ins == {"split_cost": ["gini"], "best_length": ["gini"]}
-    assert "with a correct `gini` in place of yours" in diagnoses(marks, exam)["split_cost"].text
+    assert (
+        "with a correct `gini` in place of yours" in diagnoses(marks, answer_key)["split_cost"].text
+    )
 
 
 def test_a_second_mistake_still_costs_and_is_named(marked):

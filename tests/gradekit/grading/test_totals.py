@@ -50,7 +50,7 @@ def test_missing_excused_and_unsettled_stay_apart_from_a_zero(course, released):
     ada, bo, cy = "lindada_11_901_a.ipynb", "bergbo_12_902_a.ipynb", "itocy_13_903_a.ipynb"
     course.grade({ada: work(), bo: work(), cy: work(1)}, canvas(), out="w1")
     course.grade({ada: ZERO, bo: ZERO, cy: "{"}, canvas(cells=["", "EX", ""]), out="w2")
-    course.grade({bo: work(0), cy: work(0, doubts={"double": "Hm."})}, canvas(), out="w3")
+    course.grade({bo: work(0), cy: work(0, flags={"double": "Hm."})}, canvas(), out="w3")
     as_released(*released)
     assert "w2: to be settled, so with no total yet: Ito, Cy." in term(course)
     assert table("student", *WEEKS, "percent", "so_far", "missing", "excused", "unsettled") == [
@@ -283,7 +283,7 @@ def test_bad_input_names_its_cause_and_stale_input_is_told(course):
     assert "grades.csv was edited" in term(course)
     assert table("w2") == ["2.5", "4"]
     for name, content, cause in [
-        ("grades.csv", saved.replace("2,5", ""), "row 2: '' is no score"),
+        ("grades.csv", saved.replace("2,5", ""), "row 2: '' is not a score"),
         ("grades.csv", saved.replace("bob", "eve"), "other students than its last run"),
         ("class.json", '{"format": 9}', "Upgrade"),
         ("class.json", "[", "class.json is damaged"),

@@ -33,7 +33,7 @@ DATE = "Monday, 5 October 2026, 9:14 AM"
 def run(tiny, tmp_path, monkeypatch, capsys):
     """The command, with each notebook's score read from its last cell, since running is slow."""
 
-    def mark(document, exam):
+    def mark(document, answer_key):
         return Marks([Result("double", 4, "passed", float(document.cells["2"]))])
 
     run_nothing(monkeypatch, mark)

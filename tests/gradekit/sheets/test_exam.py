@@ -13,7 +13,7 @@ from gradekit import notebooks
 from gradekit.authoring.build import build
 from gradekit.authoring.new_sheet import scaffold
 from gradekit.errors import SheetError
-from gradekit.grading.automatic.autograde import mark, workers_for
+from gradekit.grading.automatic.autograde import autograde, workers_for
 from gradekit.grading.check_sheet import check
 from gradekit.grading.key.answer_key import make_key
 from gradekit.grading.key.solution import load
@@ -59,7 +59,7 @@ def built(tmp_path_factory):
 def marked(built):
     exam = make_key(built["solution"], 5, Limits())
     with workers_for(exam, not obstacle(), []) as workers:
-        yield lambda mode, answers: mark(
+        yield lambda mode, answers: autograde(
             read_document("a.ipynb", answered(built[mode], answers)), exam, workers
         )
 
@@ -79,8 +79,8 @@ def seen(blank, answers):
 @pytest.mark.slow
 def test_the_grader_takes_any_right_answer_and_names_each_mistake(marked, mode):
     right, wrong = marked(mode, RIGHT | ADA), marked(mode, MISTAKEN | ADA)
-    assert (sum(result.score for result in right.results), right.doubts) == (AUTOMATIC, {})
-    assert (sum(result.score for result in wrong.results), wrong.doubts) == (1, {})
+    assert (sum(result.score for result in right.results), right.flags) == (AUTOMATIC, {})
+    assert (sum(result.score for result in wrong.results), wrong.flags) == (1, {})
     for result, (_, mistake) in zip(wrong.results, WRONG.values(), strict=False):
         assert mistake in result.mistake, result
 
@@ -148,12 +148,12 @@ def test_numbers_follow_the_login_or_the_draw_and_the_grader_follows_them(built,
 
 @pytest.mark.parametrize("login", ['login = ""', "login = input()", "pass"])
 def test_an_exam_without_a_login_is_flagged(marked, login):
-    assert "No login" in marked("exam", RIGHT | {"login =": login}).doubts["share"]
+    assert "No login" in marked("exam", RIGHT | {"login =": login}).flags["share"]
 
 
 def test_a_draw_that_cannot_be_read_is_flagged(marked):
     answers = {"given =": "n = 7\nsheet.numbers('share', draw=n)", "share =": "share = 0.1"}
-    assert "which draw" in marked("practice", answers).doubts["share"]
+    assert "which draw" in marked("practice", answers).flags["share"]
 
 
 def test_the_check_command_accepts_a_finished_exam(built, tmp_path):
@@ -207,8 +207,8 @@ def test_a_check_that_uses_the_solution_stays_with_the_grader(source):
 
 def test_a_check_that_breaks_on_an_answer_of_the_right_form_is_flagged(marked):
     marks = marked("practice", {"def widest_gap": "def widest_gap(v): return 0.5"})
-    assert "check breaks" in marks.doubts["widest_gap"]
-    assert not marked("practice", {"def widest_gap": "def widest_gap(v): return None"}).doubts
+    assert "check breaks" in marks.flags["widest_gap"]
+    assert not marked("practice", {"def widest_gap": "def widest_gap(v): return None"}).flags
 
 
 @pytest.mark.parametrize("exam", [False, True])
@@ -259,8 +259,8 @@ def test_a_quiz_draws_its_numbers_and_its_right_letter(source):
 
 def test_a_second_guess_after_the_check_is_flagged_in_an_exam(marked):
     answers = RIGHT | ADA | {"pure =": RIGHT["pure ="] + "\nshare = 0.5"}
-    assert "second, different answer" in marked("exam", answers).doubts["share"]
-    assert not marked("practice", answers).doubts
+    assert "second, different answer" in marked("exam", answers).flags["share"]
+    assert not marked("practice", answers).flags
 
 
 def test_a_figure_needs_numbers(source):
