@@ -23,7 +23,7 @@ def plot_points(
 ) -> Axes:
     """Scatter a table of two columns: grey, or with a colour and a shape for each class of `y`.
 
-    Give all the `classes` if `y` may lack some, so that the others keep their usual colours.
+    Give all the `classes` if `y` may lack some, so that each class keeps its usual colour.
     """
     points = np.asarray(X, dtype=float)
     if points.ndim != 2 or points.shape[1] != 2:
@@ -66,7 +66,7 @@ def xy(points: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
 
 
 def on_grid(f: Callable[[np.ndarray], Any], limits: Any, size: tuple[int, int]) -> Grid:
-    """Evaluate `f` on an even grid. `limits` and `size` go across first, and then up."""
+    """Evaluate `f` on an even grid. `limits` and `size` give the horizontal axis first."""
     steps = [np.linspace(low, high, n) for (low, high), n in zip(limits, size, strict=True)]
     across, up = np.meshgrid(*steps)
     values = np.asarray(f(np.column_stack([across.ravel(), up.ravel()])))

@@ -1,4 +1,4 @@
-"""What a model predicts: regions of the plane for two features, steps for one."""
+"""Plots of a model's predictions: regions for two features, and steps for one feature."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -24,8 +24,9 @@ def plot_regions(
     """Draw the rows of a two-column table, over the regions that a fitted model predicts.
 
     A tree's regions are its exact leaves, and a split's line is thinner the deeper it lies. Any
-    other classifier, such as a forest, is evaluated on a grid. Paler means less sure. To see
-    more of the plane, set the limits of `ax` first. A column of text has a strip for each category.
+    other classifier, such as a forest, is evaluated on a grid. A paler colour means a lower
+    probability. To see more of the plane, set the limits of `ax` first. A column of text is drawn
+    with a strip for each category.
     """
     if hasattr(X, "columns") and hasattr(tree, "feature_names_in_"):
         X = X[tree.feature_names_in_]  # type: ignore[index]
@@ -36,7 +37,7 @@ def plot_regions(
 
 
 def shade_regions(model: Any, *, ax: Axes, features: Features | None = None) -> Axes:
-    """Colour the part of the plane that `ax` shows, and fix its limits."""
+    """Colour the visible part of `ax` by the model's predictions, and fix the axis limits."""
     if getattr(model, "n_features_in_", 2) != 2:
         raise ValueError(f"The plane shows 2 features, but this model has {model.n_features_in_}.")
     view = limits_of(ax)
@@ -118,7 +119,7 @@ def _shade_grid(model: Any, features: Features | None, ax: Axes) -> None:
 
 
 def shade_shares(shares: np.ndarray, *, ax: Axes) -> Axes:
-    """Colour `ax` from class shares on a grid that covers it, bottom row first."""
+    """Colour `ax` from a grid of class probabilities that covers it, bottom row first."""
     look: dict[str, Any] = {"origin": "lower", "interpolation": "nearest", "zorder": 0}
     extent = (*ax.get_xlim(), *ax.get_ylim())
     ax.imshow(_class_colors(shares), extent=extent, aspect=ax.get_aspect(), **look)

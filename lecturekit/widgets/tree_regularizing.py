@@ -24,7 +24,7 @@ def hyperparameter_explorer(data: Data) -> Scene:
 
     def draw(**settings: Any) -> str:
         settings = {name: value for name, value in settings.items() if value != "None"}
-        seed = 0 if settings["max_features"] == 1 else None  # the same draw at every move
+        seed = 0 if settings["max_features"] == 1 else None  # always draw the same features
         tree = DecisionTreeClassifier(**settings, random_state=seed).fit(*samples["training"])
         scores = [f"{name} accuracy {tree.score(*rows):.3f}" for name, rows in samples.items()]
         for ax, score in zip(axes, scores, strict=True):
@@ -44,7 +44,7 @@ def hyperparameter_explorer(data: Data) -> Scene:
 
 
 def _limit(label: str, values: range) -> w.SelectionSlider:
-    """Return a slider that ends in the text "None", since ipywidgets takes None for no choice."""
+    """Return a slider whose last stop is "None". It is text, since None would mean no choice."""
     return w.SelectionSlider(options=[*values, "None"], value="None", description=label)
 
 
@@ -65,5 +65,6 @@ def pruning_explorer(data: Data) -> Scene:
         return f"α {alpha:.4f}: leaves {tree.get_n_leaves()}, {scores}"
 
     options = [(f"{alpha:.4f}", alpha) for alpha in alphas]
-    strength = w.SelectionSlider(options=options, description="strength α")
+    middle = alphas[len(alphas) // 2]  # so that the stored picture shows a pruned tree
+    strength = w.SelectionSlider(options=options, value=middle, description="penalty α")
     return Scene([plane, diagram], draw, alpha=strength)

@@ -10,7 +10,7 @@ from sklearn.decomposition import PCA
 from lecturekit.datasets import moons, square
 from lecturekit.plots.points import limits_of, on_grid, plot_points
 from lecturekit.plots.regions import shade_regions, shade_shares
-from lecturekit.plots.style import BLUE, GREY, INK, RED
+from lecturekit.plots.style import BLUE, GREY, INK, PINK, RED
 from lecturekit.plots.trees.diagram import plot_tree
 from lecturekit.trees import DecisionTreeClassifier, RandomForestClassifier
 from lecturekit.trees.structure import first_largest
@@ -22,7 +22,7 @@ def rotation_explorer(data: Data) -> Scene:
     """Show a tree on rotated rows, with or without PCA first. The default table is a square."""
     if data.source.own:
         data.standardise()
-        data.note(f"{' and '.join(data.names)} are standardised, then turned.")
+        data.note(f"{' and '.join(data.names)} are standardised, then rotated.")
     (upright, y), (upright_test, y_test) = data.split(square(n=2000, seed=7)).values()
     reach = data.either(0.75, 1.15 * np.linalg.norm(data.X, axis=1).max())
     plane, diagram = panels(2, (11, 4.6), width_ratios=[4, 6])
@@ -32,8 +32,8 @@ def rotation_explorer(data: Data) -> Scene:
         cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
         X, X_test = (rows @ [[cos, -sin], [sin, cos]] for rows in (upright, upright_test))
         if pca:
-            turn = PCA().fit(X)
-            X, X_test = turn.transform(X), turn.transform(X_test)
+            rotation = PCA().fit(X)
+            X, X_test = rotation.transform(X), rotation.transform(X_test)
         tree = DecisionTreeClassifier().fit(X, y)
         shade_regions(tree, ax=plot_points(X, y, ax=plane, legend=False))
         plane.set(xlabel="first feature", ylabel="second feature")
@@ -51,7 +51,7 @@ def rotation_explorer(data: Data) -> Scene:
 
 @takes_table(partial(moons, noise=0.3))
 def resampling_explorer(data: Data) -> Scene:
-    """Show a tree on all rows beside one fitted with a few left out. The default is the moons."""
+    """Show where predictions change when a few rows are left out. The default is the moons."""
     (X, y), (X_test, _) = data.split(moons(1000, noise=0.3, seed=43)).values()
     original = DecisionTreeClassifier().fit(X, y)
     before, after = panels(2, sharex=True, sharey=True)
@@ -61,17 +61,24 @@ def resampling_explorer(data: Data) -> Scene:
     def draw(percent: int, seed: int) -> str:
         shuffled = np.random.RandomState(seed).permutation(len(X))
         gone, kept = np.split(shuffled, [len(X) * percent // 100])
-        weights = np.isin(np.arange(len(X)), kept)  # a class that is gone keeps its colour
+        weights = np.isin(np.arange(len(X)), kept)  # weight 0 keeps every class's colour
         tree = DecisionTreeClassifier().fit(X, y, sample_weight=weights)
-        shade_regions(tree, ax=after).set_title(f"without the {len(gone)} crossed rows")
+        shade_regions(tree, ax=after)
+        after.set_title(f"without {len(gone)} rows (×); pink: the prediction changed")
         after.plot(*X[gone].T, "x", color=INK, markersize=11, markeredgewidth=2)
-        changed = np.mean(tree.predict(X_test) != original.predict(X_test))
+
+        def differs(rows: np.ndarray) -> np.ndarray:
+            return tree.predict(rows) != original.predict(rows)
+
+        grid = on_grid(differs, limits_of(after), (200, 150))
+        after.contourf(*grid, levels=[0.5, 1.5], colors=[PINK], alpha=0.8, zorder=0.2)
+        changed = np.mean(differs(X_test))
         return f"{len(gone)} rows left out: {changed:.1%} of {len(X_test)} test predictions change"
 
     return Scene(
         [before, after],
         draw,
-        seed=slider("draw", 1, 20, 9),
+        seed=slider("random choice", 1, 20, 7),
         percent=slider("rows left out (%)", 0, 30, 5),
     )
 
@@ -80,7 +87,10 @@ def jury_explorer() -> LiveFigure:
     """Plot the chance that a majority is right, against the number of voters."""
     (ax,) = panels(1, (9, 4.2))
     ax.set(
-        xlim=(1, 101), ylim=(0, 1.03), xlabel="voters", ylabel="chance that the majority is right"
+        xlim=(1, 101),
+        ylim=(0, 1.03),
+        xlabel="number of voters",
+        ylabel="chance that the majority is right",
     )
     voters = np.arange(1, 102, 2)
 
@@ -96,8 +106,8 @@ def jury_explorer() -> LiveFigure:
         [ax],
         draw,
         drag={ax: ("", "skill")},
-        skill=slider("one voter is right", 0.3, 0.9, 0.6, 0.01),
-        herd=slider("all copy one voter", 0, 1, 0, 0.05),
+        skill=slider("voter's accuracy", 0.3, 0.9, 0.6, 0.01),
+        herd=slider("chance of copying", 0, 1, 0, 0.05),
     )
 
 
@@ -111,21 +121,21 @@ def forest_explorer(data: Data) -> Scene:
     *_, shares = on_grid(partial(_running_vote, forest), limits_of(plane), (160, 120))
     votes = forest.classes_[first_largest(_running_vote(forest, X_test))]
     scores = (y_test == votes.T).mean(axis=1)
-    curve.set(xscale="log", xlim=(0.85, 120), xlabel="trees, $B$", ylabel="test accuracy")
+    curve.set(xscale="log", xlim=(0.85, 120), xlabel="number of trees, $B$", ylabel="test accuracy")
     curve.set_xticks([1, 3, 10, 30, 100], ["1", "3", "10", "30", "100"])
     curve.set_ylim(scores.min() - 0.08, min(scores.max() + 0.05, 1.01))
 
     def draw(B: int) -> str:
         shade_shares(shares[:, :, B - 1], ax=plane)
-        # The rest is hidden, for the reader to predict.
+        # The curve stops at B, so that the reader can predict how it goes on.
         curve.plot(np.arange(1, B + 1), scores[:B], color=BLUE)
         curve.plot(B, scores[B - 1], "o", color=RED, markersize=12)
         return f"B = {B}: test accuracy {scores[B - 1]:.3f}"
 
-    return Scene([plane, curve], draw, drag={curve: ("B", "")}, B=slider("trees", 1, 100, 1))
+    return Scene([plane, curve], draw, drag={curve: ("B", "")}, B=slider("trees", 1, 100, 25))
 
 
 def _running_vote(forest: RandomForestClassifier, X: np.ndarray) -> np.ndarray:
-    """Return each row's mean class shares from the first tree, the first two, and so on."""
+    """Return each row's class probabilities from the first tree, the first two, and so on."""
     totals = np.cumsum([tree.predict_proba(X) for tree in forest.estimators_], axis=0)
     return totals.swapaxes(0, 1) / np.arange(1, len(totals) + 1)[:, None]
