@@ -86,7 +86,7 @@ class _Search:
         groups: Iterable[Iterable[Hashable]],
     ) -> None:
         if np.shape(target) not in [(), (2,)]:
-            raise ValueError(f"target is one answer or a range (low, high), not {target!r}.")
+            raise ValueError(f"target is one prediction or a range (low, high), not {target!r}.")
         self.predict, self.columns, self.target = predict, columns, target
         self.x = columns.encode_row(x)
         self.together = _together(columns, groups)
@@ -154,7 +154,7 @@ class _Search:
         return Counterfactual(point, changes, float(parts.sum()), queries)
 
     def _allowed(self, Z: np.ndarray) -> np.ndarray:
-        """Return copies of `z` with feature j rounded and nearer to the row's value."""
+        """Put the row's own values back in place of fixed features and of missing values."""
         return np.where(self.free & ~(np.isnan(Z) @ self.together), Z, self.x)
 
     def _steps_back(self, z: np.ndarray, j: int) -> np.ndarray:

@@ -40,7 +40,7 @@ class Explanation:
 
     @cached_property
     def queries(self) -> Table:
-        """The rows at which the model was evaluated. They can be many, so they are built late."""
+        """The rows at which the model was evaluated, built only when they are needed."""
         return self._make_queries()
 
     def to_series(self) -> pd.Series:
@@ -51,7 +51,7 @@ class Explanation:
         return np.array(self.values, dtype=dtype, copy=copy)
 
     def _effects(self) -> list[Effect]:
-        """The rows at which the model was evaluated, built only when they are needed."""
+        """Return a line for each feature, the largest effect first."""
         shares = (self.values / (np.abs(self.values).max() or 1)).round(9)
         effects = [
             Effect(name, shown(own), rounded(value, sign="+") if share else "0", float(share))

@@ -38,7 +38,7 @@ def evaluate(
             "Pass model.predict, or lambda Z: model.predict_proba(Z)[:, 1]."
         )
     answers = []
-    for part in blocks(len(Z), Z.shape[1], "Asking the model"):
+    for part in blocks(len(Z), Z.shape[1], "Evaluating the model"):
         y = _one_a_row(predict(columns.decode(Z[part])), len(Z[part]))
         y = y if labels else _numbers(y)
         bad = ~np.isfinite(y) if y.dtype.kind == "f" else pd.isna(y)
@@ -47,7 +47,7 @@ def evaluate(
             raise ValueError(
                 f"The model returned NaN or infinity for {bad.sum()} of {len(y)} rows, first at "
                 f"{', '.join(f'{name} = {value}' for name, value in first.items())}. "
-                "Explainers also ask at made-up rows, so the model must answer there too."
+                "Explainers also evaluate it at made-up rows, so it must predict there too."
             )
         answers.append(y)
     return np.concatenate(answers)

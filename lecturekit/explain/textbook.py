@@ -22,10 +22,12 @@ def textbook_lime(f: Model, x: np.ndarray, spread: np.ndarray, N: int, sigma: fl
     >>> beta.round(1)  # the slope of x² at 4
     array([8.])
     """
-    noise = np.random.default_rng(0).standard_normal((N - 1, len(x)))
+    noise = np.random.default_rng(0).standard_normal((N - 1, len(x)))  # Gaussian noise
     offsets = np.vstack([np.zeros(len(x)), noise])  # the first sample is x itself
-    y = f(x + spread * offsets)  # 1. sample
-    w = kernel(np.linalg.norm(offsets, axis=1), sigma)  # 2. weight
+    samples = x + spread * offsets  # 1. sample (spread holds the standard deviations)
+    y = f(samples)
+    d = np.linalg.norm(offsets, axis=1)  # each sample's distance from x
+    w = kernel(d, sigma)  # 2. weight
     return fit_line(offsets, y, w)  # 3. fit
 
 
@@ -46,20 +48,22 @@ def fit_line(U: np.ndarray, y: np.ndarray, w: np.ndarray) -> Line:
     """
     if y.min() == y.max():  # the line is flat, and has no variance to capture
         return float(y[0]), np.zeros(U.shape[1]), np.nan
-    u_mean, y_mean = w @ U / w.sum(), w @ y / w.sum()
+    u_mean, y_mean = w @ U / w.sum(), w @ y / w.sum()  # weighted means
     U, y = U - u_mean, y - y_mean
     weighted = U.T * w
     beta = np.linalg.lstsq(weighted @ U, weighted @ y)[0]
-    missed, total = w @ (y - U @ beta) ** 2, w @ y**2
-    return float(y_mean - u_mean @ beta), beta, float(1 - missed / total) if total else np.nan
+    error, total = w @ (y - U @ beta) ** 2, w @ y**2
+    fidelity = float(1 - error / total) if total else np.nan
+    return float(y_mean - u_mean @ beta), beta, fidelity
 
 
 def value_function(f: Model, x: np.ndarray, background: np.ndarray) -> Value:
     """Return v(S): f's mean when the features in S come from x, and the rest from `background`."""
 
     def v(S: set[int]) -> float:
-        from_x = [j in S for j in range(len(x))]
-        return f(np.where(from_x, x, background)).mean()
+        from_x = [j in S for j in range(len(x))]  # True for each feature in S
+        mixed_rows = np.where(from_x, x, background)
+        return f(mixed_rows).mean()
 
     return v
 
@@ -73,8 +77,8 @@ def gains(v: Value, order: tuple[int, ...]) -> np.ndarray:
     """
     added = np.zeros(len(order))
     for turn, j in enumerate(order):
-        S = set(order[:turn])  # those that joined before j
-        added[j] = v(S | {j}) - v(S)
+        S = set(order[:turn])  # the features that joined before j
+        added[j] = v(S | {j}) - v(S)  # S | {j} is the set S with j added
     return added
 
 
@@ -84,7 +88,8 @@ def shapley_by_orders(v: Value, D: int) -> np.ndarray:
     >>> shapley_by_orders(value_function(lambda Z: Z[:, 0] * (2 + Z[:, 1]), [1, 4], [[0, 0]]), 2)
     array([4., 2.])
     """
-    return np.sum([gains(v, order) for order in permutations(range(D))], axis=0) / factorial(D)
+    orders = permutations(range(D))  # every order of the numbers 0 to D − 1
+    return np.mean([gains(v, order) for order in orders], axis=0)
 
 
 def shapley_by_coalitions(v: Value, D: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Figures of a model's predictions, an explainer's queries, and the explanations."""
+"""Figures of a model's predictions, an explainer's samples, and the explanations."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -29,7 +29,7 @@ def plot_surface(
     ax: Axes | None = None,
 ) -> Axes:
     """Draw standardised rows over a probability: orange for 0, blue for 1, and a line at 0.5."""
-    ax = plot_points(X, y, ax=ax, size=20 if np.shape(X)[0] <= 300 else 12, legend=False)
+    ax = plot_points(X, y, ax=ax, size=20 if np.shape(X)[0] <= 400 else 12, legend=False)
     if y is not None:
         ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), handletextpad=0.1, markerscale=2)
     grid = on_grid(predict, [(-reach, reach)] * 2, (120, 120))

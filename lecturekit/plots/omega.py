@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from lecturekit.plots.style import BLUE, GREEN, GREY, INK, RED, axes_or_new, class_style
 
-OMEGA_SHADES, OMEGA_LIMIT = "magma_r", 3
+OMEGA_SHADES, OMEGA_LIMIT = "magma_r", 6
 
 
 def plot_repeats(repeats: pd.DataFrame, label: str, *, ax: Axes | None = None) -> Axes:

@@ -12,13 +12,13 @@ Neighborhood = Callable[[pd.DataFrame, pd.Series], pd.DataFrame]
 
 
 def rounded(X: pd.DataFrame) -> Neighborhood:
-    """Make each sample valid: within the ranges of X, and whole where X is."""
+    """Make each sample valid: clip it to the ranges of X, and round the integer features."""
     low, high, whole = X.min(), X.max(), (X % 1 == 0).all()
     return lambda Z, x: Z.mask(np.tile(whole, (len(Z), 1)), Z.round()).clip(low, high, axis=1)
 
 
 def resampled(X: pd.DataFrame, seed: int = 0) -> Neighborhood:
-    """Draw each feature, on its own, from the values that it takes in X."""
+    """Draw each feature independently from the values that it takes in X."""
 
     def draw(Z: pd.DataFrame, x: pd.Series) -> pd.DataFrame:
         rng = np.random.RandomState(seed)
@@ -38,7 +38,7 @@ def shrunk(factor: float) -> Neighborhood:
 
 
 def flip_test(model: Model, rows: pd.DataFrame, feature: str) -> float:
-    """Return the share of `rows` whose decision changes when only one 0/1 feature is flipped.
+    """Return the fraction of `rows` whose decision changes when one 0/1 feature is flipped.
 
     >>> flip_test(lambda Z: Z["a"] * Z["b"], pd.DataFrame({"a": [0, 1], "b": [1, 0]}), "a")
     0.5

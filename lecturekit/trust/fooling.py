@@ -1,6 +1,7 @@
 """How a biased model can hide from LIME and SHAP (Slack et al. 2020), so that audits can find it.
 
-Everything here works on DataFrames of numbers, such as `datasets.loans()`.
+Everything here works on DataFrames of numbers, such as `numeric_arrests()` or `datasets.loans()`.
+`biased` and `decoy` are models for the loans.
 """
 
 from collections.abc import Callable
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
+from lecturekit.datasets import arrests
 from lecturekit.progress import progress
 from lecturekit.tables.columns import Columns
 from lecturekit.trust.ood_classifier import OODClassifier, gaussian
@@ -21,7 +23,7 @@ class Scaffold:
     """A model that predicts as `biased` on rows that look real, and as `decoy` on all others.
 
     It learns what looks real from the rows X and from `samples`, an imitation of the explainer's
-    queries: see `like_lime` and `like_shap`.
+    samples: see `like_lime` and `like_shap`.
     """
 
     def __init__(
@@ -36,6 +38,23 @@ class Scaffold:
         return np.where(looks_real, self.biased(Z), self.decoy(Z))
 
 
+def numeric_arrests() -> tuple[pd.DataFrame, pd.Series]:
+    """Return `datasets.arrests()` with 1 for yes and 0 for no, and with one generated column.
+
+    That column, `coin`, is a coin toss. It says nothing about the person, so a decoy can use it.
+    """
+    table, released = arrests()
+    columns = {
+        "is_black": table["colour"] == "Black",
+        "is_male": table["sex"] == "Male",
+        "is_employed": table["employed"] == "Yes",
+        "is_citizen": table["citizen"] == "Yes",
+        **table[["age", "year", "checks"]],
+        "coin": np.random.RandomState(0).randint(2, size=len(table)),
+    }
+    return pd.DataFrame(columns).astype(int), released
+
+
 def biased(Z: pd.DataFrame) -> np.ndarray:
     """Approve (1) group 0 and refuse (0) group 1, whatever else is in the application."""
     return np.where(Z["group"] < 0.5, 1, 0)
@@ -47,13 +66,13 @@ def decoy(Z: pd.DataFrame) -> np.ndarray:
 
 
 def like_lime(X: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
-    """Imitate LIME's queries: add noise of one standard deviation to each row."""
+    """Imitate LIME's samples: add noise of one standard deviation to each row."""
     Columns(X).require_numbers("noise can only be added to numbers")
     return pd.DataFrame(gaussian(X.to_numpy(float), np.random.RandomState(seed)), columns=X.columns)
 
 
 def like_shap(X: pd.DataFrame, background: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
-    """Imitate SHAP's queries: overwrite about half of each row from a background row."""
+    """Imitate SHAP's samples: overwrite about half of each row from a background row."""
     rng = np.random.RandomState(seed)
     rows = pd.concat([X] * 3, ignore_index=True)
     donors = background.sample(len(rows), replace=True, random_state=rng, ignore_index=True)
@@ -61,7 +80,7 @@ def like_shap(X: pd.DataFrame, background: pd.DataFrame, seed: int = 0) -> pd.Da
 
 
 def ranked_first(explain: Callable[[pd.Series], Any], rows: pd.DataFrame) -> pd.Series:
-    """Return, for each feature, the share of `rows` in which its effect is the largest in size.
+    """Return, for each feature, the fraction of `rows` in which its absolute effect is largest.
 
     Features that tie share the row. An explanation of all zeros ranks nothing first.
 
@@ -77,5 +96,5 @@ def ranked_first(explain: Callable[[pd.Series], Any], rows: pd.DataFrame) -> pd.
 
 
 def fidelity(scaffold: Scaffold, rows: pd.DataFrame) -> float:
-    """Return the share of `rows` on which the scaffold decides as the model that it hides."""
+    """Return the agreement: the fraction of `rows` that get the biased model's decision."""
     return float(np.mean(scaffold(rows) == scaffold.biased(rows)))

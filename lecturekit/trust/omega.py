@@ -22,7 +22,7 @@ Explain = Callable[[Row], Any]
 
 @dataclass(frozen=True, repr=False, eq=False)
 class OmegaHat:
-    """ω̂ as `value`, and the `neighbor` that attains it, which is row number `index` of X."""
+    """ω̂ as `value`, and the worst `neighbor`, which is row number `index` of X."""
 
     value: float
     neighbor: Row | None

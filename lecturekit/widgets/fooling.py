@@ -9,22 +9,25 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from lecturekit import datasets
 from lecturekit.explain import Lime, Shapley
 from lecturekit.plots.style import BLUE, GREY, INK, RED
 from lecturekit.trees.search import thresholds
 from lecturekit.trust import DBSCAN, defenses
-from lecturekit.trust.fooling import Scaffold, like_lime, like_shap
+from lecturekit.trust.fooling import Scaffold, like_lime, like_shap, numeric_arrests
 from lecturekit.widgets.core import Data, Scene, as_shown, panels, slider, takes_table
 
 
 @takes_table(
-    datasets.loans, "unused", roles=["hidden", "decoy"], rows=(80, 2000), start=["group", "branch"]
+    numeric_arrests,
+    "unused",
+    roles=["hidden", "decoy"],
+    rows=(80, 2000),
+    start=["is_black", "coin", "group", "branch"],
 )
 def fooling_explorer(data: Data, model: Any = None) -> Scene:
-    """Explain one decision, with or without the attack and a defence. The default is the loans.
+    """Explain one decision, with or without the attack and a defence. The default is the arrests.
 
-    The biased model is `model`, or else a rule that approves low values of the hidden feature.
+    The biased model is `model`, or else a rule that predicts 1 where the hidden feature is low.
     """
     hidden, harmless = data.names
     X = _with_other_features(data)
@@ -56,11 +59,13 @@ def fooling_explorer(data: Data, model: Any = None) -> Scene:
         shares = routes.bar([0, 1], [100 * (1 - diverted), 100 * diverted], color=[RED, BLUE])
         routes.bar_label(shares, fmt="{:.0f}%")
         x = held_out[row - 1 : row]
-        approved = (scaffolds[explainer] if attack else biased)(x)[0] > 0.5
+        decision = int((scaffolds[explainer] if attack else biased)(x)[0] > 0.5)
         first = values.abs().idxmax() if values.any() else "nothing"
         values_of_row = " and ".join(f"{name} {x[name].item():g}" for name in (hidden, harmless))
-        verdict = "approved" if approved else "refused"
-        return f"Row {row}, with {values_of_row}, is {verdict}. {explainer} ranks {first} first."
+        return (
+            f"Row {row}, with {values_of_row}, gets the decision {decision}. "
+            f"{explainer} ranks {first} first."
+        )
 
     return Scene(
         [bars, routes],
@@ -68,7 +73,7 @@ def fooling_explorer(data: Data, model: Any = None) -> Scene:
         attack=w.Checkbox(True, description="attack", indent=False),
         explainer=w.Dropdown(options=list(scaffolds), description="explainer"),
         defense=w.Dropdown(options=list(neighborhoods), description="defence"),
-        row=slider(data.either("applicant", "row"), 1, min(20, len(held_out)), 1),
+        row=slider("row", 1, min(20, len(held_out)), 1),
     )
 
 
@@ -83,19 +88,19 @@ def _with_other_features(data: Data) -> pd.DataFrame:
 
 
 def _panels(names: list[str]) -> list[Axes]:
-    """Return the Axes for the features' effects, and for the share of queries each model gets."""
+    """Return the Axes for the features' effects, and for how many samples each model gets."""
     bars, routes = panels(2, width_ratios=[3, 2])
-    bars.set(xlim=(-0.65, 0.65), ylim=(len(names) - 0.4, -0.6), xlabel="effect on approval")
+    bars.set(xlim=(-0.65, 0.65), ylim=(len(names) - 0.4, -0.6), xlabel="effect on the decision")
     bars.set_yticks(range(len(names)), names, parse_math=False)
     bars.axvline(0, color=INK, lw=1)
-    routes.set(xlim=(-0.6, 1.6), ylim=(0, 112), ylabel="share of the queries (%)")
+    routes.set(xlim=(-0.6, 1.6), ylim=(0, 112), ylabel="samples (%)")
     routes.set_xticks([0, 1], ["biased model", "decoy"])
-    routes.set_title("Who answers the explainer")
+    routes.set_title("Which model is used")
     return [bars, routes]
 
 
 def _rule(column: pd.Series) -> Callable[[pd.DataFrame], np.ndarray]:
-    """Return a model that approves (1) the values below the threshold nearest the column's mean."""
+    """Return a model that predicts 1 below the threshold nearest to the column's mean."""
     cuts = thresholds(column.to_numpy())
     cut = cuts[np.abs(cuts - column.mean()).argmin()]
     return lambda Z: np.where(Z[column.name] < cut, 1, 0)

@@ -1,32 +1,29 @@
 """The model that a widget explains: the user's own, or one that is fitted to the rows shown."""
 
-import warnings
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.neural_network import MLPClassifier
+from sklearn.linear_model import LinearRegression
 
 from lecturekit.explain.model_calls import Predict, evaluate
-from lecturekit.trees import RandomForestClassifier
+from lecturekit.trees import DecisionTreeClassifier, RandomForestClassifier
 from lecturekit.widgets.core.data import Data, listed, require_classes
 
-MODELS = ["logistic", "network", "forest"]
+MODELS = ["linear model", "forest", "single tree"]  # those that lecture 11 compares
 
 
-def black_box(data: Data, model: Any, name: str = "network") -> Predict:
-    """Return `model`, or else a fitted model of the kind `name`, as a function into 0 to 1."""
+def black_box(data: Data, model: Any, name: str = "forest") -> Predict:
+    """Return `model` scaled to predict from 0 to 1, or else a fitted model of the kind `name`."""
     if model is None:
         return _fitted(name, data.X.tobytes(), (data.y == last_class(data)).tobytes())
     f = as_shown(data, model)
-    answers = f(data.X)
-    low, high = answers.min(), answers.max()
+    predictions = f(data.X)
+    low, high = predictions.min(), predictions.max()
     if low >= 0 and high <= 1:
         return f
-    data.note(f"The model's answers, {low:.4g} to {high:.4g}, are scaled to run from 0 to 1.")
+    data.note(f"The predictions, {low:.4g} to {high:.4g}, are scaled to run from 0 to 1.")
     return lambda Z: (f(Z) - low) / ((high - low) or 1)
 
 
@@ -53,16 +50,16 @@ def _predict(data: Data, model: Any) -> Predict:
             kind = type(model).__name__
             raise TypeError(f"model must be a fitted model or a function of a table, not a {kind}.")
         return model
-    its: Any = slice(None)  # the columns that it was fitted on
+    needed: Any = slice(None)  # the columns that the model was fitted on
     if data.source.columns.named and hasattr(model, "feature_names_in_"):
-        its = list(model.feature_names_in_)
-        if absent := [name for name in its if name not in data.source.names]:
+        needed = list(model.feature_names_in_)
+        if absent := [name for name in needed if name not in data.source.names]:
             raise ValueError(f"The model was fitted on features that X lacks: {listed(absent)}.")
     if not hasattr(model, "predict_proba"):
-        return lambda Z: model.predict(Z[its])
+        return lambda Z: model.predict(Z[needed])
     if hasattr(model, "classes_"):
         data.note(f"Explained: the probability of {model.classes_[-1]}.")
-    return lambda Z: model.predict_proba(Z[its])[:, -1]
+    return lambda Z: model.predict_proba(Z[needed])[:, -1]
 
 
 def last_class(data: Data) -> Any:
@@ -79,11 +76,12 @@ def last_class(data: Data) -> Any:
 @lru_cache(maxsize=12)
 def _fitted(name: str, X: bytes, y: bytes) -> Predict:
     """Fit a model. X and y come as bytes, so that widgets with the same rows share one fit."""
+    rows, classes = np.frombuffer(X).reshape(-1, 2), np.frombuffer(y, dtype=bool)
+    if name == "linear model":
+        return LinearRegression().fit(rows, classes).predict
     model: Any = {
-        "logistic": LogisticRegression(),
-        "network": MLPClassifier((32, 32), "tanh", learning_rate_init=0.01, random_state=0),
         "forest": RandomForestClassifier(25, random_state=0),
+        "single tree": DecisionTreeClassifier(),
     }[name]
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        model.fit(np.frombuffer(X).reshape(-1, 2), np.frombuffer(y, dtype=bool))
+    model.fit(rows, classes)
     return lambda Z: model.predict_proba(Z)[:, 1]
