@@ -18,7 +18,7 @@ def gini(counts: ArrayLike) -> Any:
     >>> round(gini([0, 49, 5]), 3)
     0.168
     """
-    p = _shares(counts)
+    p = _proportions(counts)
     return _plain((p * (1 - p)).sum(axis=-1))
 
 
@@ -28,7 +28,7 @@ def entropy(counts: ArrayLike) -> Any:
     >>> round(entropy([0, 49, 5]), 3)
     0.445
     """
-    p = _shares(counts)
+    p = _proportions(counts)
     surprise = -np.log2(np.where(p > 0, p, 1))
     return _plain((p * surprise).sum(axis=-1))
 
@@ -45,8 +45,8 @@ def split_cost(left: ArrayLike, right: ArrayLike, impurity: Callable[..., Any] =
     return _plain(n_left / n * impurity(left) + n_right / n * impurity(right))
 
 
-def _shares(counts: ArrayLike) -> np.ndarray:
-    """Return p_k = n_k / n. An empty node has shares of 0, so its impurity is 0."""
+def _proportions(counts: ArrayLike) -> np.ndarray:
+    """Return p_k = n_k / n. An empty node has proportions of 0, so its impurity is 0."""
     counts = _checked(counts)
     n = counts.sum(axis=-1, keepdims=True)
     return counts / np.where(n > 0, n, 1)

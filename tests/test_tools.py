@@ -45,7 +45,7 @@ def test_a_frame_has_the_arguments_that_the_lecture_gives(tmp_path, monkeypatch)
     (widget,) = frames.widgets_in([*map(new_code_cell, code)]).values()
     frames.render(widget)
     first = json.loads(widget.index.read_bytes())["frames"][0]
-    assert first["numbers"] == "depth 1: 2 leaves, 4 of 4 rows right"
+    assert first["numbers"] == "depth 1: 2 leaves, 4 of 4 rows correct"
     assert (widget.folder / first["file"]).read_bytes()[8:12] == b"WEBP"
     assert frames.Widget(widget.name, ("changed", *code[1:])).folder != widget.folder
 

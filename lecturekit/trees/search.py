@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from lecturekit.impurity import gini
 from lecturekit.trees.checks import as_arrays
 
-# Costs that differ by less than this share of the node's impurity are equal. Without it,
+# Costs that differ by less than this fraction of the node's impurity are equal. Without it,
 # rounding would decide ties, and a change of units could change the tree.
 TIE = 1e-9
 
@@ -26,7 +26,8 @@ class Split(NamedTuple):
 
 def gini_of_labels(y: np.ndarray) -> float:
     """Return the Gini impurity of a node whose rows have the labels `y`."""
-    return gini(np.unique(y, return_counts=True)[1])
+    _classes, counts = np.unique(y, return_counts=True)
+    return gini(counts)
 
 
 def best_split(X: ArrayLike, y: ArrayLike, impurity: Impurity = gini_of_labels) -> Split | None:
@@ -58,7 +59,7 @@ def cost(y: np.ndarray, goes_left: np.ndarray, impurity: Impurity = gini_of_labe
 
 
 def thresholds(column: np.ndarray) -> np.ndarray:
-    """Return the thresholds worth trying: one between each two neighbouring values.
+    """Return the candidate thresholds: the midpoint of each pair of neighbouring values.
 
     >>> thresholds(np.array([3.0, 1.9, 3.0, 3.3])).tolist()
     [2.45, 3.15]

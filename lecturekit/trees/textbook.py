@@ -40,19 +40,22 @@ def grow(X: np.ndarray, y: np.ndarray, value: Callable, impurity: Impurity, max_
 
 
 def is_leaf(node: Node) -> bool:
+    """Return True if the node has no children."""
     return "left" not in node
 
 
 def find_leaf(node: Node, x: np.ndarray) -> Node:
-    """Return the leaf that the row `x` reaches. It goes left wherever x_j ≤ t."""
+    """Return the leaf that the row `x` reaches, starting from `node`."""
     if is_leaf(node):
         return node
     j, t = node["feature"], node["threshold"]
-    return find_leaf(node["left"] if x[j] <= t else node["right"], x)
+    if x[j] <= t:
+        return find_leaf(node["left"], x)
+    return find_leaf(node["right"], x)
 
 
 def predict(tree: Node, x: np.ndarray) -> Any:
-    """Return the mean in the row's leaf, or the number of its commonest class."""
+    """Return the mean in the row's leaf, or the index of the leaf's most common class."""
     value = find_leaf(tree, x)["value"]
     return value if np.isscalar(value) else np.argmax(value)
 

@@ -20,18 +20,18 @@ from lecturekit.trees.structure import LEAF, UNDEFINED, Tree
 from lecturekit.widgets.core import Data, Scene, panels, takes_table
 
 NONE = "no split"
-REACH = 0.03  # a click this near a line, as a share of the picture, grabs it
+REACH = 0.03  # a click this near a line, as a fraction of the picture, grabs it
 Splits = Mapping[str, tuple[int, float]]  # a node's name, such as "left_right": (j, t)
 
 
-def _trap() -> tuple[np.ndarray, np.ndarray]:
-    """Generate four blocks like a chessboard's, on which a greedy search starts badly."""
+def four_blocks() -> tuple[np.ndarray, np.ndarray]:
+    """Generate two classes in four blocks, for which CART's first split is a poor choice."""
     X = np.array([(a, b) for a, b in product(range(1, 9), repeat=2) if (a > 2 or b < 5)])
     X = X[(X[:, 0] > 4) | (X[:, 1] > 2)]
     return X, ((X[:, 0] > 5) ^ (X[:, 1] > 4)).astype(int)
 
 
-@takes_table(_trap, rows=(2, 500))
+@takes_table(four_blocks, rows=(2, 500))
 def build_explorer(data: Data, depth: int = 2) -> Scene:
     """Place the splits of a tree of this `depth`, see the cost of each, and compare with CART.
 
@@ -50,7 +50,7 @@ def build_explorer(data: Data, depth: int = 2) -> Scene:
     options = [(NONE, NONE), *((f"{short[j]} ≤ {t:.5g}", ask) for ask, (j, t) in asks.items())]
     splits = _split_sliders(depth, options)
     splits["root"].index = data.either(len(cuts[0]), 1 + len(cuts[0]) // 2)
-    tools = [f"cut {name}" for name in data.names] + ["remove a cut"]
+    tools = [f"split on {name}" for name in data.names] + ["remove a split"]
     chooser = w.ToggleButtons(options=tools, style={"button_width": "auto"})
 
     def by_hand() -> tuple[Any, list[str]]:
@@ -167,5 +167,5 @@ def _write_costs(nodes: Tree, view: np.ndarray, ax: Axes) -> None:
 
 def _score(tree: Any, X: np.ndarray, y: np.ndarray) -> str:
     costs = ", ".join(f"{J:.3f}" for J in _costs(tree.tree_).values())
-    right = f"{np.sum(tree.predict(X) == y)} of {len(y)} right"
-    return f"J = {costs}; {right}" if costs else f"{NONE}; {right}"
+    correct = f"{np.sum(tree.predict(X) == y)} of {len(y)} correct"
+    return f"J = {costs}; {correct}" if costs else f"{NONE}; {correct}"

@@ -26,10 +26,10 @@ def threshold_explorer(data: Data) -> Scene:
     colors = [class_style(k)["color"] for k in range(K)]
     plane, children, curve = panels(3, (11, 4), width_ratios=[4, 3, 4])
     data.plot(plane, size=24)
-    children.set_xticks([0, 1], ["left", "right"])
+    children.set_xticks([0, 1], ["left child", "right child"])
     children.set(xlim=(-0.6, 1.6), ylim=(0, 1.1 * n), ylabel="rows")
     curve.set(xlim=plane.get_xlim(), ylim=(0, 1.1 * gini(np.bincount(codes))), ylabel="cost $J$")
-    curve.set_xlabel("threshold")
+    curve.set_xlabel(data.either("threshold (cm)", "threshold"))
     values = np.unique(x)
     below = np.array([np.bincount(codes[x <= value], minlength=K) for value in values])
     costs = split_cost(below[:-1], below[-1] - below[:-1])
@@ -45,8 +45,8 @@ def threshold_explorer(data: Data) -> Scene:
             curve.stairs(costs, values, baseline=None, color=BLUE, linewidth=2.2)
         curve.plot(t, J, "o", color=RED, markersize=12)
         terms = [f"{counts.sum()}/{n} × {gini(counts):.3f}" for counts in (left, right)]
-        question = data.either(f"length ≤ {t:.2f}", f"{data.names[0]} ≤ {t:.12g}")
-        return f"{question}: J = {' + '.join(terms)} = {J:.3f}"
+        test = data.either(f"length ≤ {t:.2f}", f"{data.names[0]} ≤ {t:.12g}")
+        return f"{test}: J = {' + '.join(terms)} = {J:.3f}"
 
     return Scene(
         [plane, children, curve],
@@ -78,7 +78,7 @@ def growth_explorer(data: Data) -> Scene:
             box = _newest_box(_first_splits(grown.tree_, splits - 1, order), tree.tree_, view)
             plane.add_patch(Polygon(corners(box), fill=False, edgecolor=RED, linewidth=3.5))
         impurity = tree.tree_.risks()[tree.tree_.is_leaf].sum()
-        return f"splits {splits}: leaves' Gini {impurity:.3f}, accuracy {tree.score(X, y):.3f}"
+        return f"splits {splits}: tree's impurity {impurity:.3f}, accuracy {tree.score(X, y):.3f}"
 
     return Scene(
         [plane, diagram],

@@ -26,8 +26,8 @@ def depth_explorer(data: Data) -> Scene:
         tree = DecisionTreeClassifier(max_depth=depth).fit(X, y)
         shade_regions(tree, ax=plane)
         plot_tree(tree, ax=diagram, feature_names=data.either(PETAL, data.names))
-        right = f"{np.sum(tree.predict(X) == y)} of {len(y)} rows right"
-        return f"depth {depth}: {tree.get_n_leaves()} leaves, {right}"
+        correct = f"{np.sum(tree.predict(X) == y)} of {len(y)} rows correct"
+        return f"depth {depth}: {tree.get_n_leaves()} leaves, {correct}"
 
     return Scene([plane, diagram], draw, depth=slider("max depth", 1, deepest, 2))
 
@@ -43,9 +43,9 @@ def flower_explorer(data: Data) -> Scene:
         flower = [length, width]
         mark_point(flower, ax=plane)
         plot_tree(tree, ax=diagram, feature_names=data.either(PETAL, data.names), x=flower)
-        shares = zip(tree.classes_, tree.predict_proba([flower])[0], strict=True)
+        probabilities = zip(tree.classes_, tree.predict_proba([flower])[0], strict=True)
         place = data.either(f"{length:.1f} × {width:.1f} cm", f"({length:.12g}, {width:.12g})")
-        return f"{place}: " + ", ".join(f"{k} {p:.1%}" for k, p in shares)
+        return f"{place}: " + ", ".join(f"{k} {p:.1%}" for k, p in probabilities)
 
     sliders = data.point_sliders(
         length=("petal length (cm)", 0.5, 7.5, 3.0, 0.1),
@@ -66,7 +66,7 @@ def impurity_explorer(data: Data) -> Scene:
     meter.set_xticks(range(2), ["Gini", "entropy (bits)"])
     meter.set(xlim=(-0.6, 1.6), ylim=(0, 1.15 * np.log2(K)), ylabel="impurity")
     most = [gini([1] * K), entropy([1] * K)]
-    meter.bar(range(2), most, 0.6, fill=False, linestyle="--", label=f"most for {K} classes")
+    meter.bar(range(2), most, 0.6, fill=False, linestyle="--", label=f"maximum for {K} classes")
     meter.legend(loc="upper left")
     starts = data.either([0, 49, 5], totals.tolist())
     keys = data.either(names, [f"class {name}" for name in names])

@@ -45,13 +45,13 @@ def plot_curves(
 
 
 def plot_impurities(*, ax: Axes | None = None) -> Axes:
-    """Plot the Gini impurity and entropy of a two-class node against the first class's share."""
+    """Plot the Gini impurity and entropy of a two-class node against one class's proportion."""
     p = np.linspace(0, 1, 201)
     counts = np.column_stack([p, 1 - p])
     curves = {"Gini": gini(counts), "entropy (bits)": entropy(counts)}
     curves["entropy / 2"] = entropy(counts) / 2
     return plot_curves(
-        p, curves, xlabel="share of the first class, $p_1$", ylabel="impurity", ax=ax
+        p, curves, xlabel="proportion of the first class, $p_1$", ylabel="impurity", ax=ax
     )
 
 
@@ -66,19 +66,21 @@ def plot_costs(
     features, y = Features(table := pd.DataFrame(column)), np.asarray(y)
     features.require_numbers("only numbers have thresholds")
     values = features.encode(table).ravel()
-    gaps, ax = np.isnan(values), axes_or_new(ax)
-    edges, candidates = np.unique(values[~gaps]), thresholds(values[~gaps])
+    missing, ax = np.isnan(values), axes_or_new(ax)
+    edges, candidates = np.unique(values[~missing]), thresholds(values[~missing])
     if not len(candidates):
         raise ValueError("This feature has one value, so it has no threshold.")
-    sides = {"gaps go right": False, "gaps go left": gaps} if gaps.any() else {"": False}
+    sides: dict[str, Any] = {"": False}
+    if missing.any():
+        sides = {"missing values go right": False, "missing values go left": missing}
     points = []
     for (label, also), (color, dash) in zip(sides.items(), LINES, strict=False):
         costs = [cost(y, (values <= t) | also, impurity) for t in candidates]
         ax.stairs(costs, edges, baseline=None, color=color, ls=dash, linewidth=2.2, label=label)
         points.append((candidates[np.argmin(costs)], min(costs)))
-    if gaps.any():
-        points.append((edges[-1], cost(y, ~gaps, impurity)))
-        ax.hlines(points[-1][1], edges[0], edges[-1], GREEN, ":", label="gaps alone")
+    if missing.any():
+        points.append((edges[-1], cost(y, ~missing, impurity)))
+        ax.hlines(points[-1][1], edges[0], edges[-1], GREEN, ":", label="missing values alone")
         ax.legend()
     ax.plot(*min(points, key=lambda point: point[1]), "o", color=INK)
     name = getattr(column, "name", None) or "$x$"

@@ -128,6 +128,6 @@ def draw_nodes(labels: Labels, layout: Layout, size: float, ax: Axes) -> None:
 
 
 def _write(ax: Axes, place: tuple[float, float], text: str, **look: Any) -> None:
-    """Write text at a position that is given in shares of the Axes."""
+    """Write text at a position that is given in fractions of the Axes."""
     look |= {"ha": "center", "va": "center", "parse_math": False, "in_layout": False}
     ax.add_artist(Label(*place, text, color=INK, transform=ax.transAxes, clip_on=False, **look))

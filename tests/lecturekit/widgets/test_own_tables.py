@@ -47,7 +47,7 @@ def test_the_numbers_are_those_of_the_chosen_features():
     score = (
         DecisionTreeClassifier(max_depth=depth).fit(rows, y[rows.index]).score(rows, y[rows.index])
     )
-    assert f"{round(342 * score)} of 342 rows right" in summary
+    assert f"{round(342 * score)} of 342 rows correct" in summary
     assert "island, sex" in summary and "for a gap: 2." in summary
     choose(widget, "across", "flipper_length_mm")
     assert list(widget.table) == ["flipper_length_mm", "bill_length_mm", "species"]
@@ -151,5 +151,5 @@ def test_the_manuals_move_to_the_penguins():
     last.source += f"\n{more}"
     notebooks.execute(lecture, ROOT / "notebooks")
     shown = [c.outputs[-1].data["text/plain"] for c in lecture.cells if "_explorer(" in c.source]
-    assert "of 342 rows right" in shown[0] and "Gentoo" in shown[1]
+    assert "of 342 rows correct" in shown[0] and "Gentoo" in shown[1]
     assert "probability of Gentoo" in shown[2]
