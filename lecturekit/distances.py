@@ -32,9 +32,9 @@ def gower(A: np.ndarray, B: np.ndarray, ranges: np.ndarray) -> np.ndarray:
     """Return the Gower distances between encoded rows. A categorical feature has the range 0."""
     total, count = np.zeros((2, len(A), len(B)))
     for j, span in enumerate(ranges):
-        gap = np.abs(A[:, j, None] - B[:, j])  # NaN where either value is missing
-        known = ~np.isnan(gap)
-        total += np.where(known, gap / span if span > 0 else gap > 0, 0)
+        difference = np.abs(A[:, j, None] - B[:, j])  # NaN where either value is missing
+        known = ~np.isnan(difference)
+        total += np.where(known, difference / span if span > 0 else difference > 0, 0)
         count += known
     return total / np.where(count > 0, count, np.nan)
 

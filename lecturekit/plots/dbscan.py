@@ -81,6 +81,6 @@ def plot_k_distances(model: DBSCAN, *, ax: Axes | None = None) -> Axes:
     ax.axhline(model.eps, color=RED, ls="--")
     beside = {"xycoords": ax.get_yaxis_transform(), "textcoords": "offset points", "color": RED}
     ax.annotate(f"ε = {model.eps:g}", (0.02, model.eps), (0, 5), **beside)  # type: ignore[arg-type]
-    ax.set(xlabel="rows, sorted", ylabel="distance to the (m − 1)th other row")
+    ax.set(xlabel="rows, sorted by k-distance", ylabel="k-distance")
     ax.set_ylim(bottom=0)
     return ax

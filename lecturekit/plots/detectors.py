@@ -35,14 +35,15 @@ def plot_flagged(
     flagged: np.ndarray,
     *,
     ax: Axes | None = None,
+    size: float = 18,
     legend: bool = True,
 ) -> Axes:
     """Draw queries over the data: as crosses where `flagged` is true, and otherwise as dots."""
     ax = axes_or_new(ax)
-    points = np.asarray(queries, dtype=float)
+    points, width = np.asarray(queries, dtype=float), np.sqrt(size) / 4
     ax.scatter(*xy(X), s=14, c="#CCCCCC", linewidths=0, label="data")
-    ax.scatter(*xy(points[~flagged]), s=16, c=GREEN, linewidths=0, label="accepted")
-    ax.scatter(*xy(points[flagged]), s=18, c=RED, marker="x", linewidths=1.1, label="flagged")
+    ax.scatter(*xy(points[~flagged]), s=size, c=GREEN, linewidths=0, label="accepted")
+    ax.scatter(*xy(points[flagged]), s=size, c=RED, marker="x", linewidths=width, label="flagged")
     return _labelled(ax, X, legend)
 
 

@@ -4,7 +4,6 @@ This is the version to read. A full table of distances takes n² numbers of memo
 the same clusters without one. It and `omega_hat` are tested against these functions.
 """
 
-from collections import deque
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -41,16 +40,18 @@ def textbook_dbscan(distances: np.ndarray, eps: float, m: int) -> np.ndarray:
 
 def grow_clusters(near: np.ndarray, core: np.ndarray) -> Iterator[tuple[int, int]]:
     """Yield each core point with its cluster, in the order in which they are visited."""
-    waiting, cluster = core.copy(), 0
+    waiting = core.copy()  # True for each core point that is in no cluster yet
+    cluster = 0
     while waiting.any():
-        queue = deque([waiting.argmax()])  # the first core point without a cluster
-        waiting[queue[0]] = False
+        first = waiting.argmax()  # the position of the first True
+        waiting[first] = False
+        queue = [first]
         while queue:
-            point = queue.popleft()
-            yield int(point), cluster
-            reached = np.flatnonzero(near[point] & waiting)
-            waiting[reached] = False
-            queue.extend(reached)
+            point = queue.pop(0)
+            yield int(point), cluster  # report that this point is in this cluster
+            for neighbor in np.flatnonzero(near[point] & waiting):  # the waiting points within ε
+                waiting[neighbor] = False
+                queue.append(neighbor)
         cluster += 1
 
 

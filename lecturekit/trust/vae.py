@@ -94,23 +94,24 @@ class Network:
         """Return each row's negative ELBO: its reconstruction loss plus its KL term."""
         mu, log_s = np.hsplit(self.encoder(np.nan_to_num(X)), 2)  # a missing value goes in as 0
         s, v = np.exp(log_s), np.exp(self.log_variance)
-        rebuilt = self.decoder(mu + s * noise)
-        misfit = np.nansum((X - rebuilt) ** 2 / v + np.log(2 * np.pi * v), axis=1) / 2
-        oddness = np.sum(mu**2 + s**2 - 1 - np.log(s**2), axis=1) / 2
-        return misfit + oddness
+        reconstruction = self.decoder(mu + s * noise)
+        errors = (X - reconstruction) ** 2 / v + np.log(2 * np.pi * v)
+        reconstruction_loss = np.nansum(errors, axis=1) / 2
+        kl_term = np.sum(mu**2 + s**2 - 1 - np.log(s**2), axis=1) / 2
+        return reconstruction_loss + kl_term
 
     def gradients(self, X: np.ndarray, noise: np.ndarray) -> list[np.ndarray]:
         """Return the gradient of the summed loss for each of `weights`, by the chain rule."""
         inputs, known = np.nan_to_num(X), ~np.isnan(X)
         mu, log_s = np.hsplit(self.encoder(inputs), 2)
         s = np.exp(log_s)
-        code = mu + s * noise
-        miss = known * (self.decoder(code) - inputs)
-        d_rebuilt = miss / np.exp(self.log_variance)
-        d_code, decoder = self.decoder.backward(code, d_rebuilt)
-        d_encoded = np.hstack([d_code + mu, d_code * s * noise + s**2 - 1])
+        latent = mu + s * noise
+        error = known * (self.decoder(latent) - inputs)
+        d_output = error / np.exp(self.log_variance)
+        d_latent, decoder = self.decoder.backward(latent, d_output)
+        d_encoded = np.hstack([d_latent + mu, d_latent * s * noise + s**2 - 1])
         _, encoder = self.encoder.backward(inputs, d_encoded)
-        return [*encoder, *decoder, np.sum(known - miss * d_rebuilt, axis=0) / 2]
+        return [*encoder, *decoder, np.sum(known - error * d_output, axis=0) / 2]
 
 
 class Layers:

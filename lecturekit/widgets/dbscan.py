@@ -60,7 +60,7 @@ def cluster_growth_explorer(data: Data) -> Scene:
             f"{queued}. Points not reached: {np.sum(labels < 0)}."
         )
 
-    step = slider("visit", 1, len(visits), 6)
+    step = slider("visit", 1, len(visits), min(14, len(visits)))
 
     def visit_nearest(place: np.ndarray, _pressed: bool) -> None:
         step.value = 1 + np.linalg.norm(X[[i for i, _ in visits]] - place, axis=1).argmin()
@@ -137,29 +137,33 @@ def new_flower_explorer(data: Data) -> Scene:
 def dimension_explorer(data: Data) -> Scene:
     """Show how features of pure noise hide outliers. The default table is the moons."""
     data.standardise()
-    plane, ax = panels(2, width_ratios=[2, 3])
+    plane, first, ax = panels(3)
     train, _, outliers = parts = _padded(data)
     distances_at = cache(lambda D: _distances_to_cores(*(part[:, :D] for part in parts)))
     plane.scatter(*xy(train[:, :2]), s=14, c=BLUE, linewidths=0)
     plane.scatter(*xy(outliers[:, :2]), s=22, c=ORANGE, marker="x")
     data.label(plane).set_title("The first two features")
-    ax.set(xlim=(0, 4), ylim=(0, 1.15), ylabel="share of rows")
-    ax.set_xlabel("distance to nearest core point / ε, capped at 4")
+    for panel in (first, ax):
+        panel.set(xlim=(0, 4), ylim=(0, 1.2), xlabel="distance to nearest\ncore point ÷ ε")
+    first.set_ylabel("share of rows")
     histograms_legend("outliers", ax=ax)
 
     def draw(D: int, line: float) -> str:
-        eps, real, odd = distances_at(D)
-        ax.axvline(line, ymax=0.8, color=RED, ls="--")
-        draw_histograms(real / eps, odd / eps, 32, (0, 4), ax=ax)
-        ax.set_title(f"All {D} features: right of the line is flagged")
+        for panel, count in (first, 2), (ax, D):
+            eps, real, odd = distances_at(count)
+            flagged = np.mean(odd > line * eps)
+            panel.axvline(line, ymax=0.75, color=RED, ls="--")
+            draw_histograms(real / eps, odd / eps, 32, (0, 4), ax=panel)
+            panel.set_title(f"{count} features:\n{flagged:.0%} of outliers flagged")
         return (
-            f"D = {D}, ε = {eps:.2f}. Flagged: {np.mean(odd > line * eps):.0%} of the outliers, "
+            f"D = {D}, ε = {eps:.2f}. Flagged: {flagged:.0%} of the outliers, "
             f"{np.mean(real > line * eps):.0%} of the new real rows."
         )
 
-    features = w.SelectionSlider(options=[2, 3, 4, 6, 10, 20, 50, 100], description="features D")
+    counts = [2, 3, 4, 6, 10, 20, 50, 100]
+    features = w.SelectionSlider(options=counts, value=100, description="features D")
     line = slider("flag beyond (× ε)", 0.25, 3.75, 1, 0.05)
-    return Scene([plane, ax], draw, drag={ax: ("line", "")}, D=features, line=line)
+    return Scene([plane, first, ax], draw, drag={ax: ("line", "")}, D=features, line=line)
 
 
 def _padded(data: Data) -> list[np.ndarray]:

@@ -16,6 +16,7 @@ from lecturekit.trust import DBSCAN
 from lecturekit.widgets.core import Data, Rows, Scene, panels, require_classes, slider, takes_table
 
 REACH = 0.035  # as a share of the picture: how near a point is grabbed, and the pen's spacing
+STEP = REACH / 20  # the pen and the eraser act this often along a stroke
 
 
 def _drawings() -> dict[str, Rows]:
@@ -39,7 +40,7 @@ def _drawings() -> dict[str, Rows]:
 
 
 def _first_drawing() -> tuple[pd.DataFrame, pd.Series]:
-    X, y = _drawings()["three groups"]
+    X, y = _drawings()["ring"]
     return pd.DataFrame(X, columns=["x1", "x2"]), pd.Series(y, name="class")
 
 
@@ -80,12 +81,23 @@ def sketch_explorer(data: Data) -> Scene:
         return f"{len(X)} {'points' if len(X) > 1 else 'point'}. {result}"
 
     controls = {
-        "drawing": w.Dropdown(options=list(drawings), description="drawing"),
-        "model": w.Dropdown(options=["tree", "forest", "DBSCAN"], description="model"),
+        "drawing": w.Dropdown(
+            options=list(drawings), value=data.either("ring", "your table"), description="drawing"
+        ),
+        "model": w.Dropdown(options=["DBSCAN", "tree", "forest"], description="model"),
         "detail": slider("detail", 1, 10, 3),
         "tool": w.ToggleButtons(options=[*pens, "move", "erase"], style={"button_width": "auto"}),
     }
     held: list[int] = []
+    previous = np.zeros(2)
+
+    def stroke(point: np.ndarray, pressed: bool) -> None:
+        """Use the tool all along the way, since a fast pointer reports only a few positions."""
+        start = point if pressed else previous
+        steps = int(np.linalg.norm((point - start) / size) / STEP) + 1
+        for place in np.linspace(start, point, steps + 1)[1:]:
+            touch(place, pressed)
+        previous[:] = point
 
     def touch(point: np.ndarray, pressed: bool) -> None:
         drawing, tool = controls["drawing"].value, controls["tool"].value
@@ -104,7 +116,7 @@ def sketch_explorer(data: Data) -> Scene:
             X, y = np.r_[X, [point]], np.append(y, pens[tool])
         drawings[drawing] = X, y
 
-    return Scene([plane, side], draw, drag={plane: touch}, **controls)
+    return Scene([plane, side], draw, drag={plane: stroke}, **controls)
 
 
 def _tree(data: Data, classes: np.ndarray, depth: int, plane: Axes, side: Axes) -> str:
@@ -123,7 +135,7 @@ def _vote(data: Data, classes: np.ndarray, depth: int, plane: Axes, side: Axes) 
     shares[..., is_drawn] = on_grid(forest.predict_proba, limits_of(plane), (100, 100))[2]
     for ax in (plane, side):
         shade_shares(shares, ax=ax)
-    side.set_title("The vote alone: paler is less sure")
+    side.set_title("The forest's vote: paler is less certain")
     right = np.sum(forest.predict(data.X) == data.y)
     return f"Forest of 20 trees of depth at most {depth}: points right {right}."
 
@@ -131,6 +143,6 @@ def _vote(data: Data, classes: np.ndarray, depth: int, plane: Axes, side: Axes) 
 def _cluster(X: np.ndarray, eps: float, side: Axes) -> str:
     model = DBSCAN(eps, 4).fit(X)
     plot_clusters(X, model, ax=side, legend=False).set_aspect("auto")
-    side.set_title("DBSCAN's clusters: it sees no classes")
+    side.set_title("DBSCAN's clusters (it ignores the classes)")
     clusters, noise = model.labels_.max() + 1, np.sum(model.labels_ < 0)
     return f"DBSCAN with ε = {eps:g} and m = 4: clusters {clusters}, noise {noise}."

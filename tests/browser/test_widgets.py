@@ -129,7 +129,9 @@ def test_a_sketch_is_the_next_cells_table(page, lab, course):
     widget.get_by_text("0 points").wait_for()
     line = [[1.0, 1.0, "A"], [2.0, 1.0, "A"], [3.0, 1.0, "A"]]
     for tool, drag, path, table in [
-        ("draw A", by_mouse, [(1, 1), (2, 1), (3, 1)], line),
+        ("draw A", by_mouse, [(1, 1)], line[:1]),
+        ("draw A", by_mouse, [(2, 1)], line[:2]),
+        ("draw A", by_mouse, [(3, 1)], line),
         ("draw B", by_finger, [(8, 8)], [*line, [8.0, 8.0, "B"]]),
         ("move", by_finger, [(8, 8), (7, 7), (6, 9)], [*line, [6.0, 9.0, "B"]]),
         ("erase", by_mouse, [(2, 1)], [line[0], line[2], [6.0, 9.0, "B"]]),
@@ -140,7 +142,13 @@ def test_a_sketch_is_the_next_cells_table(page, lab, course):
             expect(widget.locator("img")).not_to_have_attribute("src", picture)
         drag(page, spots(widget, twin, *path))
         until(page, lambda table=table: printed(page, 1) == str(table))
-    widget.get_by_text("3 points. Tree of depth at most 3: leaves 2").wait_for()
+    widget.get_by_text("3 points. DBSCAN").wait_for()
+    widget.locator("select").first.select_option("ring")
+    widget.get_by_text("clusters 2, noise 0").wait_for()
+    widget.get_by_role("button", name="draw B").click()
+    until(page, lambda: widget.locator("button.mod-active").inner_text().strip() == "draw B")
+    by_mouse(page, spots(widget, twin, (5, 5), (8.5, 5)))  # one fast stroke
+    widget.get_by_text("clusters 1, noise 0").wait_for()
     page.evaluate(f"{PANEL}.sessionContext.shutdown()")
 
 

@@ -71,7 +71,9 @@ def test_a_dense_screen_gets_the_same_picture_with_more_pixels():
 
 def test_points_are_drawn_moved_and_erased():
     sketch = widgets.sketch_explorer()
-    drag(sketch, (1, 1), (1.1, 1), (2, 1), (3, 1), drawing="blank")
+    drag(sketch, (1, 1), (1.1, 1), drawing="blank", model="tree")  # too short for a second point
+    drag(sketch, (2, 1))
+    drag(sketch, (3, 1))
     drag(sketch, (8, 8), tool="draw C")
     drag(sketch, (8.1, 8), (3, 1), (6, 9), tool="move")
     drag(sketch, (5, 5), (1, 1))  # a press on no point moves none
@@ -102,15 +104,26 @@ def test_a_bridge_joins_the_ring_to_its_centre():
     assert "clusters 2" in drag(sketch, (6.95, 5), (7.3, 5), tool="erase")
 
 
+@pytest.mark.parametrize("pen", ["draw A", "draw B"])
+@pytest.mark.parametrize("angle", [0, 0.7, 2, 3.3, 5])
+@pytest.mark.parametrize("positions", [2, 5])
+def test_a_fast_stroke_joins_the_clusters_and_a_fast_eraser_parts_them(pen, angle, positions):
+    sketch = widgets.sketch_explorer()
+    assert "clusters 2, noise 0" in sketch.summary
+    out = np.array([np.cos(angle), np.sin(angle)])
+    assert "clusters 1," in drag(sketch, *np.linspace([5, 5], 5 + 3.5 * out, positions), tool=pen)
+    assert "clusters 2," in drag(sketch, 5 + 1.8 * out, 5 + 2.7 * out, tool="erase")
+
+
 def test_a_person_beats_greed():
     widget = widgets.build_explorer()
     drag(widget, (7.5, 6), (6.5, 6), (5.4, 6))
-    drag(widget, (3, 4.4), tool="cut x₂")
-    assert drag(widget, (7, 2), (7, 4.6)) == "Yours: J = 0.500, 0.000, 0.000; 48 of 48 right."
+    drag(widget, (3, 4.4), tool="split on x₂")
+    assert drag(widget, (7, 2), (7, 4.6)) == "Yours: J = 0.500, 0.000, 0.000; 48 of 48 correct."
     widget.controls["cart"].value = True
-    assert widget.summary.endswith("CART: J = 0.455, 0.477; 28 of 48 right.")
-    assert "J = 0.500, 0.000; 36 of" in drag(widget, (2, 3), tool="remove a cut")
-    assert drag(widget, (5.5, 3)) == "Yours: no split; 24 of 48 right."
+    assert widget.summary.endswith("CART: J = 0.455, 0.477; 28 of 48 correct.")
+    assert "J = 0.500, 0.000; 36 of" in drag(widget, (2, 3), tool="remove a split")
+    assert drag(widget, (5.5, 3)) == "Yours: no split; 24 of 48 correct."
 
 
 def test_carts_splits_placed_by_hand_give_carts_numbers():
@@ -121,4 +134,4 @@ def test_carts_splits_placed_by_hand_give_carts_numbers():
     widget.controls["left"].value = "petal width (cm) ≤ 1.75"  # no row goes right: no split
     widget.controls["cart"].value = True
     right = round(150 * DecisionTreeClassifier(max_depth=2).fit(X, y).score(X, y))
-    assert widget.summary.count(f"J = 0.333, 0.110; {right} of 150 right.") == 2
+    assert widget.summary.count(f"J = 0.333, 0.110; {right} of 150 correct.") == 2
