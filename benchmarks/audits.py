@@ -76,7 +76,7 @@ def main() -> None:
     rates = {name: row_rates(X) for name, X, _ in tables()}
     for name, (ordinary, shuffled) in {**rates, "Mean": np.mean([*rates.values()], 0)}.items():
         print(f"| {name} | {ordinary:.1%} | {shuffled:.1%} |")
-    print(f"\n| Warnings in {AUDITED} rows | Queries | Repeats | Faithful | Robust | Any ", end="")
+    print(f"\n| Warnings in {AUDITED} rows | Samples | Variation | Low R² | High ω̂ | Any ", end="")
     print("| Median R² | Median samples |\n" + "|---" * 8 + "|")
     for explainer, label in [("lime", "LIME"), ("shapley", "Shapley")]:
         for name, X, y in tables():

@@ -74,7 +74,9 @@ def test_the_assistants_guide(monkeypatch, capsys):
     follow("".join(rest), monkeypatch, capsys)
 
 
-@pytest.mark.parametrize("page", ["trees.md", "explanations.md", "detectors.md", "widgets.md"])
+@pytest.mark.parametrize(
+    "page", ["trees.md", "explanations.md", "audit.md", "detectors.md", "widgets.md"]
+)
 def test_the_python_examples_run(page, capsys):
     examples, namespace = blocks(page, "python"), {}
     assert examples

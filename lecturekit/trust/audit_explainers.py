@@ -18,9 +18,9 @@ ROWS_AN_ORDER = 16  # Shapley values gain more from background rows than from or
 class LimeMethod:
     """LIME with `n_samples` samples. The options are those of `Lime`."""
 
-    name = "LIME"
-    fits = "LIME's linear model explains most of how the predictions vary around this row."
-    misses = "LIME's linear model explains less than half of how the predictions vary here."
+    name, score_name = "LIME", "fidelity"
+    fits = "LIME's line follows the model's predictions around this row fairly well."
+    misses = "LIME's line follows the model's predictions around this row badly."
     effects = (
         "an effect is the change in the prediction when the feature rises by one standard "
         "deviation. For a category or a missing value, it is the change due to having that value"
@@ -46,9 +46,9 @@ class ShapleyMethod:
     stratified by the model's prediction, which varies less than a simple random sample.
     """
 
-    name = "Shapley"
+    name, score_name = "Shapley", "additivity"
     fits = "Sums of the Shapley values match the joint effects of the features well."
-    misses = "The features interact here, so one number for each describes the model badly."
+    misses = "The features interact here, so one number per feature describes the model badly."
     effects = "the effects add up to this prediction minus the average prediction"
 
     def __init__(

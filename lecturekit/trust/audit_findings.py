@@ -73,7 +73,7 @@ def _reasons(check: RowCheck) -> list[str]:
         few = {0: "No training row is", 1: "Only 1 training row is"}
         rows = few.get(found, f"Only {found} training rows are")
         said.append(f"{rows} similar to it in both {first} and {second}.")
-        said.append(f"If these features were unrelated, about {expected:.0f} would be.")
+        said.append(f"If these features were unrelated, we would expect about {expected:.0f}.")
         if more:
             pairs = "; ".join(f"{pair.first} with {pair.second}" for pair in more)
             said.append(f"Other rare combinations: {pairs}.")
@@ -81,12 +81,12 @@ def _reasons(check: RowCheck) -> list[str]:
 
 
 def on_queries(fraction: float, method: type[Method]) -> Finding:
-    """Report how many of the explainer's query points are near the data."""
-    status, where = FINE, "near the training data"
+    """Report how many of the explainer's samples are near the data."""
+    status, where = FINE, "near"
     if fraction < LEAST_QUERIES:
-        status, where = WARNING, "far from the training data"
-    reading = f"{method.name} evaluated the model mostly at points {where}."
-    return Finding("Are the query points near the data?", f"{fraction:.0%} are", status, reading)
+        status, where = WARNING, "far from"
+    reading = f"Most of {method.name}'s samples are {where} the training data."
+    return Finding("Are the samples near the data?", f"{fraction:.0%} are", status, reading)
 
 
 def on_repeats(variation: float, n_samples: int) -> Finding:
@@ -102,18 +102,18 @@ def on_repeats(variation: float, n_samples: int) -> Finding:
 
 
 def on_fit(fidelity: float, others: np.ndarray, method: type[Method]) -> Finding:
-    """Report the explanation's fidelity, and whether it is low for most other rows too."""
-    question, result = "Is its fidelity high enough?", f"R² = {fidelity:.2f}"
+    """Report the explanation's R², and whether it is low for most other rows too."""
+    question, result = f"Is its {method.score_name} high enough?", f"R² = {fidelity:.2f}"
     if np.isnan(fidelity):
-        reading = "The prediction is the same at every query point, so there is nothing to fit."
+        reading = "The prediction is the same for every sample, so there is nothing to fit."
         return Finding(question, "undefined", UNKNOWN, reading)
     if fidelity >= LEAST_FIDELITY:
         return Finding(question, result, FINE, method.fits)
     reading, poor = method.misses, int(np.sum(others < LEAST_FIDELITY))
     if 2 * poor > len(others):
         reading += (
-            f" The fidelity is also low for {poor} of {len(others)} other rows. So with these "
-            f"settings, {method.name} fits this model badly on most of the table."
+            f" The {method.score_name} is also low for {poor} of {len(others)} other rows. So with "
+            f"these settings, {method.name} fits this model badly on most of the table."
         )
     return Finding(question, result, WARNING, reading)
 
@@ -133,10 +133,11 @@ def on_robustness(omega: float, others: np.ndarray) -> Finding:
         f"(median {rounded(np.median(others), 2)})."
     )
     if below < HIGHEST_RANK * len(others):
-        return Finding(question, result, FINE, f"{rank} That is not unusual for this model.")
+        limit = f"A warning needs a value higher than for {HIGHEST_RANK:.0%} of them."
+        return Finding(question, result, FINE, f"{rank} {limit}")
     reading = (
-        f"{rank} So the explanation changes unusually fast here. That need not be the explainer's "
-        "fault: near a decision boundary, the explanation should change."
+        f"{rank} So the explanation changes unusually fast here, and holds only for this row. "
+        "Near a decision boundary, the explanation should change, because the model does."
     )
     return Finding(question, result, WARNING, reading)
 

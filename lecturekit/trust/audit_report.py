@@ -24,12 +24,6 @@ LIMITS = (
     "The thresholds are rules of thumb. This report does not say whether the prediction is right, "
     "whether the model is fair, or whether a feature causes the real outcome."
 )
-FAULTS = [  # what a warning says about the explanation, for the three checks that can find a fault
-    "is based mostly on points far from the data",
-    "is not repeatable",
-    "has a low fidelity",
-]
-CHECKS = ["query points", "repeatability", "fidelity", "robustness"]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -103,15 +97,22 @@ class Report(RowCheck):
         prediction changes quickly. It only means that the explanation does not fit similar rows.
         """
         *statuses, robustness = (finding.status for finding in self.findings[1:])
-        faults = [FAULTS[i] for i, status in enumerate(statuses) if status == WARNING]
+        score = self.method.score_name
+        possible = [
+            "uses mostly samples far from the data",
+            "is not repeatable",
+            f"has low {score}",
+        ]
+        faults = [possible[i] for i, status in enumerate(statuses) if status == WARNING]
         if faults and robustness == WARNING:
             return f"Doubt the explanation, and do not use it for other rows: it {listed(faults)}."
         if faults:
             return f"Doubt the explanation: it {listed(faults)}."
         if robustness == WARNING:
-            return "Use the explanation for this row only: similar rows get quite different ones."
+            return "Use the explanation for this row only: it changes fast between similar rows."
+        checks = ["the samples", "repeatability", score, "robustness"]
         unknown = [
-            CHECKS[i] for i, status in enumerate([*statuses, robustness]) if status == UNKNOWN
+            checks[i] for i, status in enumerate([*statuses, robustness]) if status == UNKNOWN
         ]
         if unknown:
             return (

@@ -43,11 +43,11 @@ def audit(
 ) -> Report:
     """Report on the prediction for `x` by a model that was trained on the rows `X`.
 
-    It checks whether the row is in distribution, whether the explainer's query points are near the
+    It checks whether the row is in distribution, whether the explainer's samples are near the
     data, whether the explanation is repeatable, how high its fidelity is, and whether similar rows
     get similar explanations.
 
-    `explainer` is "lime" or "shapley". It starts with `n_samples` query points, and gets more, up
+    `explainer` is "lime" or "shapley". It starts with `n_samples` samples, and gets more, up
     to `max_samples`, until its result is repeatable. `kernel_width`, `neighborhood` and
     `categorical` are `Lime`'s.
 

@@ -194,6 +194,7 @@ def test_sampled_shapley_values_come_near_the_true_ones():
 def test_shapley_values_are_unfaithful_to_a_pure_interaction():
     report = audit(lambda Z: Z.prod(axis=1), np.c_[X, X[::-1]], [2, 2, 2, 2], explainer="shapley")
     assert report.fidelity < 0.5 and "interact" in report.findings[3].reading
+    assert "has low additivity" in report.on_explanation and "fidelity" not in repr(report)
 
 
 def test_the_saved_page_stands_alone_and_keeps_text_as_text(tmp_path):
