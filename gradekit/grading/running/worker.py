@@ -183,7 +183,9 @@ def _seed() -> None:
     chance = int(os.environ["PYTHONHASHSEED"])
     random.seed(chance)
     np.random.seed(chance)
-    np.random.bit_generator.randbits = random.getrandbits  # type: ignore[attr-defined]
+    # A generator of its own, or a notebook's `random.seed` would seed `default_rng()` as well.
+    entropy = random.Random(chance)
+    np.random.bit_generator.randbits = entropy.getrandbits  # type: ignore[attr-defined]
 
 
 def _start_no_programs(event: str, _: object) -> None:
