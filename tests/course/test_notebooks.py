@@ -94,6 +94,13 @@ def test_the_topic_table_names_real_sections():
             assert f"## {section}\n" in prose(ROOT / "docs" / link) + "\n", section
 
 
+@each(LECTURES[1:])
+def test_the_teaching_plans_have_the_lectures_length_which_fits_a_class(path):
+    [minutes] = re.findall(r"\*\*Time:\*\* about (\d+) minutes", prose(path))
+    assert int(minutes) <= 60
+    assert f"\n| {path.stem[:2]} | {minutes} |" in prose(ROOT / "docs/teaching.md")
+
+
 @pytest.mark.slow
 def test_refreshing_twice_leaves_no_difference(tmp_path):
     copy = Path(shutil.copy(LECTURES[0], tmp_path))
