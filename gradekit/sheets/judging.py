@@ -1,19 +1,19 @@
-"""From an answer's outcomes to a score and a diagnosis. The self-check and the grader share it."""
+"""Turn an answer's outcomes into a score and a message, for both the check and the grader."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from gradekit.sheets.call_answer import Outcome
-from gradekit.sheets.diagnosis import Try, describe, evidence, example
+from gradekit.sheets.diagnosis import JudgedCase, describe, evidence, example
 from gradekit.sheets.diagnosis.forms import form, kind_of, kinds_of
 from gradekit.sheets.inputs import decode
 from gradekit.sheets.plain_values import same, with_labels
 from gradekit.sheets.questions import Case, Question
 
 RESEMBLANCE = 0.75  # the share of wrong results that an answer must have in common with a mistake
-UNJUDGED = "The question's own check raised an error on this answer."
+UNJUDGED = "The check itself failed on this answer."
 PERHAPS = "Your results are similar to those of a common mistake. Check whether you made it:"
 NO_LOGIN = "Type your login in the first cell and run it. Then run this question's cells again."
 COPY_FIRST = (
@@ -57,7 +57,7 @@ class Result:
 
 
 def judge(question: Question, outcomes: Sequence[Outcome]) -> Result:
-    """Score one outcome a case. Each group of cases that passes whole earns an equal share."""
+    """Score the outcomes, one for each case. Each group that passes fully earns an equal share."""
     blank = Result(question.name, question.points, "blank", message=NOT_ANSWERED)
     if question.kind == "written":
         return replace(blank, status="written", message=WRITTEN)
@@ -98,35 +98,53 @@ def _how_to_answer(question: Question) -> str:
     )
 
 
+def missing_quotes(question: Question, cells: Sequence[str], variables: Mapping[str, Any]) -> str:
+    """Return advice if the latest answer to a quiz is a letter without quotes, as in `quiz = b`.
+
+    Python reads such a letter as a variable. `cells` is the code that has run, in order.
+    """
+    typed = re.findall(rf"(?m)^{question.name} *=([^#\n]*)", "\n".join(cells))
+    if question.kind != "quiz" or not typed or not re.fullmatch(r"[\w ,()\[\]]+", typed[-1]):
+        return ""
+    chosen = letters(typed[-1], several=True)
+    is_variable = isinstance(variables.get(typed[-1].strip()), str)
+    if not chosen or not set(chosen) <= question.options.keys() or is_variable:
+        return ""
+    return (
+        f'Put your answer in quotes: `{question.name} = "{chosen}"`. Without quotes, Python looks '
+        "for a variable with that name."
+    )
+
+
 def _diagnosed(
     result: Result,
     question: Question,
     pairs: list[tuple[Case, Outcome]],
     verdicts: list[bool | str],
 ) -> Result:
-    """The author's own words come first. The example is one of the cases that they fit."""
-    tries = [Try(*pair, one is True) for pair, one in zip(pairs, verdicts, strict=True)]
-    showing = [one for one in tries if not one.passed]
+    """Add the message and an example. The author's message is preferred to a general diagnosis."""
+    judged = [JudgedCase(*pair, one is True) for pair, one in zip(pairs, verdicts, strict=True)]
+    failed = [one for one in judged if not one.passed]
     said = [one for one in verdicts if isinstance(one, str)]
     mistake, is_sure = _recognize(question, pairs)
     if mistake and is_sure:
         k = question.mistakes.index(mistake)
-        fits = [t for t in showing if alike(t.got, t.case.mistaken[k], question.tolerance)]
-        showing = fits or showing
+        fits = [t for t in failed if alike(t.got, t.case.mistaken[k], question.tolerance)]
+        failed = fits or failed
     elif said and not mistake:
         mistake, is_sure = next((one for one in said if not one.startswith(UNJUDGED)), ""), True
-        showing = [t for t, one in zip(tries, verdicts, strict=True) if one == (mistake or said[0])]
-    shown, drawn = example(question, showing, tries)
+        failed = [t for t, one in zip(judged, verdicts, strict=True) if one == (mistake or said[0])]
+    shown, drawn = example(question, failed, judged)
     if mistake and not is_sure:
-        message = f"{describe(question, shown, tries)}\n{PERHAPS} {mistake}"
+        message = f"{describe(question, shown, judged)}\n{PERHAPS} {mistake}"
     else:
-        message = mistake or next(iter(said), "") or describe(question, shown, tries)
+        message = mistake or next(iter(said), "") or describe(question, shown, judged)
     facts = evidence(question, shown)
     return replace(result, message=message, mistake=mistake, evidence=facts, pictures=drawn)
 
 
 def letters(answer: Any, several: bool) -> str:
-    """A quiz's answer in one spelling.
+    """Return the letters of a quiz's answer, in lower case and sorted.
 
     >>> letters("(B).", False), letters("c and A", True), letters(["c", "a"], True)
     ('b', 'ac', 'ac')
@@ -138,7 +156,7 @@ def letters(answer: Any, several: bool) -> str:
 
 
 def verdict(question: Question, case: Case, outcome: Outcome) -> bool | str:
-    """Whether an outcome is right. The question's `check` may say in words why it is not."""
+    """Return whether an outcome is right, or the reason that the question's `check` gives."""
     if not question.check or outcome.kind != "value":
         return alike(outcome, Outcome("value", case.expected), question.tolerance)
     try:
@@ -147,7 +165,7 @@ def verdict(question: Question, case: Case, outcome: Outcome) -> bool | str:
     except Exception as error:
         if form(outcome.value) != form(case.expected):  # then the answer is simply wrong
             return False
-        return f"{UNJUDGED} It was {type(error).__name__}: {str(error)[:200]}"
+        return f"{UNJUDGED} The error was {type(error).__name__}: {str(error)[:200]}"
 
 
 def is_right(question: Question, case: Case, outcome: Outcome) -> bool:
@@ -159,9 +177,10 @@ def alike(a: Outcome, b: Outcome, tolerance: float) -> bool:
 
 
 def _recognize(question: Question, pairs: list[tuple[Case, Outcome]]) -> tuple[str, bool]:
-    """The declared mistake that goes wrong on the same cases and in the same way, if any.
+    """Return the declared mistake whose results match the answer's, and whether that is certain.
 
-    It is sure if every case agrees. Exceptions alone prove little: only their types are kept.
+    It is certain if every case matches. Exceptions alone are not enough, because only their types
+    are compared.
     """
     if question.several:  # the first wrong letter among them
         [(case, got)] = pairs
@@ -169,12 +188,12 @@ def _recognize(question: Question, pairs: list[tuple[Case, Outcome]]) -> tuple[s
         return next((question.mistakes[k] for k in chosen), ""), True
 
     def resemblance(k: int) -> float:
-        telling = [
+        matches = [
             alike(got, case.mistaken[k], question.tolerance)
             for case, got in pairs
             if not (is_right(question, case, got) and is_right(question, case, case.mistaken[k]))
         ]
-        return sum(telling) / max(len(telling), 1)
+        return sum(matches) / max(len(matches), 1)
 
     best = max(range(len(question.mistakes)), key=resemblance, default=None)
     if best is None or (share := resemblance(best)) < RESEMBLANCE:
@@ -188,7 +207,7 @@ def _by_form(question: Question, pairs: list[tuple[Case, Outcome]], blank: Resul
     question = replace(question, form=wanted, sealed=True)
     for case, got in pairs:
         if not _has_form(question, got):
-            shown = Try(case, got)
+            shown = JudgedCase(case, got)
             message, facts = describe(question, shown), evidence(question, shown)
             return replace(blank, status="malformed", message=message, evidence=facts)
     if not question.exam and (mistake := _recognize(question, pairs)[0]):

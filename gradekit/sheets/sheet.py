@@ -1,4 +1,4 @@
-"""The object that a sheet's cells talk to: authors declare questions, and students check them."""
+"""The `Sheet` class, with which authors declare questions and students check their answers."""
 
 import ast
 import os
@@ -18,7 +18,7 @@ from gradekit.sheets.declarations import Declaration, Generator, Mistake
 from gradekit.sheets.dependencies import steps_of
 from gradekit.sheets.feedback import Prose, explain, options_as_markdown, summarize
 from gradekit.sheets.inputs import Function, decode
-from gradekit.sheets.judging import NO_LOGIN, Result, judge
+from gradekit.sheets.judging import NO_LOGIN, Result, judge, missing_quotes
 from gradekit.sheets.notebook_state import preserved
 from gradekit.sheets.plain_values import NotData
 from gradekit.sheets.portable_functions import portable
@@ -26,6 +26,7 @@ from gradekit.sheets.questions import Question, read_practice
 from gradekit.sheets.recording import SUMMARY, Recording
 from gradekit.sheets.run_cases import builds_on, names_used, try_here, unless_waiting
 from gradekit.sheets.stamps import outdated
+from gradekit.sheets.try_corrections import with_located_mistake
 from gradekit.sheets.worked_answers import Worked, as_markdown, on_offer
 
 NO_NUMBERS = "Run the cell with your numbers first. This check needs to know those numbers."
@@ -33,7 +34,7 @@ Numbers = Callable[[Any], dict[str, Any]]  # from a NumPy generator
 
 
 class Sheet:
-    """The sheet `name`, which is its solution notebook's stem. `files` go with it to students.
+    """A sheet. `name` is the solution's file name without `.ipynb`. Students also get `files`.
 
     Answers are found by name among the variables of the notebook that creates the Sheet.
     """
@@ -64,13 +65,15 @@ class Sheet:
         had_buttons = any(self._history) and not choices.is_typed(self._history)
         are_above = question.is_drawn or not (had_buttons or self._declarations)
         options = {} if are_above else question.options
-        result = self._result(question)
+        result = with_located_mistake(self._result(question), question, self._namespace)
         self._passed = self._passed | {name} if result.status == "passed" else self._passed - {name}
         worked, see = on_offer(self.name, question), question.see_from(self._folder)
         offer = self._offer(question, worked) if worked and result.status != "passed" else ""
         feedback = explain(result, question.hints, question.objective, options, see, offer)
         if name in self._clicks and self._namespace.get(name, ...) is ...:
-            record = choices.record(name, self._clicks[name])  # or running would wipe it
+            record = choices.record(
+                name, self._clicks[name]
+            )  # the output is where a click is saved
             feedback = replace(feedback, text=f"{feedback.text}\n{record}")
         display(feedback)
         if result.status == "passed" and "why" in worked:
@@ -302,6 +305,8 @@ class Sheet:
         if self._declarations and question.is_drawn:  # the author's is a function of the numbers
             with preserved(answers, name):
                 answers = {name: answers[name](**decode(question.numbers))}
+        if advice := missing_quotes(question, self._history, answers):
+            return Result(name, question.points, "blank", message=advice)
         result = judge(question, try_here(question, answers))
         return choices.or_clicked(result, question, self._clicks)
 

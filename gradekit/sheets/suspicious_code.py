@@ -1,72 +1,92 @@
-"""Lines of a function that run without an error, but seldom do what their writer meant."""
+"""Find lines of a function that are valid Python, but seldom do what the student meant."""
 
 import ast
-import inspect
 import linecache
 import re
-import textwrap
 from collections.abc import Iterator, Sized
 from functools import lru_cache
 from itertools import chain
 from numbers import Number
-from tokenize import TokenError
 from types import CodeType, FunctionType
 from typing import Any
 
-SQUARE = "In Python `^` is not a power: a square is `x**2`."
-OUTER = "Your function reads `{}` from the notebook, and not from its arguments. Is that meant?"
+SQUARE = "In Python, `^` is not a power. The square of `x` is `x**2`."
+BRACKETS = (
+    "Python calculates `&` and `|` before `<` and `>`. So each comparison needs its own brackets: "
+    "`(a > b) | (c > d)`."
+)
 CONSTANT = re.compile(r"[A-Z][A-Z_\d]{2,}|e|pi|inf|nan")
 NAN = re.compile(r"(np|numpy|math)\.nan|float\('nan'\)")
-PURE = re.compile(  # these return their result, and change nothing
+RETURNS_A_COPY = re.compile(
     r"sorted|abs|round|np\.(append|delete|insert|sort|unique|clip|round|abs|concatenate|[vh]stack)"
     r"|.*\.(astype|reshape|clip|round|copy)"
 )
-WHOLE = re.compile(r"sum|len|set|min|max|sorted|np\.(sum|min|max|unique)")  # of a joined list
+TAKES_JOINED_LISTS = re.compile(r"sum|len|set|min|max|sorted|np\.(sum|min|max|unique)")
 
 
 def suspect(function: FunctionType, inputs: dict[str, Any]) -> str:
-    """A sentence on the first such line."""
+    """Return a remark on the first suspicious line of the function, or an empty string."""
     code, home = function.__code__, function.__globals__
     lists = (name for name, value in inputs.items() if isinstance(value, list))
     data = (name for name in code.co_names if issubclass(type(home.get(name)), Sized | Number))
-    return _suspect(code, frozenset(lists), frozenset(data))
+    try:
+        return _suspect(code, frozenset(lists), frozenset(data))
+    except RecursionError:
+        return ""
+
+
+def definition_of(code: CodeType) -> ast.FunctionDef | None:
+    """Return the `def` statement that made this code, if it is at the top level of its cell."""
+    try:
+        cell = ast.parse("".join(linecache.getlines(code.co_filename)))
+    except (SyntaxError, ValueError, RecursionError):
+        return None
+    for node in cell.body:
+        if isinstance(node, ast.FunctionDef) and node.lineno == code.co_firstlineno:
+            return node
+    return None
 
 
 @lru_cache(maxsize=100)
 def _suspect(code: CodeType, lists: frozenset[str], data: frozenset[str]) -> str:
     """`lists` names the arguments that are lists, and `data` the notebook's own variables."""
-    try:
-        lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 :]
-        [function] = ast.parse(textwrap.dedent("".join(inspect.getblock(lines)))).body
-        rebound = _names(function, ast.Store)
-        outer = data & _names(function, ast.Load) - rebound - {*code.co_varnames}
-        stray = (OUTER.format(name) for name in sorted(outer) if not CONSTANT.fullmatch(name))
-        return next(chain(_remarks(function, lists - rebound), stray, _unread(function)), "")
-    except (SyntaxError, ValueError, TokenError, RecursionError):  # its source is not to be had
+    if not (function := definition_of(code)):
         return ""
+    assigned = _names(function, ast.Store)
+    from_notebook = (
+        f"Your function reads the variable `{name}` from the notebook. Should it use one of its "
+        "arguments instead?"
+        for name in sorted(data & _names(function, ast.Load) - assigned - {*code.co_varnames})
+        if not CONSTANT.fullmatch(name)
+    )
+    return next(chain(_remarks(function, lists - assigned), from_notebook, _unused(function)), "")
 
 
 def _names(tree: ast.AST, use: type[ast.expr_context]) -> set[str]:
+    """Return the names that are read, or those that are assigned. `x += 1` counts as both."""
     names = (node for node in ast.walk(tree) if isinstance(node, ast.Name))
     updated = (node.target for node in ast.walk(tree) if isinstance(node, ast.AugAssign))
     found = [*(name for name in names if isinstance(name.ctx, use)), *updated]
     return {name.id for name in found if isinstance(name, ast.Name)}
 
 
-def _unread(function: ast.AST) -> Iterator[str]:
+def _unused(function: ast.FunctionDef) -> Iterator[str]:
+    """Yield a remark on each argument or calculated value that is never used."""
     read = _names(function, ast.Load)
+    for name in (arg.arg for arg in function.args.args if arg.arg not in read):
+        yield f"Your function never uses its argument `{name}`."
+    returns = any(isinstance(node, ast.Return) and node.value for node in ast.walk(function))
     for node in ast.walk(function):
         match node:
-            case ast.FunctionDef(args=args) if node is function:
-                for name in (arg.arg for arg in args.args if arg.arg not in read):
-                    yield f"Your function never reads its argument `{name}`."
             case ast.Assign(targets=[ast.Name(name)]) if name not in read and name != "_":
                 yield f"Your function sets `{name}`, but never uses it."
+            case ast.Expr(ast.Call(ast.Name(function.name))) if returns:
+                yield f"Your function calls `{ast.unparse(node)[:60]}`, but ignores the result."
             case ast.For(body=body) if not any(isinstance(n, ast.Break) for n in ast.walk(node)):
                 targets = (step.targets[0] for step in body if isinstance(step, ast.Assign))
                 for name in (one.id for one in targets if isinstance(one, ast.Name)):
                     if name in read - _names(node, ast.Load):
-                        yield f"Each round of the loop overwrites `{name}`. Only the last counts."
+                        yield f"The loop replaces `{name}` each time. Only its last value is used."
 
 
 def _remarks(node: ast.AST, lists: frozenset[str]) -> Iterator[str]:
@@ -77,28 +97,32 @@ def _remarks(node: ast.AST, lists: frozenset[str]) -> Iterator[str]:
         case ast.BinOp(op=ast.BitXor(), right=ast.Constant(value=2 | 3)):
             yield SQUARE
         case ast.BinOp(op=ast.FloorDiv(), right=right) if not isinstance(right, ast.Constant):
-            yield f"In {quoted()}, `//` rounds down. If the fraction matters, use `/`."
+            yield f"In {quoted()}, `//` rounds down. If you need the fraction, use `/`."
         case ast.BinOp(ast.Name(a), ast.Add(), ast.Name(b)) if {a, b} <= lists:
             yield (
-                f"`{a}` and `{b}` are lists, so {quoted()} joins them end to end. If you mean to "
-                "add them entry by entry, make them arrays first."
+                f"`{a}` and `{b}` are lists, so {quoted()} joins them into one longer list. To add "
+                "them entry by entry, convert them with `np.array` first."
             )
         case ast.Compare(ops=[ast.Eq() | ast.NotEq()], comparators=[other]):
             if NAN.fullmatch(ast.unparse(other)):
-                yield f"{quoted()} finds no NaN, since NaN equals nothing. Use `np.isnan`."
+                yield f"{quoted()} cannot find NaN, because NaN equals nothing. Use `np.isnan`."
+        case ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE(), *_], others):
+            operators = (getattr(side, "op", None) for side in [left, *others])
+            if any(isinstance(operator, ast.BitOr | ast.BitAnd) for operator in operators):
+                yield BRACKETS
         case ast.Expr(ast.Call(func=function, keywords=keywords) as call):
             in_place = any(keyword.arg in ("out", "inplace") for keyword in keywords)
-            if PURE.fullmatch(ast.unparse(function)) and not in_place:
-                yield f"{quoted(call)} changes nothing: it returns its result, which is not kept."
+            if RETURNS_A_COPY.fullmatch(ast.unparse(function)) and not in_place:
+                yield f"{quoted(call)} returns a new value, and your code does not store it."
         case ast.For(body=[*above, ast.Return() as last]):
             if not any(isinstance(one, ast.Continue) for step in above for one in ast.walk(step)):
-                yield f"{quoted(last)} is inside the loop, which so ends in its first round."
+                yield f"{quoted(last)} is inside the loop, so the loop runs only once."
         case ast.arguments(defaults=defaults) if any(isinstance(d, ast.List) for d in defaults):
-            yield "A list as a default argument is made once, and keeps what earlier calls put in."
-        case ast.Subscript(value=value):  # a position is meant to be whole
+            yield "A list as a default argument keeps the entries from all earlier calls."
+        case ast.Subscript(value=value):  # `//` is correct in an index, so skip the index
             yield from _remarks(value, lists)
             return
-        case ast.Call(func=function) if WHOLE.fullmatch(ast.unparse(function)):
+        case ast.Call(func=function) if TAKES_JOINED_LISTS.fullmatch(ast.unparse(function)):
             lists = frozenset()
     for child in ast.iter_child_nodes(node):
         yield from _remarks(child, lists)

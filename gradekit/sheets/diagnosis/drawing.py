@@ -1,6 +1,6 @@
-"""Trees, groups of points, curves and staircases as SVG, on white for any theme.
+"""Draw trees, groups of points and curves as SVG, on white so that they suit any theme.
 
-The expected one and the student's share their scales. The first difference has a thick outline.
+The two pictures of a case use the same scales. The first difference has a thick outline.
 """
 
 import math
@@ -36,7 +36,7 @@ def _svg(title: str, width: float, height: float, parts: Sequence[str]) -> str:
 
 
 def tree(title: str, root: dict[str, Any], marked: Path, entry: Any, whole: bool) -> str:
-    """Unless it is drawn `whole`, the branches off the way to the marked node end in dots."""
+    """Draw a tree. Unless it is drawn `whole`, only the path to the marked node is expanded."""
     parts, columns, ends = list[str](), count(), list[float]()
     box = _widest(root) * LETTER + 16
 
@@ -77,7 +77,7 @@ def _widest(node: dict[str, Any]) -> int:
 
 
 def _name(key: str) -> str:
-    return repr(key)[1:-1][:20]  # which spells out what XML cannot hold
+    return repr(key)[1:-1][:20]  # repr escapes the characters that XML does not allow
 
 
 class Plot:
@@ -127,7 +127,7 @@ class Plot:
         return LEFT + 16 + x * (RIGHT - LEFT - 32), BOTTOM - 16 - y * (BOTTOM - TOP - 32)
 
     def _ring(self, point: Point) -> str:
-        """A dashed line takes its place where there is no point to ring."""
+        """Circle the point. If it has no height, draw a dashed vertical line instead."""
         outline = f'fill="none" stroke="{MARK}" stroke-width="3"'
         x, y = self._at(point)
         if all(map(_is_finite, point)):

@@ -1,54 +1,46 @@
-"""What the failing inputs have in common, and the passing ones lack."""
+"""Find a property that all failing inputs have, and that no passing input has."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations
 from typing import Any
 
-from gradekit.sheets.diagnosis.arithmetic import DISTINCT
-from gradekit.sheets.diagnosis.forms import (
-    Pair,
-    children,
-    flat,
-    is_number,
-    is_small,
-    is_tree,
-    kind_of,
-)
+from gradekit.sheets.diagnosis.forms import ENOUGH, Pair, flat, is_number, is_small, kind_of
 from gradekit.sheets.plain_values import NotData, plain, unlabelled
 
-ODDS = 25  # against any trait's picking out just the failing inputs by chance
-Trait = tuple[str, bool]
+ODDS = 25  # a property must be this unlikely to select exactly the failing inputs by chance
+Property = tuple[str, bool]  # its description, and whether an input has it
 
 
-def shared_trait(failing: Sequence[Pair], passing: Sequence[Pair]) -> str:
+def shared_property(failing: Sequence[Pair], passing: Sequence[Pair]) -> str:
     pairs, count = [*failing, *passing], len(failing)
-    if count < 2 or 3 * len(passing) < count:  # what nearly all inputs have is no edge case
+    if count < 2 or 3 * len(passing) < count:  # if nearly all inputs fail, it is no special case
         return ""
     inputs = [_as_data(pair.inputs) for pair in pairs]
     sizes = [len(flat([*one.values()])) for one in inputs]
-    # Small inputs often pass by luck, and large ones hold a little of everything.
-    by_size = min(sizes[:count]) > max(sizes[count:])
+    # If only the large inputs fail, their content proves nothing: they contain a bit of everything.
+    only_large_fail = min(sizes[:count]) > max(sizes[count:])
     holders = defaultdict[str, set[int]](set)
     for k, (pair, data) in enumerate(zip(pairs, inputs, strict=True)):
-        traits = [*_of_answer(pair.want), *_of_form(data), *(() if by_size else _of_content(data))]
-        for words in (words for words, holds in traits if holds):
+        properties = [*_of_answer(pair.want), *_of_size(data)]
+        if not only_large_fail:
+            properties += _of_content(data)
+        for words in (words for words, holds in properties if holds):
             holders[words].add(k)
     found = [words for words, cases in holders.items() if cases == {*range(count)}]
-    rivals = {frozenset(cases) for cases in holders.values() if len(cases) == count}
-    if not found or math.comb(len(pairs), count) < ODDS * len(rivals):
+    equally_common = {frozenset(cases) for cases in holders.values() if len(cases) == count}
+    if not found or math.comb(len(pairs), count) < ODDS * len(equally_common):
         return ""
-    return f"It fails on just those inputs where {', and where '.join(found[:2])}."
+    return f"Your function fails only on the inputs where {found[0]}."
 
 
 def shared_group(failing: Sequence[str], passing: Sequence[str]) -> str:
-    """Of the groups to which the cases belong. Most of that group must fail."""
+    """Name the group of cases that contains all failures, if most of that group fails."""
     group = failing[0]
-    most = len(failing) > max(passing.count(group), DISTINCT - 1)
+    most = len(failing) > max(passing.count(group), ENOUGH - 1)
     if most and {*failing} == {group} and {*passing} - {group}:
-        return f"Every input that fails is of one kind, “{group}”. Check how you treat that case."
+        return f"All the inputs that fail belong to the group “{group}”. Check that case."
     return ""
 
 
@@ -61,61 +53,41 @@ def _as_data(inputs: dict[str, Any]) -> dict[str, Any]:
     return found
 
 
-def _of_answer(want: Any) -> Iterator[Trait]:
-    yield "the answer is `None`", want is None
-    yield "the answer is NaN", is_number(want) and math.isnan(want)
-    yield "the answer is empty", want in ([], {}, "")
-    yield "the answer is −1", want == -1
-    yield "the answer is 0", want == 0
-    yield "the answer is negative", is_number(want) and want < 0 and want != -1
+def _of_answer(want: Any) -> Iterator[Property]:
+    yield "the expected result is `None`", want is None
+    yield "the expected result is NaN", is_number(want) and math.isnan(want)
+    yield "the expected result is empty", want in ([], {}, "")
+    yield "the expected result is −1", want == -1
+    yield "the expected result is 0", want == 0
+    yield "the expected result is negative", is_number(want) and want < 0 and want != -1
 
 
-def _of_form(inputs: dict[str, Any]) -> Iterator[Trait]:
-    """Of an argument's size, or of one that is a single number."""
+def _of_size(inputs: dict[str, Any]) -> Iterator[Property]:
     for name, value in inputs.items():
         if is_number(value):
             yield f"{name} is NaN", math.isnan(value)
             yield f"{name} is 0", value == 0
             yield f"{name} is negative", value < 0
-            yield f"{name} is 1", value == 1
-            yield f"{name} is not 1", value != 1
-        elif isinstance(value, dict) and is_tree(value):
-            yield f"{name} is more than a leaf", True
-            yield f"{name} has more than one split", any(map(children, children(value).values()))
-        elif isinstance(value, list | str | dict):
-            item = _item(value)
+        elif isinstance(value, list):
+            item = "row" if kind_of(value) == "a table" else "entry"
             yield f"{name} is empty", not value
             yield f"{name} has only one {item}", len(value) == 1
             yield f"{name} has more than one {item}", len(value) > 1
-            yield f"{name} has an even length", len(value) % 2 == 0
-            yield f"{name} has an odd length", len(value) % 2 == 1
-            yield f"{name} has more than two entries", len(value) > 2 and item == "entry"
-            yield f"{name} has only one column", item == "row" and len(value[0]) == 1
             yield f"{name} has more than one column", item == "row" and len(value[0]) > 1
-    for a, b in combinations(inputs, 2):
-        if isinstance(inputs[a], list) and isinstance(inputs[b], list):
-            yield f"{a} and {b} differ in length", len(inputs[a]) != len(inputs[b])
 
 
-def _of_content(inputs: dict[str, Any]) -> Iterator[Trait]:
-    lists = {name: value for name, value in inputs.items() if isinstance(value, list)}
-    numbers = {name: [*filter(is_number, flat(value))] for name, value in lists.items()}
-    for name, value in lists.items():
-        item, different, held = _item(value), len({*map(repr, value)}), numbers[name]
-        yield f"{name} holds `None`", None in flat(value)
-        yield f"{name} holds NaN", any(map(math.isnan, held))
-        yield f"{name} has a row of zeros", item == "row" and not all(map(any, value))
-        yield f"{name} holds a 0", 0 in held
-        yield f"{name} holds a negative number", any(x < 0 for x in held)
-        yield f"{name} holds only negative numbers", max(held, default=0) < 0
-        yield f"{name} has the same {item} throughout", different == 1 < len(value)
-        yield f"{name} has a repeated {item}", different < len(value)
-        yield f"{name} is not in rising order", held == value and held != sorted(held)
+def _of_content(inputs: dict[str, Any]) -> Iterator[Property]:
+    for name, value in inputs.items():
+        if not isinstance(value, list):
+            continue
+        is_table, numbers = kind_of(value) == "a table", [*filter(is_number, flat(value))]
+        yield f"{name} contains `None`", None in flat(value)
+        yield f"{name} contains NaN", any(map(math.isnan, numbers))
+        yield f"{name} has a row of zeros", is_table and not all(map(any, value))
+        yield f"{name} contains a 0", 0 in numbers
+        yield f"{name} contains a negative number", any(x < 0 for x in numbers)
+        has_repeats = len({*map(repr, value)}) < len(value)
+        yield f"{name} has a repeated {'row' if is_table else 'entry'}", has_repeats
+        yield f"{name} is not sorted", numbers == value and numbers != sorted(numbers)
         for other in (other for other in inputs if is_number(inputs[other])):
-            yield f"{other} equals a number in {name}", inputs[other] in held
-    for a, b in combinations(lists, 2):
-        yield f"{a} and {b} have a number in common", bool({*numbers[a]} & {*numbers[b]})
-
-
-def _item(value: Any) -> str:
-    return "row" if kind_of(value) == "a table" else "entry"
+            yield f"{other} equals a number in {name}", inputs[other] in numbers

@@ -1,7 +1,7 @@
-"""The form of a plain value, and the place where two of them first differ."""
+"""Describe the form of a result, and find the first place where two results differ."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +9,8 @@ from gradekit.sheets.inputs import show
 from gradekit.sheets.plain_values import is_labelled, lined_up, same, unlabelled
 
 MOST_ITEMS, MOST_LEVELS = 5000, 40  # of a result that is searched for a pattern, or drawn
+ENOUGH = 3  # a pattern in fewer wrong results than this may be chance
+ORDINALS = "first", "second", "third", "fourth", "fifth"
 Path = tuple[int | str, ...]
 
 
@@ -19,6 +21,32 @@ class Pair:
     want: Any
     got: Any
     inputs: dict[str, Any] = field(default_factory=dict)
+
+
+def wrong_pairs(pairs: Sequence[Pair], tolerance: float) -> list[Pair]:
+    return [pair for pair in pairs if not same(pair.want, pair.got, tolerance)]
+
+
+def sizes_of(pairs: Sequence[Pair]) -> dict[str, list[float]]:
+    """Return each number that all inputs have, such as an argument's length, by its description."""
+    found: dict[str, list[float]] = {}
+    for name, value in (item for pair in pairs for item in pair.inputs.items()):
+        shape: Any = getattr(value, "shape", ())
+        if is_number(value) and abs(value) < 1e300:
+            found.setdefault(f"`{name}`", []).append(value)
+        elif len(shape) == 2:
+            found.setdefault(f"the number of rows of `{name}`", []).append(shape[0])
+            found.setdefault(f"the number of columns of `{name}`", []).append(shape[1])
+        elif len(shape) == 1 or isinstance(value, list | tuple | str):
+            found.setdefault(f"the length of `{name}`", []).append(len(value))
+    return {name: sizes for name, sizes in found.items() if len(sizes) == len(pairs)}
+
+
+def in_order(items: list[Any]) -> list[Any]:
+    """Sort the items, even if some are NaN or have different types."""
+    return sorted(
+        items, key=lambda x: [(0, v) if v == v and is_number(v) else (1, str(v)) for v in flat(x)]
+    )
 
 
 def form(value: Any) -> str:
@@ -34,7 +62,7 @@ def form(value: Any) -> str:
 
 
 def kind_of(value: Any) -> str:
-    """A value's form without its size, which could give an answer away."""
+    """Return a value's form without its size, because the size could reveal an answer."""
     return re.sub(r" (of|with) .*", "", form(value), flags=re.DOTALL)
 
 
@@ -70,18 +98,18 @@ def flat(value: Any) -> list[Any]:
 
 
 def children(node: Any) -> dict[str, Any]:
-    """The dicts inside a dict."""
+    """Return the entries of a dict that are themselves dicts."""
     items = node.items() if isinstance(node, dict) else ()
     return {key: item for key, item in items if isinstance(item, dict)}
 
 
 def is_tree(value: Any) -> bool:
-    """Whether it is a dict that holds dicts of its own kind, as their keys show."""
+    """Return whether the value is a dict that contains a dict with some of the same keys."""
     return any(value.keys() & child.keys() for child in children(value).values())
 
 
 def places(want: Any, got: Any) -> list[Any] | None:
-    """The keys or positions of both, a node's own before its children. None if they differ."""
+    """Return the keys or indices of both values, children last, or None if they differ."""
     if isinstance(want, dict) and isinstance(got, dict) and want.keys() == got.keys():
         return sorted(want, key=lambda key: isinstance(want[key], dict))
     if isinstance(want, list) and isinstance(got, list) and len(want) == len(got):
@@ -90,7 +118,7 @@ def places(want: Any, got: Any) -> list[Any] | None:
 
 
 def entries(want: Any, got: Any) -> Iterator[tuple[Any, Any]]:
-    """The innermost parts that lie at the same place in both."""
+    """Yield the pairs of innermost parts that are at the same place in both values."""
     if (keys := places(want, got)) is None:
         yield want, got
     for key in keys or ():
@@ -98,13 +126,13 @@ def entries(want: Any, got: Any) -> Iterator[tuple[Any, Any]]:
 
 
 def without_labels(want: Any, got: Any) -> tuple[Any, Any]:
-    """The two in the order of their labels, if they have any that match."""
+    """Return both values without their pandas labels, in matching order, if the labels match."""
     labelled = is_labelled(want) or is_labelled(got)
     return next(lined_up(want, got), (want, got)) if labelled else (want, got)
 
 
 def first_difference(want: Any, got: Any, tolerance: float) -> tuple[Path, Any, Any]:
-    """The way to the first part that differs, and that part of each."""
+    """Return the keys that lead to the first difference, and that part of each value."""
     bare, other = without_labels(want, got)
     path: Path = () if bare is want and other is got else (".values",)
     for key in places(bare, other) or ():
@@ -115,17 +143,17 @@ def first_difference(want: Any, got: Any, tolerance: float) -> tuple[Path, Any, 
 
 
 def first_position(want: list[Any], got: list[Any], tolerance: float) -> int:
-    """Where two lists first differ, or the shorter one ends."""
+    """Return the first index at which two lists differ, or the length of the shorter list."""
     both = range(min(len(want), len(got)))
     return next((k for k in both if not same(want[k], got[k], tolerance)), len(both))
 
 
-def spelt(path: Path) -> str:
+def as_indexing(path: Path) -> str:
     return "".join(".values" if key == ".values" else f"[{key!r}]" for key in path)
 
 
 def briefly(value: Any) -> str:
-    """A value, and of a tree only its root.
+    """Write a value as short text. Of a tree, write only the root.
 
     >>> briefly({"size": 2, "next": {"size": 1}})
     "{'size': 2, 'next': {…}}"

@@ -1,4 +1,4 @@
-"""The expected result beside the student's, where the data has the shape of something to draw."""
+"""Draw the expected result beside the student's, if it is a tree, a clustering or a curve."""
 
 import math
 from collections.abc import Sequence
@@ -11,12 +11,12 @@ from gradekit.sheets.diagnosis.drawing import FAINT, MOST_LEAVES, SIGNS, Plot, t
 from gradekit.sheets.diagnosis.forms import (
     Pair,
     Path,
+    as_indexing,
     children,
     first_difference,
     first_position,
     is_number,
     is_tree,
-    spelt,
 )
 
 TITLES = "Expected", "Yours"
@@ -24,7 +24,7 @@ MOST_POINTS, MOST_LABELS = 200, 9
 
 
 def pictures(shown: Pair, every: Sequence[Pair], tolerance: float) -> dict[str, str]:
-    """Two SVGs by their alt texts, of the case that is `shown`. Its kind follows from `every`."""
+    """Return two SVGs of the `shown` case, by their alt texts. `every` case decides the kind."""
     path, *_ = first_difference(shown.want, shown.got, tolerance)
     wants = [pair.want for pair in every]
     if any(map(is_tree, wants)):
@@ -48,7 +48,7 @@ def pictures(shown: Pair, every: Sequence[Pair], tolerance: float) -> dict[str, 
 
 
 def _input_along(every: Sequence[Pair], dimensions: int) -> str:
-    """The array of finite numbers that always has as many rows as the result, if that varies."""
+    """Name the one input array that has a row for each entry of the result, in every case."""
 
     def fits(value: Any, pair: Pair) -> bool:
         is_array = isinstance(value, np.ndarray) and value.dtype.kind in "if"
@@ -65,18 +65,18 @@ def _trees(shown: Pair, path: Path) -> dict[str, str]:
     if not all(isinstance(side, dict) for side in sides) or not any(map(children, sides)):
         return {}
     nodes = [sides]
-    for key in path:  # the way to the node, without the entry in it
+    for key in path:  # the keys that lead to the wrong node
         if not all(key in children(node) for node in nodes[-1]):
             break
         way.append(key)
         nodes.append([node[key] for node in nodes[-1]])
     whole = max(map(_leaves, sides)) <= MOST_LEAVES
     start = 0 if whole else max(len(way) - 2, 0)
-    below = f", from {spelt((*way[:start],))} down" if start else ""
-    where = f"the node {spelt((*way,))}" if way else "the root"
+    below = f", from {as_indexing((*way[:start],))} down" if start else ""
+    where = f"the node {as_indexing((*way,))}" if way else "the root"
     entry = path[len(way)] if len(path) > len(way) else None
     return {
-        f"{title}: a tree. The first difference is framed, at {where}.": tree(
+        f"{title}: a tree. The first difference has a thick frame, at {where}.": tree(
             title + below, node, (*way[start:],), entry, whole
         )
         for title, node in zip(TITLES, nodes[start], strict=True)
@@ -88,7 +88,7 @@ def _leaves(node: dict[str, Any]) -> int:
 
 
 def _groups(shown: Pair, name: str, first: int) -> dict[str, str]:
-    """The rows of the table `name`, with a sign for each label. −1 is the usual one for none."""
+    """Draw the rows of the table `name`, with a marker for each label. −1 means no group."""
     table = shown.inputs[name]
     rows, is_line = table.tolist(), table.shape[1] == 1  # on a line, equal rows pile up
     points = [(row[0], rows[:k].count(row) if is_line else row[1]) for k, row in enumerate(rows)]
@@ -100,7 +100,7 @@ def _groups(shown: Pair, name: str, first: int) -> dict[str, str]:
     part = f", in 2 of {table.shape[1]} columns" * (table.shape[1] > 2)
     return {
         f"{title}: the rows of {name} by their labels. The first that differs, row {first}, is "
-        f"ringed, and has {side[first]!r:.40}.": plot.groups(
+        f"circled, and has {side[first]!r:.40}.": plot.groups(
             title + part, points, side, signs, first
         )
         for title, side in zip(TITLES, (shown.want, shown.got), strict=True)
@@ -121,7 +121,7 @@ def _curves(shown: Pair, grid: str, first: int) -> dict[str, str]:
 
 
 def _is_staircase(value: Any) -> bool:
-    """Edges, and one height more."""
+    """Return whether the value is a step function: n edges, and n + 1 heights."""
     match value:
         case [[*edges], [*heights]] if len(edges) + 1 == len(heights) <= MOST_POINTS:
             return all(is_number(x) and math.isfinite(x) for x in edges + heights)
@@ -140,6 +140,6 @@ def _staircases(shown: Pair, path: Path) -> dict[str, str]:
         spans = [*pairwise([ends[0], *edges, ends[1]])]
         points = [(x, y) for span, y in zip(spans, heights, strict=True) for x in span]
         marked = (sum(spans[step]) / 2, heights[step]) if path[0] else (spans[step][1], math.nan)
-        alt = f"{title}: a staircase. The first difference is marked, at {spelt(path)}."
+        alt = f"{title}: a step function. The first difference is marked, at {as_indexing(path)}."
         drawn[alt] = plot.line(title, points, marked, dots=False)
     return drawn

@@ -217,9 +217,9 @@ def test_messages_name_the_cause(author):
     said = author.writes(
         *value("cut", "40", f"{labels}, check=lambda got: np.array(got)")
     ).builds()[1]
-    assert "own check raised" in said and "truth value of an array" in said
+    assert "check itself failed" in said and "truth value of an array" in said
     author.writes(*value("cut", "40", labels)).builds()
-    assert "The check used your answer, and got the result" in author.checks({"cut =": "cut = 9"})
+    assert "The check used your answer and got the result" in author.checks({"cut =": "cut = 9"})
     cell = {"cell_type": "code", "source": hidden("a = 1"), "outputs": [], "execution_count": None}
     author.solution.write_bytes(notebook([cell | {"metadata": {"nbgrader": {"solution": True}}}]))
     assert "a source for nbgrader" in author.builds()[1]

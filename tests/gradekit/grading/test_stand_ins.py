@@ -123,5 +123,5 @@ def test_the_reference_is_under_the_time_limit(marked, rich_exam):
 
 def test_the_references_errors_tell_nothing_of_its_code(marked, rich_exam):
     raised = marked(with_top("describe(model, table, {})"), rich_exam).results[1]
-    assert raised.message.splitlines()[0] == "Your answer raised KeyError."
-    assert "left" not in raised.evidence["Raised"]
+    assert raised.message.splitlines()[0] == "Your code stopped with the error KeyError."
+    assert "left" not in raised.evidence["Error"]

@@ -102,7 +102,7 @@ def test_an_exams_checks_say_the_same_for_right_and_wrong_answers_of_every_kind(
 @pytest.mark.parametrize(
     ("answer", "advice"),
     [
-        ("share = 'half'", "should be a single number, and yours is text"),
+        ("share = 'half'", "should be a single number, but yours is text"),
         ("pure = 'ae'", "Choose from a, b, c"),
         ("centred = 0", "should be a table,"),
         ("def widest_gap(v): return v[99]", "IndexError"),
