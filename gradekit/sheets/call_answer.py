@@ -1,4 +1,4 @@
-"""Ask an answer for its result, and describe what came of it as plain data."""
+"""Call or read an answer once, and record what happened as plain data."""
 
 import io
 import linecache
@@ -27,7 +27,7 @@ from gradekit.sheets.suspicious_code import suspect
 
 SECONDS = 5.0  # for one call
 FOREIGN = OSError, ImportError, MemoryError, EOFError, UsageError, sqlite3.OperationalError
-STAND_IN = "<stand-in>"  # as the file of code that the grader puts into a student's function
+STAND_IN = "<stand-in>"  # the file name of code that the grader puts into a student's function
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Outcome:
     # For the diagnosis alone: the names of the arguments, and a remark on a line of the code
     names: tuple[str, ...] = field(default=(), compare=False)
     suspect: str = field(default="", compare=False)
-    tried: bool = field(default=True, compare=False)  # or it was skipped, after a limit
+    tried: bool = field(default=True, compare=False)  # False if the case was skipped after a limit
 
 
 class OutOfTime(BaseException):
@@ -60,12 +60,12 @@ def attempt(
 ) -> Outcome:
     """Call the function `name` on the encoded `args`; with no `args`, read the variable.
 
-    A `probe` is given the answer and the arguments, and does that in its own way.
+    If there is a `probe`, call the probe instead, with the answer and the arguments.
     """
     answer = namespace.get(name, ...)
     if answer is ...:
         return Outcome("blank")
-    printed, borrowed = _FirstWords(), list[str]()
+    printed, borrowed = _StartOfOutput(), list[str]()
     inputs, watcher = decode(args), _watcher(forbid, borrowed)
     code = answer.__code__ if type(answer) is FunctionType and inputs and not probe else None
     names = code.co_varnames[: code.co_argcount] if code else ()
@@ -107,7 +107,7 @@ def with_names(inputs: Sequence[Any], names: Sequence[str]) -> dict[str, Any]:
 
 
 def is_foreign(error: BaseException) -> bool:
-    """Whether an error may lie in the machine. A typo in a standard import does not."""
+    """Return whether the machine may have caused the error, and not the student's code."""
     if type(error) is ImportError and error.name in sys.stdlib_module_names:
         return False
     return isinstance(error, FOREIGN) or isinstance(error.__cause__, FOREIGN)
@@ -128,7 +128,7 @@ def _figures_closed() -> Iterator[None]:
 
 def _changed(value: Any, arg: Any) -> bool:
     try:
-        after = repr(encode(value))  # an older format writes the same input in other words
+        after = repr(encode(value))  # format 1 encodes the same input differently
         return after != repr(arg) and after != repr(encode(decode(arg)))
     except (NotData, RecursionError):
         return True
@@ -136,7 +136,7 @@ def _changed(value: Any, arg: Any) -> bool:
 
 @cache
 def defining_names(name: str) -> tuple[str, ...]:
-    """Where a public name is defined: `sklearn.cluster.DBSCAN` is in `sklearn.cluster._dbscan`.
+    """Return where a public name is defined: `sklearn.cluster.DBSCAN` in `sklearn.cluster._dbscan`.
 
     A module stands for the functions and classes in its `__all__` too, wherever they have moved.
     """
@@ -151,7 +151,7 @@ def defining_names(name: str) -> tuple[str, ...]:
 
 
 def _watcher(forbid: Sequence[str], borrowed: list[str]) -> Callable[..., None] | None:
-    """A profile hook that notes each forbidden name whose code starts to run."""
+    """Return a profile hook that appends each forbidden name to `borrowed` when its code runs."""
     homes = {name: defining_names(name) for name in forbid}
     seen: set[CodeType] = set()
 
@@ -170,7 +170,7 @@ def _watcher(forbid: Sequence[str], borrowed: list[str]) -> Callable[..., None] 
 
 @contextmanager
 def guarded(watcher: Callable[..., None] | None, seconds: float | None) -> Iterator[None]:
-    """No warnings, the profile hook, and a time limit where the system has alarms.
+    """Hide warnings, install the profile hook, and set a time limit if the system has alarms.
 
     The alarm repeats, since a bare `except` swallows it, and so do some of NumPy's routines.
     """
@@ -179,7 +179,7 @@ def guarded(watcher: Callable[..., None] | None, seconds: float | None) -> Itera
     def ring(*_: object) -> None:
         nonlocal has_rung
         has_rung = True
-        if not isinstance(sys.exception(), OutOfTime):  # or it would cut the tidying short
+        if not isinstance(sys.exception(), OutOfTime):  # do not interrupt the clean-up
             raise OutOfTime
 
     can_ring = (
@@ -194,7 +194,7 @@ def guarded(watcher: Callable[..., None] | None, seconds: float | None) -> Itera
             hooks.callback(sys.setprofile, profiler)
             sys.setprofile(watcher)
             yield
-        if has_rung:  # what was interrupted is half done
+        if has_rung:  # the answer swallowed the alarm, so its result cannot be trusted
             raise OutOfTime
     finally:
         if timed:
@@ -203,7 +203,7 @@ def guarded(watcher: Callable[..., None] | None, seconds: float | None) -> Itera
 
 
 def _misuse(error: BaseException, inputs: dict[str, Any]) -> str:
-    """If the error arose inside a function among the inputs: what that was called with."""
+    """If the error arose inside an input that is a function, describe what it was called with."""
     frames = (frame for frame, _ in walk_tb(error.__traceback__))
     for call in (f.f_locals for f in frames if f.f_code is Function.__call__.__code__):
         for name in (name for name, value in inputs.items() if value is call["self"]):
@@ -218,7 +218,7 @@ def _misuse(error: BaseException, inputs: dict[str, Any]) -> str:
 
 
 def _line(error: BaseException, namespace: Namespace) -> str:
-    """The last line of the notebook's own code that was running."""
+    """Describe the last line of the notebook's own code that was running."""
     own = [(f, n) for f, n in walk_tb(error.__traceback__) if f.f_globals is namespace]
     own = [(frame, number) for frame, number in own if frame.f_code.co_filename != STAND_IN]
     if not own:
@@ -229,7 +229,7 @@ def _line(error: BaseException, namespace: Namespace) -> str:
     return f"in {name}, line {number} of its cell: {text}"
 
 
-class _FirstWords(io.StringIO):
+class _StartOfOutput(io.StringIO):
     """Keeps the start of what an answer prints."""
 
     def write(self, text: str) -> int:

@@ -20,7 +20,7 @@ PROMPT = "# type the letter of your answer in quotes"
 
 
 def is_typed(cells: Iterable[str]) -> bool:
-    """Whether this sheet never had buttons, so that any clicks beside it are another's."""
+    """Return whether this sheet never had buttons. Then saved clicks belong to another copy."""
     return any(PROMPT in cell for cell in cells)
 
 
@@ -29,7 +29,7 @@ def record(name: str, letter: str) -> str:
 
 
 def saved_choices(cells: list[dict[str, Any]]) -> dict[str, str]:
-    """The letter of each quiz that was clicked in a saved notebook."""
+    """Return the letter of each quiz that was clicked in a saved notebook."""
     return dict(RECORD.findall("\n".join(map(saved_text, cells))))
 
 
@@ -39,7 +39,7 @@ def saved_text(cell: dict[str, Any]) -> str:
 
 
 def recall(notebook: Path, sheet: str) -> dict[str, str]:
-    """The clicks saved in `notebook` come first: a copy of it shares the hidden file."""
+    """Return the saved clicks. Those in `notebook` win, because its copies share the hidden file."""
     choices: dict[str, str] = {}
     with suppress(OSError, ValueError, KeyError, TypeError):
         choices |= json.loads(notebook.with_name(f".{sheet}.choices.json").read_bytes())["choices"]

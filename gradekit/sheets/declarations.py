@@ -30,7 +30,7 @@ from gradekit.sheets.run_cases import try_here
 
 PRACTICE_SEED = 0
 SIZES = range(1, 9)  # a group has one case of each size
-FRESH = 3  # of them, in a `steady` group
+FRESH = 3  # the number of random cases in a `steady` group
 EXTRA_DRAWS = 400  # further cases tried, to tell the mistakes apart
 AUTHOR_SECONDS = 60  # for one call of a generator or a solution
 
@@ -52,7 +52,7 @@ class Declaration:
     _times: list[float] = field(default_factory=list)  # of the solution's calls
 
     def draw(self, seed: int) -> Question:
-        """The question with fresh cases, on which each mistake shows and differs from the rest."""
+        """Return the question with new cases, on which each declared mistake can be recognised."""
         name = self.question.name
         try:
             if self.question.kind == "written":
@@ -70,7 +70,7 @@ class Declaration:
             raise SheetError(f"question `{name}`: {error}") from None
 
     def verified(self, seed: int = PRACTICE_SEED) -> Question:
-        """`draw`, and make sure that the solution and its alternative pass."""
+        """Draw the cases, and make sure that the solution and its alternative pass them."""
         question, name = self.draw(seed), self.question.name
         answers = {} if question.is_drawn else {"solution": self.namespace}
         if self.alternative:
@@ -100,7 +100,7 @@ class Declaration:
             return as_quiz(self.question, self.namespace[self.question.name])
         wrong = [self._mistaken(namespace, None) for namespace in self.mistaken_answers()]
         cases = [Case("answer", None, self._solve(None), wrong)]
-        return self._complete(cases, self._gaps(cases))
+        return self._complete(cases, self._weaknesses(cases))
 
     def _with_cases(self, rng: np.random.Generator) -> Question:
         if not self.generators:
@@ -118,18 +118,18 @@ class Declaration:
         ]
         stream = self._stream(rng, mistaken)
         cases += islice(stream, len(SIZES) * len(self.generators))
-        gaps = self._gaps(cases)
+        weaknesses = self._weaknesses(cases)
         for _ in range(EXTRA_DRAWS):
-            if not gaps:
+            if not weaknesses:
                 break
             more = [*cases, next(stream)]
-            if len(left := self._gaps(more)) < len(gaps):
-                cases, gaps = more, left
-        return self._complete(cases, gaps)
+            if len(left := self._weaknesses(more)) < len(weaknesses):
+                cases, weaknesses = more, left
+        return self._complete(cases, weaknesses)
 
-    def _complete(self, cases: list[Case], gaps: list[str]) -> Question:
-        if gaps:
-            raise SheetError(gaps[0])
+    def _complete(self, cases: list[Case], weaknesses: list[str]) -> Question:
+        if weaknesses:
+            raise SheetError(weaknesses[0])
         usual = sorted(self._times)[-2:][0]  # the slowest may have waited for an import
         return replace(self.question, cases=cases, call_seconds=roughly(usual, 1))
 
@@ -151,7 +151,7 @@ class Declaration:
         return Case(group, encoded, self._solve(encoded), wrong)
 
     def _mistaken(self, namespace: Namespace, args: list[Any] | None) -> Outcome:
-        """Only what came back is kept: an exception's detail would quote the solution's code."""
+        """Return a mistake's outcome without its detail, which would quote the solution's code."""
         outcome = attempt(namespace, self.question.name, args, probe=self.question.probe)
         return Outcome(outcome.kind, outcome.value)
 
@@ -170,27 +170,30 @@ class Declaration:
             )
         return outcome.value
 
-    def _gaps(self, cases: list[Case]) -> list[str]:
-        """What these cases cannot yet tell apart."""
-        question, gaps = self.question, []
+    def _weaknesses(self, cases: list[Case]) -> list[str]:
+        """List the wrong answers that these cases cannot detect, or cannot tell apart."""
+        question, weaknesses = self.question, []
         messages, tolerance = question.mistakes, question.tolerance
         for group in () if question.probe else self.generators:  # "raises an error" is a fair group
             first, *rest = (case.expected for case in cases if case.group == group)
             if all(same(first, other, tolerance) for other in rest):
-                gaps.append(f"every case of '{group}' has one answer, so a constant would score")
+                weaknesses.append(
+                    f"every case of '{group}' has one answer, so a constant would score"
+                )
         for k, message in enumerate(messages):
             if all(is_right(question, case, case.mistaken[k]) for case in cases):
-                gaps.append(f"the mistake '{message}' gives the right answer on every case")
+                weaknesses.append(f"the mistake '{message}' gives the right answer on every case")
         for a, b in combinations(range(len(messages)), 2):
             if all(alike(case.mistaken[a], case.mistaken[b], tolerance) for case in cases):
-                gaps.append(f"no case tells '{messages[a]}' from '{messages[b]}'")
-        return gaps
+                weaknesses.append(f"no case tells '{messages[a]}' from '{messages[b]}'")
+        return weaknesses
 
 
 def steady(generate: Generator, *fixed: tuple[Any, ...], seed: int = 0) -> Generator:
-    """Three fresh draws, then five cases that never change: `fixed`, and draws from `seed`.
+    """Return a generator of three random cases and five constant cases.
 
-    The five must catch whatever the three can, or a wrong answer's score depends on luck.
+    The constant cases are `fixed`, filled up with draws from `seed`. They must catch every mistake
+    that the random cases can catch. Otherwise the score of a wrong answer depends on luck.
     """
     if len(fixed) > len(SIZES) - FRESH:
         raise SheetError(f"`steady` takes up to {len(SIZES) - FRESH} fixed cases. Add a group.")
@@ -206,7 +209,7 @@ def steady(generate: Generator, *fixed: tuple[Any, ...], seed: int = 0) -> Gener
 
 
 def roughly(seconds: float, least: float) -> int:
-    """A time so coarse that the next run measures the same: 0, or from `least` on a power of 2.
+    """Round a time up to a power of 2, or to 0 below `least`, so that reruns give the same number.
 
     >>> roughly(0.4, 1), roughly(20, 5)
     (0, 32)
@@ -215,7 +218,7 @@ def roughly(seconds: float, least: float) -> int:
 
 
 def _edited(solution: Callable[..., Any], edits: tuple[str, ...]) -> Any:
-    """The solution's compiled source after the replacements (old, new, old, new, …)."""
+    """Compile the solution's source after the replacements (old, new, old, new, …)."""
     if not isinstance(edits, tuple) or len(edits) % 2:
         raise SheetError(f"a mistake is a function or a tuple (old, new), not {edits!r}")
     source = textwrap.dedent(inspect.getsource(solution))

@@ -1,6 +1,6 @@
-"""What an answer rests on, judging by the names that each top-level statement reads and writes.
+"""Find the statements that an answer depends on, from the names that each reads and writes.
 
-This is an estimate, and it errs towards too much.
+This is an estimate. When in doubt, it includes a statement.
 """
 
 import ast
@@ -31,7 +31,7 @@ class Step:
 
 
 def steps_of(statements: Iterable[ast.AST]) -> list[Step]:
-    """A step for each statement of a notebook, in the order in which they run.
+    """Return a step for each statement of a notebook, in the order in which they run.
 
     >>> code = "def note(t): costs.append(f(t))\\nfor t in ts: note(t)"
     >>> sorted(steps_of(ast.parse(code).body)[1].writes)
@@ -57,7 +57,7 @@ def steps_of(statements: Iterable[ast.AST]) -> list[Step]:
 
 
 def behind(names: Iterable[str], steps: Sequence[Step]) -> tuple[set[int], set[str]]:
-    """The positions of the steps that lead to `names`, and every name that they read."""
+    """Return the positions of the steps that `names` depend on, and every name that they read."""
     uses = {name: step.reads if step.defines else set() for step in steps for name in step.binds}
     wanted = _closure({*names, ANYTHING}, uses)
     found, read = set[int](), {*wanted}
@@ -122,7 +122,7 @@ def _only_shows(function: ast.expr) -> bool:
 
 
 def _parsed(text: ast.expr) -> ast.AST:
-    """The code in a string. If that cannot be told, it may bind anything."""
+    """Parse the code in a string. If that is impossible, assume that it may bind any name."""
     with suppress(SyntaxError, ValueError):
         if isinstance(text, ast.Constant) and isinstance(text.value, str):
             return ast.parse(TransformerManager().transform_cell(text.value))
@@ -130,7 +130,7 @@ def _parsed(text: ast.expr) -> ast.AST:
 
 
 def _root(node: ast.expr | None) -> set[str]:
-    """`table` in `table.loc[0].copy().x`."""
+    """Return the variable at the start of an expression: `table` in `table.loc[0].copy().x`."""
     while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
         node = node.func if isinstance(node, ast.Call) else node.value
     return {node.id} if isinstance(node, ast.Name) else set()

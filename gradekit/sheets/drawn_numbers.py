@@ -1,4 +1,4 @@
-"""A quiz's one case, and the variants of a question whose numbers are drawn."""
+"""Make the case of a quiz, and the variants of a question that has random numbers."""
 
 import re
 import zlib
@@ -34,7 +34,7 @@ def as_quiz(question: Question, solution: Any) -> Question:
 def with_variants(
     question: Question, generate: Callable[..., Any], solution: Any, wrong: Sequence[Any]
 ) -> Question:
-    """The same variants every time: students get them from `build`, and the grader from here."""
+    """Add the variants. Their seeds are fixed, so that `build` and the grader make the same ones."""
     if not callable(solution):
         raise SheetError("with `numbers`, the solution must be a function of them")
     variants, answers = [], []

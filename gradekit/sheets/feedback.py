@@ -1,4 +1,4 @@
-"""Results in words, as text for a terminal and as HTML for a notebook or a page."""
+"""Format results as text for a terminal, and as HTML for a notebook or a web page."""
 
 import re
 from base64 import b64encode
@@ -55,7 +55,7 @@ def explain(
     see: str = "",
     last: str = "",
 ) -> Feedback:
-    """One question's result. In HTML, each hint opens from inside the one before it.
+    """Format one question's result. In HTML, each hint opens from inside the one before it.
 
     `see` is a link to read if it failed, and `last` a line below the hints.
     """
@@ -140,7 +140,7 @@ def _waiting(result: Result) -> str:
 
 
 def markup(text: str) -> str:
-    """Text as HTML, with `backticks` as code."""
+    """Convert text to HTML, with `backticks` as code."""
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text))
 
 
@@ -168,7 +168,7 @@ def _box(color: str, inside: str) -> str:
 
 
 def options_as_markdown(quiz: Question) -> str:
-    """A quiz's options as Markdown, in which only `backticks` have a meaning."""
+    """Write a quiz's options as Markdown. Special characters outside `backticks` are escaped."""
     special = re.compile(r"`[^`]+`|([\\`*_$<&~\[\]])")
     return "".join(
         f"\n\n**({letter})** " + special.sub(lambda m: f"&#{ord(m[1])};" if m[1] else m[0], text)

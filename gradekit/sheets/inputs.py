@@ -1,4 +1,4 @@
-"""A question's inputs as JSON and back, with their types intact, and any value as Python."""
+"""Encode a question's inputs as JSON, decode them, and write any value as Python code."""
 
 import ast
 import math
@@ -26,7 +26,7 @@ TIMES: dict[str, Any] = {  # how each is read from its text
 
 
 class Function:
-    """An input that is a function, such as a model. As text, it carries no solution with it.
+    """An input that is a function, such as a model. It is stored as text, without the solution.
 
     The text may use `np` and the named constants.
 
@@ -50,7 +50,7 @@ class Function:
 
 
 def encode(value: Any) -> Any:
-    """An input in a form that JSON can hold."""
+    """Return an input in a form that JSON can hold."""
     match value:
         case _ if type(value).__name__ in TIMES:
             return {"time": str(value), "type": type(value).__name__}
@@ -102,7 +102,7 @@ def encode(value: Any) -> Any:
 
 
 def decode(data: Any) -> Any:
-    """A fresh copy of an encoded input. It runs a Function's text: never give it a student's."""
+    """Return a new copy of an encoded input. Never decode a student's data: it could hold code."""
     match data:
         case list():
             return [decode(item) for item in data]
@@ -153,7 +153,7 @@ def _encode_column(column: pd.Series | pd.Index) -> dict[str, Any]:
 
 
 def show(value: Any, digits: int = 6) -> str:
-    """A value as Python that a student can paste into a cell."""
+    """Write a value as Python code that a student can paste into a cell."""
     match value:
         case float() if not math.isfinite(value):
             return str(value).replace("nan", "np.nan").replace("inf", "np.inf")

@@ -139,6 +139,8 @@ def _diagnosed(
         message = f"{describe(question, shown, judged)}\n{PERHAPS} {mistake}"
     else:
         message = mistake or next(iter(said), "") or describe(question, shown, judged)
+    if mistake and is_sure:  # other code can give the same results, so add what the code shows
+        message = f"{message}\n{shown.got.suspect}".strip()
     facts = evidence(question, shown)
     return replace(result, message=message, mistake=mistake, evidence=facts, pictures=drawn)
 

@@ -26,7 +26,7 @@ class NotData(Exception):
 
 
 def plain(answer: Any) -> Any:
-    """An answer as built-in numbers, text, lists and dicts. Its own `==` is never asked.
+    """Convert an answer to built-in numbers, text, lists and dicts, without calling its own `==`.
 
     >>> plain((np.int64(1), np.array([0.5]), {2: {"b", "a"}}))
     [1, [0.5], {'2': ['a', 'b']}]
@@ -102,7 +102,7 @@ def same(a: Any, b: Any, tolerance: float) -> bool:
 
 
 def is_labelled(value: Any) -> bool:
-    """Whether this is a Series or a DataFrame as `plain` gives it. A student's may be forged."""
+    """Return whether this is a converted Series or DataFrame. A student could forge the keys."""
     match value:
         case {"<labels>": [*axes], "<values>": list(rows)} if len(axes) in (1, 2):
             widths = {len(row) if isinstance(row, list) else -1 for row in rows} or {0}
@@ -120,7 +120,7 @@ def unlabelled(value: Any) -> Any:
 
 
 def with_labels(value: Any) -> Any:
-    """A plain value in which each Series and DataFrame is one again. Its labels are text."""
+    """Rebuild each Series and DataFrame in a plain value. Their labels become text."""
     if is_labelled(value):
         kind = pd.Series if len(value[LABELS]) == 1 else pd.DataFrame
         return kind(value[VALUES], *value[LABELS])
@@ -130,7 +130,7 @@ def with_labels(value: Any) -> Any:
 
 
 def lined_up(a: Any, b: Any) -> Iterator[tuple[Any, Any]]:
-    """The two without their labels, in each order in which they may be compared.
+    """Yield both values without their labels, in each order in which they may be compared.
 
     Labels are matched. Where one side has none, or merely numbers its rows, the order counts.
     """
@@ -156,7 +156,7 @@ def _shape(labelled: dict[str, Any]) -> list[int]:
 
 
 def _orders(ours: list[str] | None, theirs: list[str] | None, size: int) -> list[list[int]]:
-    """For each of our places along an axis, their place."""
+    """Return each order of their positions along an axis that matches our labels."""
     keys = [[_key(str(label)) for label in axis or range(size)] for axis in (ours, theirs)]
     orders = [[*range(size)]] if ours is None or theirs is None else []
     if sorted(keys[0]) == sorted(keys[1]):  # equal labels pair off in their order
@@ -166,6 +166,6 @@ def _orders(ours: list[str] | None, theirs: list[str] | None, size: int) -> list
 
 
 def _key(label: str) -> str:
-    """One spelling for labels that are equal: 1, 1.0 and True, or 0.3 and 0.1 + 0.2."""
+    """Spell equal labels in the same way: 1, 1.0 and True, or 0.3 and 0.1 + 0.2."""
     label = {"True": "1", "False": "0"}.get(label, label)
     return DECIMAL.sub(lambda n: f"{float(n[0]):.{max(10, n[0].index('.'))}g}", label)

@@ -1,4 +1,4 @@
-"""An author's `probe` or `check` as text and constants, so that another process can run it."""
+"""Convert an author's `probe` or `check` to text, so that another process can run it."""
 
 import ast
 import builtins
@@ -15,7 +15,7 @@ from gradekit.sheets.solution_markers import is_hidden
 
 
 def portable(function: Callable[..., Any], answers: Collection[str]) -> Function:
-    """The function with all that it uses, which may be neither `answers` nor solution code."""
+    """Bundle the function with all that it uses. It must not use `answers` or solution code."""
     lines, constants = dict[str, str](), dict[str, Any]()
 
     def take(name: str, thing: Any) -> None:
@@ -50,7 +50,7 @@ def portable(function: Callable[..., Any], answers: Collection[str]) -> Function
 
 
 def _import_of(thing: Any) -> str:
-    """How a library's module, class or function is imported."""
+    """Return the import statement for a library's module, class or function."""
     if isinstance(thing, ModuleType):
         return f"import {thing.__name__}"
     module, name = getattr(thing, "__module__", "__main__"), getattr(thing, "__name__", "")
@@ -59,7 +59,7 @@ def _import_of(thing: Any) -> str:
 
 
 def _definition(function: FunctionType) -> Any:
-    """The function's own node in the cell that made it."""
+    """Find the function's `def` or `lambda` in the source of its cell."""
     code = function.__code__
     lines = linecache.getlines(code.co_filename)
     spans = [

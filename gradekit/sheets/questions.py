@@ -47,7 +47,7 @@ class Question:
     rubric: dict[str, float] = field(default_factory=dict)
     aim: str = ""  # the objective's text
     see: str = ""  # a link to the lecture's section
-    worked: dict[str, str] = field(default_factory=dict)  # see worked.py
+    worked: dict[str, str] = field(default_factory=dict)  # see worked_answers.py
     # Where the numbers are drawn, a question is one of its variants: some of its fields, replaced.
     variants: list[dict[str, Any]] = field(default_factory=list)  # for practice
     own_variants: list[dict[str, Any]] = field(default_factory=list)  # for an exam
@@ -65,11 +65,11 @@ class Question:
         return self.kind == "value" or (self.kind == "code" and not self.probe)
 
     def see_from(self, folder: Path) -> str:
-        """Its link, for a notebook in `folder`, unless the lecture is not there."""
+        """Return the link to the lecture, if that lecture can be reached from `folder`."""
         return self.see if (folder / self.see.partition("#")[0]).exists() else ""
 
     def variant(self, login: str | None, draw: int = 1) -> "Question":
-        """In an exam the one that follows from `login`, and in practice the one of that `draw`."""
+        """Return the variant that `login` selects in an exam, or that `draw` selects in practice."""
         if not self.is_drawn:
             return self
         if login is None or not self.own_variants:
@@ -83,13 +83,13 @@ def practice_path(folder: Path, sheet: str) -> Path:
 
 
 def exercises_in(folder: Path) -> Path:
-    """Where the sheets are, in a copy of the course or in any other folder."""
+    """Return the folder with the sheets: `folder/exercises` if it exists, or else `folder`."""
     return folder / "exercises" if (folder / "exercises").is_dir() else folder
 
 
 def practice_text(questions: list[Question], blank: dict[str, Any] | None = None) -> str:
-    """A practice file, with a line for each question, and one for the sheet as it was built."""
-    usual = vars(Question("", "code", 0)) | {"kind": None, "points": None}  # these always stand
+    """Return the text of a practice file: a line for each question, and one for the blank sheet."""
+    usual = vars(Question("", "code", 0)) | {"kind": None, "points": None}  # always written
     records = (
         {key: value for key, value in vars(one).items() if value != usual[key]} for one in questions
     )
@@ -102,15 +102,14 @@ def practice_text(questions: list[Question], blank: dict[str, Any] | None = None
 def read_practice(folder: Path, sheet: str) -> list[Question]:
     with _opened(practice_path(folder, sheet)) as stored:
         questions = [Question(**_loaded(question)) for question in stored["questions"]]
-    if any(
-        question.exam or question.form for question in questions
-    ):  # a stored exam may not say so everywhere
+    # In an older stored exam, not every question is marked as part of an exam.
+    if any(question.exam or question.form for question in questions):
         return [replace(question, exam=True) for question in questions]
     return questions
 
 
 def stored_blank(folder: Path, sheet: str) -> dict[str, Any]:
-    """The sheet with nothing typed into it. A practice file of format 1 has none."""
+    """Return the blank sheet that a practice file stores. Format 1 does not store it."""
     if not practice_path(folder, sheet).is_file():
         return {}
     with _opened(practice_path(folder, sheet)) as stored:

@@ -1,4 +1,4 @@
-"""The one policy for trying an answer, in a notebook, in `lecturekit check` and in the grader."""
+"""Run an answer on all its cases, with the same time limits in a notebook and in the grader."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
@@ -12,17 +12,18 @@ from gradekit.sheets.notebook_state import Namespace, globals_read, preserved
 from gradekit.sheets.questions import Case, Question
 
 CALLS = 12  # all the cases of a question may take as long as this many calls
-Call = Callable[[Case, float], tuple[Outcome, float]]  # given the seconds allowed; with those used
+# Takes a case and the seconds allowed. Returns the outcome and the seconds used.
+Call = Callable[[Case, float], tuple[Outcome, float]]
 
 
 def try_cases(
     question: Question, call: Call, seconds: float = SECONDS, pace: int = 1
 ) -> list[Outcome]:
-    """An outcome for each case. A group ends at the first limit it hits, since it has failed."""
+    """Return an outcome for each case. Once a case hits a limit, skip the rest of its group."""
     seconds = pace * max(seconds, 5 * question.call_seconds)
     outcomes, ended, times = list[Outcome](), dict[str, Outcome](), [0.0]
     whole = CALLS * seconds + 3 * question.call_seconds * len(question.cases)
-    too_long = Outcome("limit", f"did not finish its cases in {whole:g} s")
+    too_long = Outcome("limit", f"did not finish all the inputs in {whole:g} s")
     for case in question.cases:
         if case.group in ended or sum(times) > whole:
             outcomes.append(replace(ended.get(case.group, too_long), tried=False))
@@ -39,7 +40,7 @@ def try_cases(
 
 
 def try_here(question: Question, namespace: Namespace) -> list[Outcome]:
-    """`try_cases` in this process."""
+    """Run `try_cases` in this process, and leave the notebook's variables unchanged."""
 
     def call(case: Case, seconds: float) -> tuple[Outcome, float]:
         start = monotonic()
@@ -53,7 +54,7 @@ def try_here(question: Question, namespace: Namespace) -> list[Outcome]:
 
 
 def names_used(namespace: Namespace, name: str, steps: Sequence[Step]) -> set[str]:
-    """What an answer builds on: the names that its statements read, or its functions look up."""
+    """Return the names that an answer depends on, through its statements or its functions."""
     found = behind([name], steps)[1]
     waiting, seen = [namespace.get(one) for one in found], set[FunctionType]()
     while waiting:
@@ -88,7 +89,7 @@ def builds_on(name: str, questions: Sequence[Question], used: Collection[str]) -
 
 
 def unless_waiting(result: Result, foundations: Iterable[Result]) -> Result:
-    """An unexplained failure says nothing yet, if an answer that it uses does not pass either."""
+    """Mark an unexplained failure as waiting, if it uses an earlier answer that does not pass."""
     if result.is_done or (result.mistake and result.groups):
         return result
     if not (wrong := [earlier.name for earlier in foundations if not earlier.is_done]):

@@ -8,6 +8,7 @@ student's code without knowing the expected results.
 
 import linecache
 import sys
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain, repeat
@@ -44,7 +45,8 @@ def with_located_mistake(result: Result, question: Question, namespace: Namespac
         zip(formula_mistakes(function, lines), repeat(result.mistake)),
     )
     deadline = process_time() + SEARCH_SECONDS
-    question = replace(question, cases=[*question.cases])  # `_passes` reorders them
+    # A wrong correction is rejected on a small case, before it can do much work on a large one.
+    question = replace(question, cases=sorted(question.cases, key=lambda case: len(str(case.args))))
     for correction, mistake in corrections:
         if process_time() > deadline:
             break
@@ -61,16 +63,14 @@ def with_located_mistake(result: Result, question: Question, namespace: Namespac
 
 def _passes(source: str, question: Question, namespace: Namespace) -> bool:
     """Return whether the function that `source` defines passes every case."""
-    with preserved(namespace, question.name):
+    with preserved(namespace, question.name), warnings.catch_warnings(action="ignore"):
         try:
             exec(compile(source, FILE_NAME, "exec"), namespace)
         except Exception:
             return False
-        for position, case in enumerate(question.cases):
+        for case in question.cases:
             outcome = attempt(namespace, question.name, case.args, probe=_call_briefly)
             if not is_right(question, case, outcome):
-                # The next correction probably fails on this case too, so try it first.
-                question.cases.insert(0, question.cases.pop(position))
                 return False
     return True
 
@@ -80,9 +80,11 @@ def _call_briefly(function: FunctionType, *inputs: Any) -> Any:
     deadline = process_time() + CALL_SECONDS
 
     def trace(frame: FrameType, *_: object) -> Callable[..., Any] | None:
+        if frame.f_globals is not function.__globals__:  # never interrupt a library
+            return None
         if process_time() > deadline:
             raise OutOfTime
-        return trace if frame.f_globals is function.__globals__ else None
+        return trace
 
     earlier = sys.gettrace()
     sys.settrace(trace)

@@ -41,7 +41,7 @@ NOT_THE_RESULT = (
 )
 CHANGES = (
     "Your function changes its input `{0}`, so later lines do not see the original values. "
-    "`new = {0}` does not make a copy. Use `new = {0}.copy()`."
+    "Change a copy instead: `new = {0}.copy()`. Note that `new = {0}` does not make a copy."
 )
 CANDIDATES = 8  # among this many smallest failing cases, one that can be drawn is preferred
 

@@ -17,7 +17,7 @@ OPPOSITE_NAMES = [("min", "max"), ("argmin", "argmax"), ("any", "all"), ("sum", 
 OTHER_OPERATORS = {
     "+": ["-"],
     "-": ["+"],
-    "*": ["/", "**"],
+    "*": ["/"],
     "/": ["*"],
     "//": ["/"],
     "&": ["|"],
@@ -73,7 +73,7 @@ def formula_mistakes(function: ast.FunctionDef, lines: list[str]) -> Iterator[Co
     """Yield corrections that replace one operator, function, axis or variable."""
     for node in ast.walk(function):
         yield from _of_operators(node, lines)
-        yield from _of_calls(node)
+        yield from _of_functions(node)
     yield from _of_variables(function)
 
 
@@ -111,11 +111,11 @@ def _insert_above(statement: ast.stmt, code: str) -> Edit:
 
 def _of_rows_and_columns(node: ast.AST) -> Iterator[Correction]:
     match node:
-        case ast.Subscript(table, ast.Name() | ast.Constant(int()) as index):
+        case ast.Subscript(table, ast.Name() | ast.Constant(int()) | ast.BinOp() as index):
             name, j = ast.unparse(table), ast.unparse(index)
             message = (
-                f"`{name}[{j}]` selects a row, but you need a column here. "
-                f"A column is `{name}[:, {j}]`."
+                f"`{name}[{j}]` selects from the rows. To select from the columns, write "
+                f"`{name}[:, {j}]`."
             )
             yield Correction(node.lineno, message, [(start(index), start(index), ":, ")])
         case ast.Call(keywords=[]) if _called_name(node) in REDUCTIONS:
@@ -174,7 +174,7 @@ def _of_operators(node: ast.AST, lines: list[str]) -> Iterator[Correction]:
             yield Correction(right.lineno, message, [(end(left), start(right), text)])
 
 
-def _of_calls(node: ast.AST) -> Iterator[Correction]:
+def _of_functions(node: ast.AST) -> Iterator[Correction]:
     match node:
         case ast.keyword("axis", ast.Constant(0 | 1 as axis) as value):
             message = (
@@ -182,6 +182,9 @@ def _of_calls(node: ast.AST) -> Iterator[Correction]:
                 "works along each row."
             )
             yield Correction(value.lineno, message, [(start(value), end(value), str(1 - axis))])
+        case ast.BinOp(left, ast.Mult(), ast.Constant(2)):
+            edit = start(node), end(node), f"({ast.unparse(left)}) ** 2"
+            yield Correction(node.lineno, "`* 2` doubles a number. A square is `** 2`.", [edit])
         case ast.Call(function):
             name = _called_name(node)
             for other in (b if name == a else a for a, b in OPPOSITE_NAMES if name in (a, b)):
@@ -195,6 +198,6 @@ def _of_variables(function: ast.FunctionDef) -> Iterator[Correction]:
     own |= {argument.arg for argument in function.args.args}
     for name in names:
         if name.id in own and isinstance(name.ctx, ast.Load):
-            message = f"Check each `{name.id}` in this line. Did you mean another variable?"
+            message = f"Check each `{name.id}` in this line. Is it the right variable?"
             for other in sorted(own - {name.id}):
                 yield Correction(name.lineno, message, [(start(name), end(name), other)])

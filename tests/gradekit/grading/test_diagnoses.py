@@ -10,7 +10,7 @@ SLIP = "def gini(counts):\n    counts += 1\n    return counts.sum() // counts[0]
 
 def test_a_changed_argument_and_a_suspect_line_are_named(marked, answer_key):
     text = diagnoses(marked(Work(answers={"gini": SLIP})), answer_key)["gini"].text
-    assert "changes `counts`" in text and "`counts.sum() // counts[0]`" in text
+    assert "changes its input `counts`" in text and "`counts.sum() // counts[0]`" in text
 
 
 def test_a_feedback_page_has_the_diagnosis_and_the_pictures(tmp_path):

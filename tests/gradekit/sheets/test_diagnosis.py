@@ -1,6 +1,5 @@
 """Diagnoses on questions of no topic, and the evidence that each one needs."""
 
-import linecache
 import math
 import random
 import re
@@ -8,45 +7,19 @@ from base64 import b64decode
 from dataclasses import replace
 from xml.etree import ElementTree
 
-import numpy as np
-import pandas as pd
 import pytest
 
-from gradekit.sheets.call_answer import Outcome, attempt
+from gradekit.sheets.call_answer import Outcome
 from gradekit.sheets.diagnosis import GENERAL, NOT_THE_VALUE
 from gradekit.sheets.diagnosis.drawing import MARK
 from gradekit.sheets.exam_form import for_exam
 from gradekit.sheets.feedback import explain
-from gradekit.sheets.inputs import Function, encode
+from gradekit.sheets.inputs import Function
 from gradekit.sheets.judging import PERHAPS, judge
 from gradekit.sheets.questions import Case, Question
 from gradekit.sheets.run_cases import try_cases, try_here
-
-RNG = np.random.default_rng(0)
-ROWS = [(RNG.normal(size=size).round(3) * 10,) for size in [3, 4, 5, 6] * 3]
-TABLES = [(RNG.normal(size=(size + 2, 2)).round(2),) for size in range(8)]
-
-
-def defined(code, names=None):
-    label, names = f"<cell {hash(code)}>", {"np": np, "pd": pd, **(names or {})}
-    linecache.cache[label] = len(code), None, code.splitlines(keepends=True), label
-    exec(compile(code, label, "exec"), names)
-    return names
-
-
-def function(body, parameters="x"):
-    code = body if body.startswith("def") else f"def f({parameters}):\n    return {body}"
-    return defined(code + "\n")
-
-
-def question(right, inputs=ROWS, parameters="x", mistake=None):
-    cases = []
-    for args in map(encode, map(list, inputs)):
-        wrong = [attempt(function(mistake, parameters), "f", args)] if mistake else []
-        cases.append(
-            Case("all", args, attempt(function(right, parameters), "f", args).value, wrong)
-        )
-    return Question("f", "code", 1, cases=cases, mistakes=["Declared."] * bool(mistake))
+from gradekit.sheets.suspicious_code import BRACKETS
+from tests.gradekit.sheets.answers import ROWS, TABLES, defined, function, question
 
 
 def result(right, wrong, inputs=ROWS, parameters="x", mistake=None):
@@ -66,15 +39,19 @@ def result(right, wrong, inputs=ROWS, parameters="x", mistake=None):
         ("x.mean()", "x.sum()", "multiplied by the length of `x`"),
         ("x.std()", "x.std(ddof=1)", "√(n / (n − 1))"),
         ("x.argmax()", "x.argmax() + 1", "1 more than"),
-        ("x.argmax()", "x.max()", "entries of `x`, where their positions"),
-        ("x.max()", "x.argmax()", "positions in `x`"),
-        ("np.outer(x, [1, 2])", "np.outer([1, 2], x)", "transposed"),
-        ("x * 2", "np.sort(x * 2)", "but sorted"),
+        ("x.argmax()", "x.max()", "entries of `x`, but the question asks for their indices"),
+        ("x.max()", "x.argmax()", "indices into `x`"),
+        ("np.outer(x, [1, 2])", "np.outer([1, 2], x)", "rows and columns swapped"),
+        ("x * 2", "np.sort(x * 2)", "not in the right order"),
         ("x * 2", "np.roll(x * 2, 1)", "not in the right order"),
-        ("x * 2", "x[:-1] * 2", "lacks the last entry"),
+        ("x * 2", "x[:-1] * 2", "missing the last entry"),
         ("x / abs(x).sum()", "x / abs(x).max()", "right proportions"),
-        ("{'a': x[0], 'b': x[1]}", "{'a': x[0], 'b': -x[1]}", "only ever wrong in its entry `'b'`"),
-        ("x[0] / x.sum()", "def f(x):\n    x /= x[0]\n    return x[0] / x[1]", "changes `x`"),
+        ("{'a': x[0], 'b': x[1]}", "{'a': x[0], 'b': -x[1]}", "wrong only in its entry `'b'`"),
+        (
+            "x[0] / x.sum()",
+            "def f(x):\n    x /= x[0]\n    return x[0] / x[1]",
+            "changes its input `x`",
+        ),
     ],
 )
 def test_a_pattern_that_every_case_shows_is_named(right, wrong, words):
@@ -105,21 +82,21 @@ def test_an_edge_case_must_part_the_failing_inputs_from_the_passing():
     ]
     inputs += [([6, 1, 5],), ([8, 3],)]
     right, wrong = "sum(x) / len(x)", "sum(x) / sum(map(bool, x))"
-    assert "just those inputs where `x` holds a 0." in result(right, wrong, inputs).message
-    assert "holds a 0" not in result(right, wrong, [*inputs, ([3, 0, -3],)]).message
+    assert "only on the inputs where `x` contains a 0." in result(right, wrong, inputs).message
+    assert "contains a 0" not in result(right, wrong, [*inputs, ([3, 0, -3],)]).message
 
 
 @pytest.mark.parametrize(
     ("wrong", "words"),
     [
-        ("x.tolist() / 2", "A list cannot do arithmetic"),
-        ("x ^ 2", "a square is `x**2`"),
-        ("[int(v) ^ 2 for v in x]", "a square is `x**2`"),
+        ("x.tolist() / 2", "does not work on a list"),
+        ("x ^ 2", "square of `x` is `x**2`"),
+        ("[int(v) ^ 2 for v in x]", "square of `x` is `x**2`"),
         ("[model(v[None]) for v in x]", "You gave `model` a one-dimensional array"),
         ("x if x > 0 else 0", "one True or False"),
         ("x[len(x)]", "which has length 3"),
-        ("x.sort()[0]", "A value is `None`"),
-        ("max([])", "no numbers at all"),
+        ("x.sort()[0]", "is `None`"),
+        ("max([])", "there are no values"),
     ],
 )
 def test_an_exception_is_put_in_a_students_words_once(wrong, words):
@@ -127,10 +104,30 @@ def test_an_exception_is_put_in_a_students_words_once(wrong, words):
     assert result("model(x[:, None])", wrong, inputs, "model, x").message.count(words) == 1
 
 
+def test_an_index_error_does_not_guess_that_the_index_is_off_by_one():
+    message = result("x[:, 1]", "x[len(x) + 5]", TABLES).message
+    assert "`X[:, j]`" in message and "less than the length" not in message
+
+
+@pytest.mark.parametrize("kind", [int, float])  # these raise different errors
+def test_comparisons_without_brackets_are_named_whatever_error_they_raise(kind):
+    inputs = [((x * 10).astype(kind),) for (x,) in TABLES]
+    right = "(x[:, 0] > 1) | (x[:, 1] > 2)"
+    message = result(right, "x[:, 0] > 1 | x[:, 1] > 2", inputs).message
+    assert message.endswith(BRACKETS) and "`if`" not in message
+    assert BRACKETS not in result(right, right.replace("|", "or"), inputs).message
+
+
+def test_a_declared_mistake_does_not_hide_what_the_code_shows():
+    wrong = "def f(x):\n    np.abs(x)\n    return x.sum()"
+    message = result("abs(x).sum()", wrong, mistake="x.sum()").message
+    assert message.startswith("Declared.") and "does not store it" in message
+
+
 def test_plus_between_lists_is_remarked_on_unless_they_are_meant_to_join():
     inputs = [(x.tolist(), (x**2).tolist()) for (x,) in ROWS]
     right = "np.add(a, b).std()"
-    assert "joins them end to end" in result(right, "np.std(a + b)", inputs, "a, b").message
+    assert "joins them into one" in result(right, "np.std(a + b)", inputs, "a, b").message
     assert "joins" not in result(right, "sum(a + b)", inputs, "a, b").message
 
 
@@ -153,7 +150,7 @@ def test_a_skipped_case_is_never_blamed_for_a_hang():
 
 def test_a_missing_return_is_not_suggested_where_none_is_an_answer():
     message = result("x[0] if x[0] > 0 else None", "x[0] if x[0] > 5 else None").message
-    assert "right for some inputs" in message and "`return`" not in message
+    assert "correct for some inputs" in message and "`return`" not in message
 
 
 def test_a_declared_mistake_is_stated_only_if_every_case_bears_it_out():
@@ -161,7 +158,7 @@ def test_a_declared_mistake_is_stated_only_if_every_case_bears_it_out():
     nearly = result("x.max()", "x.min() if len(x) > 3 else 77", mistake="x.min()")
     assert nearly.message.endswith(f"{PERHAPS} Declared.")
     other_cause = result("x.max()", "[][0]", mistake="x[len(x)]")
-    assert "past the end" in other_cause.message and PERHAPS in other_cause.message
+    assert "does not exist" in other_cause.message and PERHAPS in other_cause.message
 
 
 @pytest.mark.parametrize(
@@ -171,7 +168,7 @@ def test_a_declared_mistake_is_stated_only_if_every_case_bears_it_out():
         (0.594, 59.4, "100 times too large"),
         (0.594, 0.406, "1 minus"),
         (0.594, 0.59, "Keep more digits"),
-        ([3, 0.267], [0.267, 3], "not in the order"),
+        ([3, 0.267], [0.267, 3], "not in the right order"),
         (4, 2, NOT_THE_VALUE),  # its half, or its root, or a guess
         (11, 12, NOT_THE_VALUE),
         (0.75, 0.25, NOT_THE_VALUE),
@@ -220,7 +217,7 @@ HALVE = """def f(x):
         (HALVE % 1, HALVE % 2, ROWS, "a tree", "['high']: expected {'<size>': 2, 'low': {…}"),
         ("(x[:, 0] > 0) * 1", "(x[:, 1] > 0) * 1", TABLES, "rows of x by their labels", "["),
         ("x**2", "np.r_[x[0] ** 2, x[1:]]", ROWS, "the result over x", "[1]: expected"),
-        ("sorted(x[1:]), x", "sorted(x[1:]), -x", ROWS, "a staircase", "[1][0]: expected"),
+        ("sorted(x[1:]), x", "sorted(x[1:]), -x", ROWS, "a step function", "[1][0]: expected"),
     ],
 )
 def test_both_are_drawn_with_the_first_difference_marked(right, wrong, inputs, kind, place):

@@ -115,6 +115,24 @@ def test_a_quiz_takes_a_typed_letter_and_lists_its_options_unless_the_sheet_does
     assert "correct" in typed.text and "(d) " not in typed.text
 
 
+@pytest.mark.parametrize("typed", ["b", "B  # my answer", "(b)"])
+def test_a_letter_without_quotes_is_named_although_its_cell_raised_an_error(student, typed):
+    failed_cell = f"largest_gini = {typed}"
+    [shown] = student(f"largest_gini = 'a'\n_ih.append({failed_cell!r})\n{CHECK_QUIZ}")
+    assert 'in quotes: `largest_gini = "b"`' in shown.text
+
+
+def test_a_variable_that_holds_the_letter_is_a_valid_answer(student):
+    assert "largest_gini: correct" in student(f"a = 'b'\nlargest_gini = a\n{CHECK_QUIZ}")[0].text
+
+
+def test_the_check_points_to_the_line_of_a_small_mistake_and_keeps_the_score(student):
+    code = "def gini(c):\n    return 1 - (c**2).sum() / c.sum() * c.sum()\n"
+    check, summary = student(code + "sheet.check('gini')\nsheet.summary()")
+    assert "line 2" in check.text and "brackets" in check.text and "0 of 3 points" in check.text
+    assert "0 of 8 questions correct" in summary.text
+
+
 def test_a_recorded_click_counts_is_kept_and_shows_the_line_to_type(student):
     Path(".02_impurity.choices.json").write_text(CLICK)
     [shown] = student(CHECK_QUIZ)
