@@ -39,7 +39,7 @@ def saved_text(cell: dict[str, Any]) -> str:
 
 
 def recall(notebook: Path, sheet: str) -> dict[str, str]:
-    """Return the saved clicks. Those in `notebook` win, because its copies share the hidden file."""
+    """Return the saved clicks. Those in `notebook` win, because copies share the hidden file."""
     choices: dict[str, str] = {}
     with suppress(OSError, ValueError, KeyError, TypeError):
         choices |= json.loads(notebook.with_name(f".{sheet}.choices.json").read_bytes())["choices"]

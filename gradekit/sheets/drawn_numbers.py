@@ -34,7 +34,7 @@ def as_quiz(question: Question, solution: Any) -> Question:
 def with_variants(
     question: Question, generate: Callable[..., Any], solution: Any, wrong: Sequence[Any]
 ) -> Question:
-    """Add the variants. Their seeds are fixed, so that `build` and the grader make the same ones."""
+    """Add the variants. Their seeds are fixed, so `build` and the grader make the same ones."""
     if not callable(solution):
         raise SheetError("with `numbers`, the solution must be a function of them")
     variants, answers = [], []

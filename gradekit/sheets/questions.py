@@ -69,7 +69,7 @@ class Question:
         return self.see if (folder / self.see.partition("#")[0]).exists() else ""
 
     def variant(self, login: str | None, draw: int = 1) -> "Question":
-        """Return the variant that `login` selects in an exam, or that `draw` selects in practice."""
+        """Return the variant that `login` selects in an exam, or `draw` in practice."""
         if not self.is_drawn:
             return self
         if login is None or not self.own_variants:

@@ -39,7 +39,7 @@ def result(right, wrong, inputs=ROWS, parameters="x", mistake=None):
         ("x.mean()", "x.sum()", "multiplied by the length of `x`"),
         ("x.std()", "x.std(ddof=1)", "√(n / (n − 1))"),
         ("x.argmax()", "x.argmax() + 1", "1 more than"),
-        ("x.argmax()", "x.max()", "entries of `x`, but the question asks for their indices"),
+        ("x.argmax()", "x.max()", "asks for their indices"),
         ("x.max()", "x.argmax()", "indices into `x`"),
         ("np.outer(x, [1, 2])", "np.outer([1, 2], x)", "rows and columns swapped"),
         ("x * 2", "np.sort(x * 2)", "not in the right order"),

@@ -25,7 +25,7 @@ from gradekit.sheets.answer_boxes import PLACEHOLDER
 from gradekit.sheets.judging import judge
 from gradekit.sheets.questions import read_practice
 from gradekit.sheets.run_cases import try_here
-from tests.gradekit.authoring.test_build import edit
+from tests.gradekit.authoring.authors import edit
 from tests.gradekit.sheets.midterm import AUTOMATIC, RIGHT, answered, write_solution
 
 ADA = {"login =": 'login = "Ada "'}
