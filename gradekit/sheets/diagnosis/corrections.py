@@ -6,7 +6,7 @@ These are only candidates. A message is shown only if the changed function passe
 import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Any
 
 REDUCTIONS = {
@@ -162,15 +162,17 @@ def _of_operators(node: ast.AST, lines: list[str]) -> Iterator[Correction]:
             sides = [left, *others]
         case _:
             return
-    for left, right in zip(sides, sides[1:], strict=False):
-        between = lines[left.end_lineno - 1].encode()[left.end_col_offset : right.col_offset]
-        operator = between.decode(errors="ignore").strip(" ()")
-        for other in OTHER_OPERATORS.get(operator, []) if left.end_lineno == right.lineno else []:
+    for left, right in pairwise(sides):
+        if left.end_lineno != right.lineno:
+            continue
+        between = lines[right.lineno - 1].encode()[left.end_col_offset : right.col_offset].decode()
+        operator = between.strip(" ()")
+        for other in OTHER_OPERATORS.get(operator, []):
             code = ast.get_source_segment("".join(lines), node)
             message = f"Check the operator `{operator}` in `{code}`."
             if other.rstrip("=") == operator.rstrip("="):
                 message += " What should happen when the two sides are equal?"
-            text = between.decode().replace(operator, other)
+            text = between.replace(operator, other)
             yield Correction(right.lineno, message, [(end(left), start(right), text)])
 
 

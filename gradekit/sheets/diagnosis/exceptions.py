@@ -152,8 +152,8 @@ WORDS = {
         "Your code looks for the smallest or largest value, but there are no values. Check whether "
         "that can be correct for the input below. If it can, handle this case first."
     ),
-    r"(?:too many|not enough) values to unpack \(expected (\d+)": (
-        "There are {0} variables before `=` or `in`, but the number of values is not {0}."
+    r"(?:too many|not enough) values to unpack": (
+        "The number of values is different from the number of variables before `=` or `in`."
     ),
     r"math domain error|expected a (?:positive|nonnegative) input": (
         "A function of `math` is not defined for the number that it got. Examples are the "
