@@ -51,12 +51,13 @@ def end(node: Any) -> Position:
 
 
 def edited(lines: list[str], edits: list[Edit]) -> str:
-    """Return the source after the edits. Columns count bytes, as they do in `ast`."""
-    encoded = [line.encode() for line in lines]
+    """Return the source after the edits. A line that an edit adds keeps the indentation."""
+    encoded = [line.encode() for line in lines]  # the columns of `ast` count bytes
     source = b"".join(encoded)
     for first, last, text in sorted(edits, reverse=True):
         a, b = (len(b"".join(encoded[: line - 1])) + column for line, column in (first, last))
-        source = source[:a] + text.encode() + source[b:]
+        indent = encoded[first[0] - 1][: first[1]]
+        source = source[:a] + text.encode().replace(b"\n", b"\n" + indent) + source[b:]
     return source.decode()
 
 
@@ -106,7 +107,7 @@ def _of_loop(loop: ast.For | ast.While, function: ast.FunctionDef) -> Iterator[C
 
 
 def _insert_above(statement: ast.stmt, code: str) -> Edit:
-    return start(statement), start(statement), f"{code}\n{' ' * statement.col_offset}"
+    return start(statement), start(statement), f"{code}\n"
 
 
 def _of_rows_and_columns(node: ast.AST) -> Iterator[Correction]:
@@ -168,7 +169,7 @@ def _of_operators(node: ast.AST, lines: list[str]) -> Iterator[Correction]:
         between = lines[right.lineno - 1].encode()[left.end_col_offset : right.col_offset].decode()
         operator = between.strip(" ()")
         for other in OTHER_OPERATORS.get(operator, []):
-            code = ast.get_source_segment("".join(lines), node)
+            code = " ".join(str(ast.get_source_segment("".join(lines), node)).split())
             message = f"Check the operator `{operator}` in `{code}`."
             if other.rstrip("=") == operator.rstrip("="):
                 message += " What should happen when the two sides are equal?"

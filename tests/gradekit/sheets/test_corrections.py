@@ -40,6 +40,7 @@ def before_and_after(asked, names):
         ("x.sum(axis=1)", REPLACED, TABLES, 7, "`+=`"),
         ("x.sum(axis=1)", NOT_RESET, TABLES, 3, "into the loop"),
         ("x.sum()", RESTARTED, ROWS, 3, "above the loop"),
+        ("x.sum()", RESTARTED.replace("    ", "\t"), ROWS, 3, "above the loop"),
         ("np.linalg.norm(x, axis=1).max()", "np.linalg.norm(x).max()", TABLES, 2, "no `axis`"),
         ("x * [1, 0] + [0, 7]", ROW_SET, TABLES, 3, "`z[:, 1]`"),
         ("x.sum(axis=1)", "x.sum(axis=0)", TABLES, 2, "wrong axis"),
