@@ -15,6 +15,7 @@ from lecturekit.trust.fooling import (
     fidelity,
     like_lime,
     like_shap,
+    numeric_arrests,
     ranked_first,
 )
 
@@ -90,3 +91,11 @@ def test_imitated_shap_queries_mix_a_row_with_the_background():
     mixed = like_shap(X, 0 * X[:3])
     assert set(mixed.sum(axis=1)) == {0, 1, 2, 3, 4}
     assert mixed.to_numpy().mean() == pytest.approx(0.5, abs=0.05)
+
+
+def test_the_numeric_arrests_keep_each_row_and_add_an_unrelated_coin():
+    X, released = numeric_arrests()
+    table, outcomes = datasets.arrests()
+    assert released.equals(outcomes) and X["checks"].tolist() == table["checks"].tolist()
+    assert X["is_black"].map({1: "Black", 0: "White"}).tolist() == table["colour"].tolist()
+    assert X.corr()["coin"].drop("coin").abs().max() < 0.05

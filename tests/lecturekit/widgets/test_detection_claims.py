@@ -46,11 +46,11 @@ def test_noise_features_hide_the_outliers():
     assert " 7% of the new real rows" in widget.summary
 
 
-def test_which_defences_bring_the_group_back():
+def test_which_defences_reveal_the_sensitive_feature():
     widget = widgets.fooling_explorer()
     options = widget.controls["defense"].options
-    working = [name for name in options if "ranks group" in says(widget, defense=name)]
+    working = [name for name in options if "ranks is_black" in says(widget, defense=name)]
     assert working == ["round and clip", "resample each feature", "real rows"]
-    found = {"ranks group" in says(widget, explainer="SHAP", row=row) for row in range(1, 11)}
+    found = {"ranks is_black" in says(widget, explainer="SHAP", row=row) for row in range(1, 11)}
     assert found == {True, False}
-    assert "SHAP ranks group" in says(widget, attack=False, defense="none")
+    assert "SHAP ranks is_black" in says(widget, attack=False, defense="none")

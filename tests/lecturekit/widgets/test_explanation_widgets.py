@@ -5,6 +5,7 @@ import re
 import pytest
 
 from lecturekit import widgets
+from lecturekit.plots.omega import OMEGA_LIMIT
 
 
 def summary(widget, **moves):
@@ -17,36 +18,47 @@ def numbers(widget, **moves):
     return [float(text) for text in re.findall(r"-?\d+\.?\d*", summary(widget, **moves))]
 
 
-def test_the_kernel_width_changes_which_feature_leads():
+def test_a_narrower_kernel_gives_a_steeper_slope_from_fewer_samples():
     widget = widgets.kernel_width_explorer()
-    wide, tie, narrow = (numbers(widget, width=width) for width in (1.05, 0.3, 0.2))
-    assert wide[0] < -wide[1] and narrow[0] > -narrow[1] and narrow[2] > 1.5 * wide[2]
-    assert tie[0] == pytest.approx(-tie[1], abs=0.03)
-    assert numbers(widget, width=0.05)[3] < 10
+    slopes = [numbers(widget, width=width)[0] for width in (1.05, 0.5, 0.3, 0.1)]
+    assert slopes == sorted(slopes) and (slopes[0], slopes[-1]) == (0.40, 0.77)
+    assert "above 0.1: 9 of 2000" in summary(widget, width=0.05)
 
 
 @pytest.mark.parametrize("method", ["LIME", "ICE"])
-def test_half_of_the_queries_are_far_at_the_edge(method):
-    assert 40 <= numbers(widgets.queries_explorer(), method=method, x1=-1.5, x2=1.5)[1] <= 60
+def test_more_samples_are_far_from_the_data_when_the_point_is(method):
+    widget = widgets.queries_explorer()
+    inside = numbers(widget, method=method)[1]
+    assert 0 < inside < 50 < numbers(widget, x1=-1.5, x2=1.5)[1]
 
 
 def test_sampling_noise_raises_omega_hat():
     widget = widgets.neighbor_explorer()
-    many, few = numbers(widget)[0], numbers(widget, samples=20)[0]
-    assert few / many == pytest.approx(5, abs=0.5)
-    assert numbers(widget, fresh=True)[0] / few == pytest.approx(2, abs=0.3)
-    assert "No row" in summary(widget, eps=0.05)
+    omegas = [numbers(widget, **move)[0] for move in [{}, {"samples": 20}, {"fresh": True}]]
+    assert omegas == [0.36, 1.49, 3.32]
+    assert "No row" in summary(widget, x1=-2, x2=2)
 
 
-def test_limes_map_is_pale_and_a_small_radius_leaves_rows_out():
+@pytest.mark.parametrize("fresh", [False, True])
+@pytest.mark.parametrize("samples", [20, 500])
+def test_omega_hat_never_falls_as_the_radius_grows(samples, fresh):
+    widget = widgets.neighbor_explorer()
+    summary(widget, samples=samples, fresh=fresh)
+    omegas = [numbers(widget, eps=eps)[0] for eps in (0.05, 0.1, 0.3, 0.5, 0.6)]
+    assert omegas == sorted(omegas)
+
+
+def test_only_shapley_values_of_trees_give_dark_dots():
     widget = widgets.omega_map_explorer()
-    for model in ["logistic", "network", "forest"]:
-        assert numbers(widget, model=model, method="LIME")[1] < 1
-    assert numbers(widget, eps=0.1)[2] > 100
+    for model in ["linear model", "forest", "single tree"]:
+        assert numbers(widget, model=model, method="LIME")[1] < OMEGA_LIMIT / 4
+        largest = numbers(widget, method="Shapley")[1]
+        assert largest < OMEGA_LIMIT / 4 if model == "linear model" else largest > OMEGA_LIMIT
+    assert numbers(widget, eps=0.1)[2] > 5 * numbers(widget, eps=0.3)[2]
 
 
 def test_real_rows_clear_the_warnings_only_for_a_real_flower():
     widget = widgets.audit_explorer()
-    assert re.match("No reason.*Doubt the explanation: it is based", summary(widget, length=5.5))
+    assert re.match("No reason.*Doubt the explanation: it uses", summary(widget, length=5.5))
     assert "Doubt" not in summary(widget, neighborhood="real")
     assert summary(widget, length=3).startswith("Doubt the prediction")

@@ -121,7 +121,8 @@ def test_a_model_gets_whole_rows_in_their_own_units():
         return Z["bill_depth_mm"] / 100
 
     summary = widgets.kernel_width_explorer(X, model=model).summary
-    assert re.match(r"β = \([+-]0.00, \+0.02\), R² = 1.00", summary)  # its spread is 2 mm
+    # The standard deviation of bill depth is 2 mm.
+    assert re.match(r"Slopes [+-]0.00 and \+0.02, fidelity R² = 1.00", summary)
     assert "other features are held" in summary
 
 
