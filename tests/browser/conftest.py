@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from gradekit.course.copying import copy_course
 from gradekit.files import write_whole
 from tests.servers import serving
 
@@ -18,6 +19,8 @@ SETTINGS = {
     "apputils-extension/notification": '{"fetchNews": "false"}',
 }
 PATIENCE = 120_000  # milliseconds
+COMMAND = ["-c", "import sys; from lecturekit.cli import main; sys.exit(main())"]
+LOCAL = ["--no-browser", "--port={port}"]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
@@ -63,11 +66,24 @@ def serve(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def start_lab(serve):
-    """Run `lecturekit lab` on a folder, with the token `test`, and return the server's URL."""
-    return lambda folder: serve(
-        *("-c", "import sys; from lecturekit.cli import main; sys.exit(main())"),
-        *("lab", folder, "--", "--no-browser", "--port={port}", "--ip=127.0.0.1"),
+def course(tmp_path_factory):
+    """A fresh copy of the course. A test file may define a course of its own instead."""
+    folder = tmp_path_factory.mktemp("course")
+    copy_course(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def present(serve):
+    """Return a function that runs `lecturekit present` on a lecture, and returns its URL."""
+    return lambda lecture: serve(*COMMAND, "present", lecture, "--", *LOCAL, "--Voila.ip=127.0.0.1")
+
+
+@pytest.fixture(scope="module")
+def lab(serve, course):
+    """Run `lecturekit lab` on the course, with the token `test`, and return the server's URL."""
+    return serve(
+        *(*COMMAND, "lab", course, "--", *LOCAL, "--ip=127.0.0.1"),
         *("--IdentityProvider.token=test", "--LabApp.expose_app_in_browser=True"),
         "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",

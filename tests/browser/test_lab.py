@@ -6,68 +6,12 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from gradekit.course.copying import copy_course, course_root
+from gradekit.course.copying import course_root
+from tests.browser.jupyterlab import PANEL, live_figures, move_a_control, run_all, run_notebook
 from tests.gradekit.grading.tiny import grade
 
 pytestmark = pytest.mark.browser
 LECTURES = sorted((course_root() / "notebooks").glob("*.ipynb"))
-COMMAND = ["-c", "import sys; from lecturekit.cli import main; sys.exit(main())"]
-LOCAL = ["--no-browser", "--port={port}"]
-PANEL = "window.jupyterapp?.shell.currentWidget"
-
-
-@pytest.fixture(scope="module")
-def course(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("course")
-    copy_course(folder)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def lab(serve, course):
-    return serve(
-        *(*COMMAND, "lab", course, "--", *LOCAL, "--ip=127.0.0.1"),
-        *("--IdentityProvider.token=test", "--LabApp.expose_app_in_browser=True"),
-        "--LabApp.news_url=None",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-    )
-
-
-def run_notebook(page, lab, path):
-    page.goto(f"{lab}/lab/workspaces/{path.replace('/', '-')[:12]}/tree/{path}?token=test")
-    run_all(page)
-
-
-def run_all(page):
-    page.wait_for_function(f"{PANEL}?.sessionContext?.session?.kernel?.status === 'idle'")
-    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
-    outputs = page.evaluate(f"{PANEL}.model.toJSON().cells.flatMap(cell => cell.outputs ?? [])")
-    assert [one for one in outputs if "traceback" in one or one.get("name") == "stderr"] == []
-
-
-def move_a_control(page, widget):
-    """Move the widget's first slider, or else its first menu or box, and wait for a new picture."""
-    image = widget.locator("img.widget-image")
-    image.scroll_into_view_if_needed()
-    before = image.get_attribute("src")
-    if (handles := widget.locator(".noUi-handle")).count():
-        at_start = handles.first.evaluate("h => h.ariaValueNow === h.ariaValueMin")
-        handles.first.press("End" if at_start else "Home")
-    elif (menus := widget.locator("select")).count():
-        menus.first.select_option(index=int(not menus.first.evaluate("s => s.selectedIndex")))
-    else:
-        widget.locator("input, button:not(.mod-active)").first.click()
-    changed = "([image, before]) => image.src !== before && image.naturalWidth > 0"
-    page.wait_for_function(changed, arg=[image.element_handle(), before])
-
-
-def live_figures(page, count):
-    """Once each shows its picture, and follows the pointer."""
-    figures = page.locator(".widget-vbox:has(> img.widget-image)")
-    figures.nth(count - 1).wait_for()
-    for image in figures.locator("> img").element_handles():
-        page.wait_for_function("image => image.naturalWidth && image.onpointerdown", arg=image)
-    return figures.all()
 
 
 def test_lab_opens_on_the_first_page(page, lab):

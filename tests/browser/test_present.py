@@ -7,7 +7,6 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 
 from gradekit import notebooks
 from gradekit.course.copying import copy_course
-from tests.browser.test_lab import COMMAND, LOCAL
 
 pytestmark = pytest.mark.browser
 TYPED = "my_own_answer"
@@ -24,7 +23,7 @@ def write_pictures(course):
 
 
 @pytest.fixture(scope="module")
-def hall(serve, tmp_path_factory):
+def hall(present, tmp_path_factory):
     course = tmp_path_factory.mktemp("course")
     copy_course(course, solutions=True)
     sheet = course / "exercises/02_impurity.ipynb"
@@ -32,8 +31,7 @@ def hall(serve, tmp_path_factory):
     stray = (course / "solutions/02_impurity.ipynb").read_bytes()
     (course / "notebooks/answers.ipynb").write_bytes(stray)
     write_pictures(course)
-    lecture = course / "notebooks/02_impurity.ipynb"
-    return serve(*COMMAND, "present", lecture, "--", *LOCAL, "--Voila.ip=127.0.0.1")
+    return present(course / "notebooks/02_impurity.ipynb")
 
 
 def test_a_lecture_shows_its_code_and_leads_to_others(page, hall):

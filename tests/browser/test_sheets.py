@@ -10,10 +10,10 @@ from playwright.sync_api import expect
 from gradekit import notebooks
 from gradekit.sheets.answer_boxes import BOX, PLACEHOLDER
 from lecturekit.cli import main
+from tests.browser.jupyterlab import PANEL, wait_for_kernel
 
 pytestmark = pytest.mark.browser
 
-PANEL = "window.jupyterapp?.shell.currentWidget"
 COUNT = f"{PANEL}.content.activeCell.model.executionCount"
 SHEET = "exercises/small.ipynb"
 ANSWER = "A deep tree adds many small leaves, and so it follows the noise."
@@ -51,11 +51,6 @@ def course(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module")
-def lab(start_lab, course):
-    return start_lab(course)
-
-
 @pytest.fixture
 def sheet(page, lab, course, tmp_path):
     """Open the student's own copy of the first hand-out, and return the notebook's path."""
@@ -66,10 +61,6 @@ def sheet(page, lab, course, tmp_path):
     clear_outputs(page)
     yield course / name / SHEET
     page.evaluate(f"{PANEL}.sessionContext.shutdown()")
-
-
-def wait_for_kernel(page):
-    page.wait_for_function(f"{PANEL}?.sessionContext?.session?.kernel?.status === 'idle'")
 
 
 def clear_outputs(page):

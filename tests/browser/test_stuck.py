@@ -5,12 +5,12 @@ from nbformat.v4 import new_code_cell
 from playwright.sync_api import expect
 
 from gradekit import notebooks
-from tests.browser.test_lab import PANEL, course, lab, run_notebook  # noqa: F401
+from tests.browser.jupyterlab import PANEL, run_notebook
 
 pytestmark = pytest.mark.browser
 
 
-def test_from_a_failed_check_to_the_worked_answer_and_the_lecture(page, lab, course):  # noqa: F811
+def test_from_a_failed_check_to_the_worked_answer_and_the_lecture(page, lab, course):
     sheet = notebooks.read(course / "exercises/02_impurity.ipynb")
     sheet.cells[1:] = [
         next(cell for cell in sheet.cells if "Sheet(" in cell.source),

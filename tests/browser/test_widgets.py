@@ -4,18 +4,20 @@ import json
 import shutil
 import time
 
-import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect
 
-from gradekit.notebooks import KERNEL, WIDGET_VIEW
+from gradekit.notebooks import WIDGET_VIEW
 from lecturekit import widgets
-from tests.browser import test_lab
 from tests.browser.conftest import PATIENCE
-from tests.browser.test_lab import COMMAND, LOCAL, PANEL, live_figures, move_a_control, run_notebook
+from tests.browser.jupyterlab import (
+    PANEL,
+    live_figures,
+    move_a_control,
+    run_notebook,
+    write_notebook,
+)
 
-course, lab = test_lab.course, test_lab.lab
 pytestmark = pytest.mark.browser
 FLOWER = "from lecturekit import widgets\n(flower := widgets.flower_explorer())"
 DENSE = {"viewport": {"width": 1600, "height": 900}, "device_scale_factor": 2}
@@ -29,12 +31,6 @@ def wait_for_the_file(change):
         time.sleep(0.05)
 flower.image.observe(wait_for_the_file, "value")
 """
-
-
-def write(folder, name, *cells):
-    name, cells = f"{name}_notebook.ipynb", [new_code_cell(cell) for cell in cells]
-    nbformat.write(new_notebook(cells=cells, metadata={"kernelspec": KERNEL}), folder / name)
-    return name
 
 
 def spots(widget, twin, *points):
@@ -96,8 +92,8 @@ def test_a_point_is_dragged_in_the_lab(page, lab):
     page.evaluate(f"{PANEL}.sessionContext.shutdown()")
 
 
-def test_a_point_is_dragged_when_presenting(page, serve):
-    page.goto(serve(*COMMAND, "present", "01", "--", *LOCAL, "--Voila.ip=127.0.0.1"))
+def test_a_point_is_dragged_when_presenting(page, present):
+    page.goto(present("01"))
     drag_the_flower(page, live_figures(page, 2)[1])
 
 
@@ -105,7 +101,7 @@ def test_a_point_is_dragged_when_presenting(page, serve):
 def test_a_fast_drag_ends_on_its_last_position_with_no_backlog(page, lab, course, grip):
     """The first redraw lasts until the drag is over. Only one more may follow it."""
     cells = FLOWER, HOLD_UP.format(name=grip), "print(len(pictures))"
-    run_notebook(page, lab, write(course, grip, *cells))
+    run_notebook(page, lab, write_notebook(course, grip, *cells))
     [widget] = live_figures(page, 1)
     path = spots(widget, widgets.flower_explorer(), *((3 + k / 10, 2) for k in range(47)))
     if grip == "slider":
@@ -123,7 +119,7 @@ def test_a_fast_drag_ends_on_its_last_position_with_no_backlog(page, lab, course
 def test_a_sketch_is_the_next_cells_table(page, lab, course):
     cells = "from lecturekit import widgets\n(sketch := widgets.sketch_explorer())"
     show = "print(sketch.table.round().to_numpy().tolist())"
-    run_notebook(page, lab, write(course, "sketch", cells, show))
+    run_notebook(page, lab, write_notebook(course, "sketch", cells, show))
     [widget], twin = live_figures(page, 1), widgets.sketch_explorer()
     widget.locator("select").first.select_option("blank")
     widget.get_by_text("0 points").wait_for()
@@ -154,7 +150,7 @@ def test_a_sketch_is_the_next_cells_table(page, lab, course):
 
 @pytest.mark.parametrize("page", [DENSE], indirect=True, ids=["twice"])
 def test_a_dense_screen_gets_more_pixels_and_the_file_does_not(page, lab, course):
-    run_notebook(page, lab, write(course, "dense", FLOWER))
+    run_notebook(page, lab, write_notebook(course, "dense", FLOWER))
     image = live_figures(page, 1)[0].locator("img").element_handle()
     page.wait_for_function("i => i.naturalWidth === 1980 && i.clientWidth === 990", arg=image)
     page.evaluate(f"{PANEL}.context.save()")
@@ -191,7 +187,7 @@ def test_every_widget_fits_a_small_projector(page, lab, course):
     page.set_viewport_size({"width": 1280, "height": 720})
     names = [name for name in widgets.__all__ if name.endswith("_explorer")]
     cells = ["from lecturekit import widgets", *(f"widgets.{name}()" for name in names)]
-    run_notebook(page, lab, write(course, "projector", *cells))
+    run_notebook(page, lab, write_notebook(course, "projector", *cells))
     page.evaluate("jupyterapp.shell.collapseLeft()")
     heights = {}
     for name, widget in zip(names, live_figures(page, len(names)), strict=True):
@@ -211,7 +207,7 @@ progress.PATIENCE = 0
 for _ in progress.progress(range(3), "Counting"):
     time.sleep(0.2)
 """
-    run_notebook(page, lab, write(course, "progress", code))
+    run_notebook(page, lab, write_notebook(course, "progress", code))
     assert page.evaluate(f"{PANEL}.model.cells.get(0).outputs.length") == 1
     expect(page.locator(".jp-OutputArea").first).to_have_text("", use_inner_text=True)
     page.evaluate(f"{PANEL}.sessionContext.shutdown()")
