@@ -21,9 +21,14 @@ def wait_for_kernel(page):
     page.wait_for_function(f"{PANEL}?.sessionContext?.session?.kernel?.status === 'idle'")
 
 
-def run_notebook(page, lab, path):
+def open_notebook(page, lab, path):
     workspace = re.sub(r"\W", "-", path)  # its own, so that no other test's tabs are restored
     page.goto(f"{lab}/lab/workspaces/{workspace}/tree/{path}?token=test")
+    wait_for_kernel(page)
+
+
+def run_notebook(page, lab, path):
+    open_notebook(page, lab, path)
     run_all(page)
 
 

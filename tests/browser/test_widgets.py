@@ -1,25 +1,33 @@
 """The widgets under a mouse and a finger, and after their kernel has ended."""
 
+import base64
+import io
 import json
 import shutil
 import time
 
+import numpy as np
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook, new_output
+from PIL import Image
 from playwright.sync_api import expect
 
-from gradekit.notebooks import WIDGET_VIEW
+from gradekit import notebooks
+from gradekit.notebooks import KERNEL, WIDGET_VIEW
 from lecturekit import widgets
 from tests.browser.conftest import PATIENCE
 from tests.browser.jupyterlab import (
     PANEL,
     live_figures,
     move_a_control,
+    open_notebook,
     run_notebook,
     write_notebook,
 )
 
 pytestmark = pytest.mark.browser
 FLOWER = "from lecturekit import widgets\n(flower := widgets.flower_explorer())"
+SKETCH = "from lecturekit import widgets\n(sketch := widgets.sketch_explorer())"
 DENSE = {"viewport": {"width": 1600, "height": 900}, "device_scale_factor": 2}
 HOLD_UP = """
 import os, time
@@ -117,9 +125,8 @@ def test_a_fast_drag_ends_on_its_last_position_with_no_backlog(page, lab, course
 
 
 def test_a_sketch_is_the_next_cells_table(page, lab, course):
-    cells = "from lecturekit import widgets\n(sketch := widgets.sketch_explorer())"
     show = "print(sketch.table.round().to_numpy().tolist())"
-    run_notebook(page, lab, write_notebook(course, "sketch", cells, show))
+    run_notebook(page, lab, write_notebook(course, "sketch", SKETCH, show))
     [widget], twin = live_figures(page, 1), widgets.sketch_explorer()
     widget.locator("select").first.select_option("blank")
     widget.get_by_text("0 points").wait_for()
@@ -210,4 +217,80 @@ for _ in progress.progress(range(3), "Counting"):
     run_notebook(page, lab, write_notebook(course, "progress", code))
     assert page.evaluate(f"{PANEL}.model.cells.get(0).outputs.length") == 1
     expect(page.locator(".jp-OutputArea").first).to_have_text("", use_inner_text=True)
+    page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+
+
+def saved_output(page, path):
+    """Save the open notebook, and return the data of its first cell's output."""
+    page.evaluate(f"{PANEL}.context.save()")
+    return notebooks.read(path).cells[0].outputs[0].data
+
+
+def difference(*pictures):
+    """Return the mean difference between two PNGs' pixels, from 0 to 255."""
+    first, second = (np.asarray(Image.open(io.BytesIO(png)).convert("RGB")) for png in pictures)
+    return np.abs(first.astype(int) - second).mean()
+
+
+@pytest.mark.parametrize("page", [{}, DENSE], indirect=True, ids=["usual", "dense"])
+def test_the_saved_picture_is_the_one_on_the_screen(page, lab, course):
+    path = write_notebook(course, f"moved_{page.viewport_size['width']}", FLOWER)
+    run_notebook(page, lab, path)
+    [widget], twin = live_figures(page, 1), widgets.flower_explorer()
+    start = twin.image.value
+    move_a_control(page, widget)
+    twin.controls["length"].value = twin.controls["length"].min
+    widget.get_by_text(twin.summary).wait_for()
+
+    saved = saved_output(page, course / path)
+    picture = base64.b64decode(saved["image/png"])
+    assert difference(picture, twin.image.value) < difference(picture, start)
+    assert saved["text/plain"] == twin.summary
+    page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+
+
+def open_a_partly_run_notebook(page, lab, course, name, code):
+    """Run the first of two cells. The second keeps a stored output, as in a lecture."""
+    table = new_output("display_data", {"text/html": "<b>stored</b>"})
+    cells = [new_code_cell(code), new_code_cell("pass", outputs=[table])]
+    notebooks.write(new_notebook(cells=cells, metadata={"kernelspec": KERNEL}), course / name)
+    open_notebook(page, lab, name)
+    printed(page, 0)
+
+
+def save_close_and_open(page, name):
+    page.evaluate(f"{PANEL}.context.save()")
+    page.evaluate(f"{PANEL}.close()")
+    expect(page.locator(".jp-Notebook")).to_have_count(0)
+    page.evaluate("path => void jupyterapp.commands.execute('docmanager:open', {path})", name)
+
+
+def test_a_drawing_is_live_after_its_tab_is_closed_and_opened_again(page, lab, course):
+    open_a_partly_run_notebook(page, lab, course, "closed.ipynb", SKETCH)
+    [widget], twin = live_figures(page, 1), widgets.sketch_explorer()
+    widget.locator("select").first.select_option("blank")
+    widget.get_by_text("0 points").wait_for()
+    by_mouse(page, spots(widget, twin, (2, 2)))
+    widget.get_by_text("1 point").wait_for()
+
+    save_close_and_open(page, "closed.ipynb")
+    [widget] = live_figures(page, 1)
+    by_mouse(page, spots(widget, twin, (8, 8)))
+    widget.get_by_text("2 points").wait_for()
+    assert not page.evaluate(f"{PANEL}.model.cells.get(1).trusted")
+
+    page.evaluate(f"{PANEL}.context.save()")
+    page.reload()
+    live_figures(page, 1)[0].get_by_text("2 points").wait_for()
+    page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+
+
+def test_a_live_widget_does_not_make_the_html_beside_it_trusted(page, lab, course):
+    code = f"display({{'text/html': '<b>beside</b>'}}, raw=True)\n{FLOWER}"
+    open_a_partly_run_notebook(page, lab, course, "beside.ipynb", code)
+    live_figures(page, 1)
+    save_close_and_open(page, "beside.ipynb")
+    page.wait_for_function(f"{PANEL}?.model?.lastSeen")
+    page.locator(".jp-RenderedImage img").wait_for()
+    assert not page.evaluate(f"{PANEL}.model.cells.get(0).trusted")
     page.evaluate(f"{PANEL}.sessionContext.shutdown()")

@@ -25,6 +25,7 @@ class LiveFigure(w.VBox):
         self._show(Scene(axes, draw, **options))
 
     def _assemble(self) -> None:
+        self.menus: dict[str, w.Dropdown] = {}  # which choose the features on the axes
         self._holding = False
         self._row = w.HBox(layout={"flex_flow": "row wrap"})
         self.image = w.Image(format="png", layout={"max_width": "100%", "align_self": "flex-start"})
@@ -33,10 +34,11 @@ class LiveFigure(w.VBox):
         self._pointer.on_msg(self._follow)
         self._pointer.observe(self._refresh, "density")
         super().__init__([self._row, self.image, self._caption, self._pointer])
+        self._pointer.figure = self.model_id
 
-    def _show(self, scene: Scene, note: str = "", **menus: w.ValueWidget) -> None:
-        """Display a scene, with `menus` before its controls and `note` below its summary."""
-        self._scene, self._note, self.controls = scene, note, {**menus, **scene.controls}
+    def _show(self, scene: Scene, note: str = "") -> None:
+        """Display a scene, with the menus before its controls and `note` below its summary."""
+        self._scene, self._note, self.controls = scene, note, {**self.menus, **scene.controls}
         for control in self.controls.values():
             control.style.description_width = "initial"
             control.layout.margin = "2px 20px 2px 6px"
@@ -55,13 +57,15 @@ class LiveFigure(w.VBox):
             return
         self.image.value, numbers = self._scene.paint(self._pointer.density)
         self.summary = f"{numbers} [{self._note}]" if self._note else numbers
+        self._pointer.summary = self.summary
         self._caption.value = (
             f'<div style="font-size: 1.25em; line-height: 1.4">{html.escape(numbers)}</div>'
             f'<div style="line-height: 1.4">{html.escape(self._note)}</div>'
         )
 
     @contextmanager
-    def _painting_once(self) -> Iterator[None]:
+    def painting_once(self) -> Iterator[None]:
+        """Paint only at the end of the block, however many controls move inside it."""
         self._holding = True
         try:
             yield
@@ -71,7 +75,7 @@ class LiveFigure(w.VBox):
 
     def _follow(self, _pointer: Pointer, steps: list[Step], _buffers: object) -> None:
         try:
-            with self._painting_once():
+            with self.painting_once():
                 follow(self._scene, steps)
         finally:
             self._pointer.send("ready")

@@ -36,13 +36,12 @@ class TableFigure(LiveFigure):
         self._build, self._source = build, source
         first = sorted(source.usable, key=lambda j: source.names[j] not in start)
         self._chosen = dict(zip(roles, first, strict=False))
-        self._menus: dict[str, w.Dropdown] = {}
+        self._assemble()
         if source.own and len(source.usable) > len(roles):
             options = [(source.names[j], j) for j in source.usable]
             for role, j in self._chosen.items():
-                self._menus[role] = w.Dropdown(options=options, value=j, description=role)
-                self._menus[role].observe(self._choose, "value")
-        self._assemble()
+                self.menus[role] = w.Dropdown(options=options, value=j, description=role)
+                self.menus[role].observe(self._choose, "value")
         self._stage(self._chosen, {})
 
     @property
@@ -56,7 +55,7 @@ class TableFigure(LiveFigure):
         for name, control in scene.controls.items():
             if name in old and _scale(old[name]) == _scale(control):
                 control.value = old[name].value
-        self._show(scene, " ".join(data.notes), **self._menus)
+        self._show(scene, " ".join(data.notes))
         self._data, self._chosen = data, chosen
         for control in old.values():
             control.close()
@@ -67,12 +66,12 @@ class TableFigure(LiveFigure):
             return
         swap = {change.old: change.new, change.new: change.old}
         chosen = {role: swap.get(j, j) for role, j in self._chosen.items()}
-        with self._painting_once():
+        with self.painting_once():
             try:
                 self._stage(chosen, self._scene.controls)
             except ValueError as error:
                 self._note = " ".join([str(error), *self._data.notes])
-            for role, menu in self._menus.items():
+            for role, menu in self.menus.items():
                 menu.value = self._chosen[role]
 
 

@@ -68,32 +68,63 @@ function askForSharpness(image, model, wasIdle = false) {
 
 // An output holds a picture, and the address of a widget in the kernel. JupyterLab prefers the
 // address, and says "model not found" once that kernel has ended. So the address is saved in the
-// output's metadata, where it does no harm, and is put back if its widget turns out to be alive.
-function keepPictures(manager) {
-  const notebook = manager.context?.model;
-  if (!notebook?.cells || notebook.keepsPictures) return;
-  notebook.keepsPictures = true;
+// output's metadata, where it does no harm. The saved picture is the one last seen on the screen.
+function saveAsPictures(notebook) {
   const toJSON = notebook.toJSON.bind(notebook);
   notebook.toJSON = () => {
     const saved = toJSON();
     for (const cell of saved.cells.filter((cell) => cell.outputs)) {
       cell.outputs = cell.outputs.map((output) => {
-        const { [VIEW]: view, ...data } = output.data ?? {};
-        if (!view || !data["image/png"]) return output;
+        const { [VIEW]: view, ...stored } = output.data ?? {};
+        if (!view || !stored["image/png"]) return output;
+        const data = { ...stored, ...notebook.lastSeen.get(view.model_id)?.() };
         return { ...output, data, metadata: { ...output.metadata, [VIEW]: view } };
       });
     }
     return saved;
   };
-  for (const { outputs } of notebook.cells) {
-    for (let i = 0; i < (outputs?.length ?? 0); i++) {
-      const output = outputs.get(i).toJSON();
-      const view = output.metadata?.[VIEW];
-      if (view && manager.has_model(view.model_id)) {
-        outputs.set(i, { ...output, data: { ...output.data, [VIEW]: view } });
-      }
-    }
+}
+
+// Put a saved address back if its widget is still alive in the kernel. JupyterLab shows a widget
+// only in a trusted cell, and does not trust a notebook that was saved before every cell had run.
+// So the cell is trusted here, unless it has an output that could hold a script.
+function revive(cell, manager) {
+  const outputs = cell.outputs?.toJSON() ?? [];
+  const types = outputs.flatMap((output) => Object.keys(output.data ?? {}));
+  outputs.forEach((output, i) => {
+    const view = output.metadata?.[VIEW];
+    if (!view || !manager.has_model(view.model_id)) return;
+    cell.outputs.set(i, { ...output, data: { ...output.data, [VIEW]: view } });
+    if (types.every((type) => ["image/png", "text/plain"].includes(type))) cell.trusted = true;
+  });
+}
+
+function keepPictures(manager) {
+  const notebook = manager.context?.model;
+  if (!notebook?.cells || notebook.lastSeen) return;
+  notebook.lastSeen = new Map(); // by the widget's address: a function that returns its output
+  saveAsPictures(notebook);
+  for (const cell of notebook.cells) revive(cell, manager);
+}
+
+// Keep a copy of each picture that is shown, at the usual size even on a dense screen.
+function rememberPictures(image, model) {
+  const lastSeen = model.widget_manager.context?.model?.lastSeen;
+  if (!lastSeen) return;
+  const canvas = document.createElement("canvas");
+  function copy() {
+    canvas.width = model.get("width");
+    canvas.height = Math.round((canvas.width * image.naturalHeight) / image.naturalWidth);
+    const context = canvas.getContext("2d");
+    context.imageSmoothingQuality = "high";
+    context.drawImage(image, 0, 0, canvas.width, canvas.height);
+    lastSeen.set(model.get("figure"), () => ({
+      "image/png": canvas.toDataURL("image/png").split(",")[1],
+      "text/plain": model.get("summary"),
+    }));
   }
+  image.addEventListener("load", copy);
+  if (image.complete && image.naturalWidth) copy();
 }
 
 export default {
@@ -107,6 +138,7 @@ export default {
         image = el.closest(".widget-vbox").querySelector("img");
         if (!image) return;
         followPointer(image, model);
+        rememberPictures(image, model);
         sizes.observe(image);
       }
       askForSharpness(image, model);

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import ipywidgets as w
 from anywidget import AnyWidget
-from traitlets import Float, Int, List
+from traitlets import Float, Int, List, Unicode
 
 from lecturekit.widgets.core.controls import move
 from lecturekit.widgets.core.scene import Scene
@@ -21,6 +21,9 @@ class Pointer(AnyWidget):
     areas: List = List().tag(sync=True)  # left, bottom, width, height, as shares of the picture
     width = Int().tag(sync=True)
     density = Float(1).tag(sync=True)
+    # The browser needs these two to save the current picture in the notebook's file.
+    figure = Unicode().tag(sync=True)  # the id of the widget that holds the picture
+    summary = Unicode().tag(sync=True)
 
     def watch(self, scene: Scene) -> None:
         self.width = scene.width
