@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 LECTURE ?= 01
+FROM = $(if $(COURSE),--course "$(COURSE)")
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 # The tests start hundreds of interpreters, which should not each compile the package.
 PYTEST := $(ONE_THREAD) PYTHONDONTWRITEBYTECODE= "$(BIN)/python" -m pytest -q --tb=short -n auto --maxprocesses 4 --dist loadfile
@@ -17,10 +18,10 @@ present: .venv/has-teach
 	"$(BIN)/lecturekit" present "$(LECTURE)" -- $(OPTIONS)
 
 slides: .venv/has-teach build/node_modules
-	"$(BIN)/python" -m tools.slides
+	"$(BIN)/python" -m tools.slides $(FROM)
 
 site: .venv/has-teach build/node_modules
-	"$(BIN)/python" -m tools.site $(if $(SOLUTIONS),--solutions)
+	"$(BIN)/python" -m tools.site $(FROM) $(if $(SOLUTIONS),--solutions)
 
 install: .venv/has-course
 

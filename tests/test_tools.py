@@ -1,8 +1,10 @@
 """The choice of frames, and the site's quizzes."""
 
 import json
+from collections import Counter
 
 import ipywidgets as w
+import pytest
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
@@ -22,32 +24,76 @@ def test_a_small_widget_gets_every_state():
     assert states.choose(controls) == [(a, b) for a in range(7) for b in range(2)]
 
 
-def test_in_a_large_widget_each_control_reaches_every_stop():
-    controls = described(
-        a=w.IntSlider(37),
-        b=w.IntSlider(5),
-        c=w.Dropdown(options="xyz"),
-        tool=w.Select(options="pq"),
-    )
-    chosen = set(states.choose(controls, [{"a": [11], "b": [12], "c": ["z"]}]))
-    assert {(a, 5, 0, 0) for a in range(101)} | {(37, b, 0, 0) for b in range(101)} <= chosen
-    assert {(11, 12, 2, 0), (100, 100, 1, 0)} <= chosen
-    assert len(chosen) < 204 + states.COARSE and not any(state[3] for state in chosen)
+def large_widget():
+    return described(a=w.IntSlider(37), b=w.IntSlider(5), c=w.IntSlider(0), box=w.Checkbox())
 
 
-def test_a_frame_has_the_arguments_that_the_lecture_gives(tmp_path, monkeypatch):
-    monkeypatch.setattr(frames, "OUT", tmp_path)
+def test_in_a_large_widget_every_control_can_move_alone_from_every_state():
+    chosen = states.choose(large_widget())
+    assert len(chosen) <= states.USUAL and (37, 5, 0, 0) in chosen
+    for k in range(4):
+        others = Counter(state[:k] + state[k + 1 :] for state in chosen)
+        assert min(others.values()) >= 2
+    for k in range(3):
+        assert {0, 100} <= {state[k] for state in chosen}
+
+
+def test_the_stops_that_the_text_names_get_frames():
+    numbers = states.numbers_in("Set a to 11, b to 12 and c to 13.")
+    assert (11, 12, 13, 1) not in states.choose(large_widget())
+    assert (11, 12, 13, 1) in states.choose(large_widget(), numbers)
+    assert len(states.choose(large_widget(), tuple(range(100)))) <= states.USUAL + states.NAMED
+
+
+def test_a_formula_names_the_same_stop_as_a_label():
+    assert states.numbers_in("x₁ ≤ −2.50") == states.numbers_in(r"$x_1 \le -2.5$.") == (1, -2.5)
+
+
+def only_widget(folder, *cells):
+    (folder / "notebooks").mkdir(exist_ok=True)
+    cells = [new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
+    (widget,) = frames.widgets_in(folder / "notebooks/lecture.ipynb", cells).values()
+    return widget
+
+
+def test_the_text_about_a_widget_is_its_question_and_its_answer(tmp_path):
+    texts = ["Earlier: 7", "1. As in lecture 03, try 8", "<details>It is 9</details>", "Later: 10"]
+    cells = [*map(new_markdown_cell, texts)]
+    widget = only_widget(tmp_path, *cells[:2], "widgets.depth_explorer()", *cells[2:])
+    assert widget.numbers == (8, 9)
+
+
+def test_a_frame_has_the_arguments_that_the_lecture_gives(tmp_path):
     code = [
         "from lecturekit import widgets",
         "X, y = [[0, 0], [1, 1], [2, 0], [3, 1]], list('aabb')",
         "widgets.depth_explorer(X, y)",
     ]
-    (widget,) = frames.widgets_in([*map(new_code_cell, code)]).values()
+    widget = only_widget(tmp_path, *code)
     frames.render(widget)
     first = json.loads(widget.index.read_bytes())["frames"][0]
-    assert first["numbers"] == "depth 1: 2 leaves, 4 of 4 rows correct"
+    assert "2 leaves" in first["numbers"] and "4 of 4" in first["numbers"]
     assert (widget.folder / first["file"]).read_bytes()[8:12] == b"WEBP"
-    assert frames.Widget(widget.name, ("changed", *code[1:])).folder != widget.folder
+    assert only_widget(tmp_path, "changed = 1", *code).folder != widget.folder
+
+
+def test_frames_are_drawn_again_when_the_lectures_table_changes(tmp_path):
+    code = ["X = read_table('own.csv')", "widgets.depth_explorer(X, 'kind')"]
+    before = only_widget(tmp_path, *code).folder
+    (tmp_path / "notebooks/own.csv").write_text("a,kind")
+    assert only_widget(tmp_path, *code).folder != before
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("widgets.depth_explorer(X)", "raises NameError"),
+        ("a = widgets.depth_explorer()", "last line"),
+    ],
+)
+def test_a_widget_that_cannot_be_drawn_names_its_lecture(tmp_path, code, message):
+    with pytest.raises(SystemExit, match=f"lecture.ipynb: depth_explorer .*{message}"):
+        frames.run(only_widget(tmp_path, "from lecturekit import widgets", code))
 
 
 def quiz_sheet(**fields):

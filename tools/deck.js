@@ -43,6 +43,8 @@ addEventListener("keydown", event => {
 
 addEventListener("load", async () => {
   await MathJax.startup.promise;
+  // The speaker view lacks the style that hides each formula's copy for screen readers.
+  document.querySelectorAll("aside.notes mjx-assistive-mml").forEach(copy => copy.remove());
   document.querySelectorAll(".slides > section").forEach(fit);
   document.body.classList.remove("fitting");
   Reveal.initialize({

@@ -22,11 +22,28 @@ function markWhatScrolls() {
     part.classList.toggle("scrolls", part.scrollWidth > part.clientWidth + 1);
 }
 
+// Search results for "09", "9" or "lecture 9". The last result is shown first.
+function pagesWithNumber(query) {
+  const [, kind, number] = query.trim().match(/^(lecture|sheet)?\s*(\d+)$/i) ?? [];
+  if (!number) return [];
+  const {docnames, titles, filenames} = Search._index;
+  const first = kind?.toLowerCase() === "sheet" ? "exercises/" : "notebooks/";
+  return docnames
+    .map((page, k) => [page, titles[k], "", null, 100, filenames[k], "title"])
+    .filter(([page]) => parseInt(page.split("/").at(-1)) === Number(number))
+    .sort(([a], [b]) => a.startsWith(first) - b.startsWith(first));
+}
+
 document.addEventListener("DOMContentLoaded", () => {
   linkToPages(document);
   document.querySelectorAll("form.quiz").forEach(answerable);
   new ResizeObserver(markWhatScrolls).observe(document.querySelector("main"));
   if (typeof Search === "undefined") return;
+  const search = Search._performSearch; // which ignores numbers
+  Search._performSearch = (query, ...terms) => {
+    const numbered = pagesWithNumber(query), pages = numbered.map(([page]) => page);
+    return [...search(query, ...terms).filter(([page]) => !pages.includes(page)), ...numbered];
+  };
   const textOf = Search.htmlToText; // which would take the theme's menus for the page's text
   Search.htmlToText = (html, anchor) => {
     const article = new DOMParser().parseFromString(html, "text/html").querySelector("article");

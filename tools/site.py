@@ -1,6 +1,5 @@
 """Build the lectures, sheets, manual and API reference as a static site, into build/site."""
 
-import argparse
 import re
 import shutil
 import sys
@@ -15,14 +14,22 @@ from sphinx.cmd.build import build_main
 from sphinx.transforms import SphinxTransform
 
 from gradekit import notebooks
-from gradekit.course.copying import blank_sheets
+from gradekit.files import write_whole
 from gradekit.sheets.questions import read_practice
+from gradekit.sheets.stamps import stamp_of
 from tools import frames
-from tools.frames import ROOT, TOOLS
+from tools.course import ROOT, TOOLS, Course, command_line, is_note, with_pictures
 from tools.quizzes import with_forms
 from tools.slides import MATHJAX
 
-SOURCE, OUT = ROOT / "build" / "site-source", ROOT / "build" / "site"
+PARTS = {  # by the number of their first lecture
+    "": "Part I: decision trees",
+    "07": "Part II: trust in explanations",
+    "13": "Project and revision",
+    "15": "Part III: explaining a whole model",
+    "18": "More lectures",
+}
+MENU = "```{{toctree}}\n:caption: '{}'\n:glob:\n:hidden:\n\n{}\n```"
 API = ["lecturekit", "lecturekit.trees", "lecturekit.trust", "lecturekit.datasets"]
 API += ["lecturekit.plots", "lecturekit.widgets", "lecturekit.sheets"]
 ASSETS = [TOOLS / "site.js", TOOLS / "site.css", *frames.ASSETS]
@@ -54,57 +61,83 @@ SETTINGS = {
 }
 
 
-def build(solutions: bool) -> int:
-    frames.build()
-    for old in (SOURCE, OUT):
+def build(course: Course, solutions: bool) -> int:
+    """Build the site, and return Sphinx's exit status."""
+    frames.build(course)
+    source, out = course.build / "site-source", course.build / "site"
+    for old in (source, out):
         shutil.rmtree(old, ignore_errors=True)
-    shutil.copytree(ROOT / "docs", SOURCE / "docs", ignore=shutil.ignore_patterns(".*"))
-    (SOURCE / "static").mkdir()
+    (source / "static").mkdir(parents=True)
     for asset in [MATHJAX, *ASSETS]:
-        shutil.copy(asset, SOURCE / "static")
-    parts = {"notebooks": "Lectures", "exercises": "Sheets"}
-    parts |= {"solutions": "Solutions"} if solutions else {}
-    for name, content in blank_sheets().items():  # never what someone has typed into exercises/
-        if name.suffix == ".ipynb":
-            sheet = nbformat.reads(content.decode(), as_version=4)
-            _copy_notebook(with_forms(sheet, read_practice(ROOT / "exercises", name.stem)), name)
-    for folder in parts.keys() - {"exercises"}:
-        for path in (ROOT / folder).glob("*.ipynb"):
-            _copy_notebook(notebooks.read(path), path.relative_to(ROOT))
-    parts |= {"docs": "Manual", "api": "API reference"}
-    contents = (
-        f"```{{toctree}}\n:caption: {c}\n:glob:\n:hidden:\n{f}/*\n```" for f, c in parts.items()
-    )
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    _write("index.md", "\n\n".join([readme, *contents]))
-    _write("conf.py", "\n".join(f"{key} = {value!r}" for key, value in SETTINGS.items()))
-    _write_api()
-    doctrees = ["-d", str(SOURCE / ".doctrees")]
-    status = build_main(["-q", "-W", "--keep-going", *doctrees, str(SOURCE), str(OUT)])
-    frames.share(OUT)
-    print(f"The site is in {OUT}")
+        shutil.copy(asset, source / "static")
+    docs = _own_or_ours(course, "docs")
+    shutil.copytree(docs, source / "docs", ignore=shutil.ignore_patterns(".*"))
+    contents = _write_lectures(course, source) | _write_sheets(course, source, solutions)
+    contents |= {"Manual": ["docs/*"], "API reference": ["api/*"]}
+    menus = [MENU.format(caption, "\n".join(pages)) for caption, pages in contents.items() if pages]
+    readme = _own_or_ours(course, "README.md").read_text(encoding="utf-8")
+    write_whole(source / "index.md", "\n\n".join([readme, *menus]))
+    write_whole(source / "conf.py", "".join(f"{k} = {value!r}\n" for k, value in SETTINGS.items()))
+    _write_api(source)
+    # In an instructor's copy, a link to a lecture that was left out is no reason to stop.
+    strict = ["-W", "--keep-going"] if course.root == ROOT else []
+    status = build_main(["-q", *strict, "-d", str(source / ".doctrees"), str(source), str(out)])
+    frames.share(course, out)
+    print(f"The site is in {out}")
     return status
 
 
-def _copy_notebook(notebook: nbformat.NotebookNode, name: Path) -> None:
-    """Without speaker notes, with live widgets, and with alt texts where myst-nb looks."""
-    notebook = notebooks.without_notes(notebook)
-    notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
-    if name.parent.name == "notebooks":
-        for place, widget in frames.widgets_in(notebook.cells).items():
-            cell = notebook.cells[place]
+def _own_or_ours(course: Course, name: str) -> Path:
+    return course.root / name if (course.root / name).exists() else ROOT / name
+
+
+def _write_lectures(course: Course, source: Path) -> dict[str, list[str]]:
+    """Write the lectures with their widgets' frames, and return the pages of each part."""
+    parts: dict[str, list[str]] = {caption: [] for caption in PARTS.values()}
+    for path, lecture in course.lectures().items():
+        for place, widget in frames.widgets_in(path, lecture.cells).items():
+            cell = lecture.cells[place]
             live = widget.html(cell.metadata.get("alt", ""), up="../")
             cell.outputs = [nbformat.v4.new_output("display_data", {"text/html": live})]
+        _write_notebook(lecture, source / "notebooks" / path.name)
+        first = max(number for number in PARTS if number <= path.name)
+        parts[PARTS[first]].append(f"notebooks/{path.stem}")
+    return parts
+
+
+def _write_sheets(course: Course, source: Path, solutions: bool) -> dict[str, list[str]]:
+    """Write the blank sheets, never what someone has typed into them, and leave out the exams."""
+    pages: dict[str, list[str]] = {"Sheets": [], "Solutions": []}
+    folder = course.root / "exercises"
+    for path in sorted(folder.glob("*.ipynb")):
+        blank = notebooks.read_blank(folder, path.stem)
+        if not blank or stamp_of(blank).get("exam"):
+            continue
+        sheet = with_forms(with_pictures(blank, folder), read_practice(folder, path.stem))
+        _write_notebook(sheet, source / "exercises" / path.name)
+        pages["Sheets"].append(f"exercises/{path.stem}")
+        solution = course.root / "solutions" / path.name
+        if solutions and solution.exists():
+            solved = with_pictures(notebooks.read(solution), solution.parent)
+            _write_notebook(solved, source / "solutions" / path.name)
+            pages["Solutions"].append(f"solutions/{path.stem}")
+    return pages
+
+
+def _write_notebook(notebook: nbformat.NotebookNode, path: Path) -> None:
+    """Write it without speaker notes, and with alt texts and folded code as myst-nb wants them."""
+    notebook.cells = [cell for cell in notebook.cells if not is_note(cell)]
+    notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
     for cell in notebook.cells:
         if "alt" in cell.metadata:
             cell.metadata.mystnb = {"image": {"alt": cell.metadata.alt}}
         if cell.metadata.get("jupyter", {}).get("source_hidden"):
             cell.metadata.tags = ["hide-input"]
-    notebooks.write(notebook, SOURCE / name)
+    notebooks.write(notebook, path)
 
 
-def _write_api() -> None:
-    """A page a module. A name is described on the first page that exports it."""
+def _write_api(source: Path) -> None:
+    """Write a page for each module. A name is described on the first page that exports it."""
     seen: set[str] = set()
     for module in API:
         names = [name for name in import_module(module).__all__ if name not in seen]
@@ -113,7 +146,7 @@ def _write_api() -> None:
         for name in names:
             described = f"class:: {name}\n   :members:\n   :inherited-members:"
             entries.append(f".. auto{described if name[0].isupper() else f'function:: {name}'}")
-        _write(f"api/{module}.rst", "\n\n".join(entries))
+        write_whole(source / f"api/{module}.rst", "\n\n".join(entries) + "\n")
 
 
 def setup(app: Sphinx) -> None:
@@ -126,6 +159,10 @@ def setup(app: Sphinx) -> None:
         lines = arguments[-1]
         lines[:] = [line if ">>>" in line else line.replace("|", r"\|") for line in lines]
 
+    def link_to_the_index(_app: Sphinx, _page: str, text: list[str]) -> None:
+        text[0] = text[0].replace("](../README.md", "](../index.md")
+
+    app.connect("source-read", link_to_the_index)
     app.connect("html-page-context", _mend_links_to_the_api)
     app.add_transform(JupyterAnchors)
     app.connect("autodoc-skip-member", is_borrowed)
@@ -155,12 +192,8 @@ def _mend_links_to_the_api(_app: Sphinx, page: str, _: str, context: Any, _tree:
         context["body"] = re.sub(link, r"api/\1.html#\1.", context["body"])
 
 
-def _write(name: str, text: str) -> None:
-    (SOURCE / name).parent.mkdir(exist_ok=True)
-    (SOURCE / name).write_text(text + "\n", encoding="utf-8")
-
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = command_line(__doc__)
     parser.add_argument("--solutions", action="store_true", help="include the worked solutions")
-    sys.exit(build(parser.parse_args().solutions))
+    options = parser.parse_args()
+    sys.exit(build(options.course, options.solutions))

@@ -4,18 +4,17 @@ import re
 import shutil
 from dataclasses import dataclass, field
 from html import escape
+from pathlib import Path
 
 from jinja2 import Template
 from nbconvert.filters.markdown_mistune import markdown2html_mistune
 from nbformat import NotebookNode
 from pygments.formatters import HtmlFormatter
 
-from gradekit import notebooks
 from gradekit.course.copying import shows_code
 from tools import frames
-from tools.frames import ROOT, TOOLS
+from tools.course import ROOT, TOOLS, Course, command_line, is_note
 
-OUT = ROOT / "build" / "slides"
 MODULES = ROOT / "build" / "node_modules"
 MATHJAX = MODULES / "mathjax/es5/tex-svg-full.js"  # one file, and no fonts to load
 ASSETS = [
@@ -36,37 +35,37 @@ class Slide:
     parts: list[str] = field(default_factory=list)
 
 
-def build() -> None:
-    frames.build()
-    shutil.rmtree(OUT, ignore_errors=True)
-    (OUT / "assets").mkdir(parents=True)
+def build(course: Course) -> None:
+    frames.build(course)
+    out = course.build / "slides"
+    shutil.rmtree(out, ignore_errors=True)
+    (out / "assets").mkdir(parents=True)
     for asset in ASSETS:
-        shutil.copy(asset, OUT / "assets")
-    frames.share(OUT)
+        shutil.copy(asset, out / "assets")
+    frames.share(course, out)
     source = (TOOLS / "deck.html").read_text(encoding="utf-8")
     template, colors = (
         Template(source, autoescape=True),
         HtmlFormatter().get_style_defs(".highlight"),
     )
-    for path in sorted((ROOT / "notebooks").glob("*.ipynb")):
-        cells = notebooks.read(path).cells
-        title = cells[0].source.partition("\n")[0].lstrip("# ")
-        page = template.render(title=title, slides=slides(cells), colors=colors)
-        (OUT / f"{path.stem}.html").write_text(page, encoding="utf-8")
-    print(f"The decks are in {OUT}")
+    for path, lecture in course.lectures().items():
+        title = lecture.cells[0].source.partition("\n")[0].lstrip("# ")
+        page = template.render(title=title, slides=slides(path, lecture.cells), colors=colors)
+        (out / f"{path.stem}.html").write_text(page, encoding="utf-8")
+    print(f"The decks are in {out}")
 
 
-def slides(cells: list[NotebookNode]) -> list[Slide]:
+def slides(lecture: Path, cells: list[NotebookNode]) -> list[Slide]:
     """Cut the cells at their slide marks; deck.js cuts again where a slide is too full.
 
     A folded answer gets the next slide, with its question's figure. Notes stay with the question.
     """
-    deck, section, widgets = [Slide("", True)], "", frames.widgets_in(cells)
+    deck, section, widgets = [Slide("", True)], "", frames.widgets_in(lecture, cells)
     asking = deck[0]
     for place, cell in enumerate(cells):
         kind = cell.metadata.get("slideshow", {}).get("slide_type")
         folded = FOLDED.fullmatch(cell.source.strip())
-        if kind == "notes":
+        if is_note(cell):
             note = _markdown(folded[2] if folded else cell.source)
             asking.parts.append(f'<aside class="notes">{note}</aside>')
         elif kind != "skip" and folded:
@@ -118,4 +117,4 @@ def _markdown(text: str) -> str:
 
 
 if __name__ == "__main__":
-    build()
+    build(command_line(__doc__).parse_args().course)

@@ -1,39 +1,29 @@
-"""Which of a widget's states get a frame. A state has the number of a stop for each control."""
+"""Choose which of a widget's states get a frame. A state has the number of a stop for each control.
 
-from collections.abc import Iterable, Sequence
+A widget can have millions of states, so only some grids of states are drawn:
+- one for each slider, in which this slider has many stops and the other sliders have a few;
+- one of the stops that the lecture's text names, in all their combinations.
+
+Every grid has all the options of every menu and box. With up to three sliders, every slider has at
+least two stops in every grid, so that moving one control never changes another.
+"""
+
+import re
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import prod
 from typing import Any
 
 import ipywidgets as w
-import numpy as np
 
 State = tuple[int, ...]
-WHOLE, COARSE = 120, 48  # states: a widget with at most WHOLE gets all; the size of others' grid
-FOR_THE_POINTER = "tool"  # a control of this name only says what a click in the picture does
-ALL = None
-CHILD = ["x₁ ≤ 5.5", "x₂ ≤ 4.5"]
-# Further grids, where a lecture's question moves several controls to exact values. Each control
-# also keeps its start, so that a reader can get there one control at a time.
-ASKED: dict[str, list[dict[str, Sequence[Any] | None]]] = {
-    "impurity_explorer": [
-        {"setosa": [3, 6], "versicolor": [19, 25, 38, 50], "virginica": [3, 6, 25, 50]},
-        {"setosa": [10, 20], "versicolor": [10, 20], "virginica": [10, 20]},
-    ],
-    "build_explorer": [
-        {"root": ALL, "left": CHILD, "right": CHILD},
-        {"root": ["x₁ ≤ 5.5"], "left": ALL, "right": CHILD},
-        {"root": ["x₁ ≤ 5.5"], "left": CHILD, "right": ALL},
-        {"root": CHILD, "left": CHILD, "right": CHILD, "cart": ALL},
-    ],
-    "steps_explorer": [{"depth": [20], "leaf": range(1, 21)}],
-    "queries_explorer": [{"method": ALL, "x1": [-1.5], "x2": [1.5]}],
-    "new_flower_explorer": [{"length": [2.5], "width": [0.8], "eps": ALL}],
-    "dbscan_explorer": [{"eps": [0.15], "m": ALL}],
-    "fooling_explorer": [{"explainer": ALL, "defense": ALL, "row": range(1, 6)}],
-    "audit_explorer": [{"length": [5.5], "neighborhood": ALL}],
-}
+FINE, COARSE = 30, 15  # a slider's stops in its own grid: at most, and at least
+USUAL = 360  # states in the sliders' grids together
+NAMED = 1024  # states in the grid of named stops
+FEW = 3  # sliders; a widget with more is used one slider at a time
+NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 
 
 @dataclass
@@ -44,17 +34,10 @@ class Control:
     values: list[Any]
     stops: list[str]  # how each value reads
     start: int
-
-    @property
-    def is_live(self) -> bool:
-        return self.name != FOR_THE_POINTER
-
-    def stop_of(self, value: Any) -> int:
-        """By its value, or by how it reads."""
-        return (self.stops if value in self.stops else self.values).index(value)
+    is_live: bool = True  # if not, it stays at its start
 
 
-def describe(name: str, control: w.ValueWidget) -> Control:
+def describe(name: str, control: w.ValueWidget, is_live: bool = True) -> Control:
     kind = "slider" if hasattr(control, "readout") else "menu"
     if hasattr(control, "options"):
         pairs = [o if isinstance(o, tuple) else (o, o) for o in control.options]
@@ -66,36 +49,83 @@ def describe(name: str, control: w.ValueWidget) -> Control:
         kind, pairs = "box", [("off", False), ("on", True)]
     stops, values = [str(label) for label, _ in pairs], [value for _, value in pairs]
     start = values.index(control.value if control.value in values else round(control.value, 10))
-    return Control(name, control.description or name, kind, values, stops, start)
+    return Control(name, control.description or name, kind, values, stops, start, is_live)
 
 
-def choose(controls: Sequence[Control], asked: Iterable[dict[str, Any]] = ()) -> list[State]:
-    """Each control alone through all its stops, a grid over them all, and the grids `asked`."""
-    grids = [_grid(controls, {c.name: ALL}) for c in controls if c.is_live]
-    grids += [_coarse(controls), *(_grid(controls, named) for named in asked)]
-    return sorted({state for grid in grids for state in product(*grid)})
+def numbers_in(text: str) -> tuple[float, ...]:
+    """Return the numbers in a text, in order. So "x₁ ≤ −2.50" and "x_1 \\le -2.5" give the same."""
+    plain = unicodedata.normalize("NFKC", text).replace("−", "-")
+    return tuple(float(number) for number in NUMBER.findall(plain))
 
 
-def _grid(controls: Sequence[Control], named: dict[str, Any]) -> list[Sequence[int]]:
-    grid = {c.name: [c.start] for c in controls}
-    for name, values in named.items():
-        control = {c.name: c for c in controls}[name]
-        grid[name] += range(len(control.stops)) if values is ALL else map(control.stop_of, values)
-    return list(grid.values())
+def choose(controls: Sequence[Control], numbers: tuple[float, ...] = ()) -> list[State]:
+    """Return the states that get a frame. `numbers` are those in the text about the widget."""
+    named = [_named_stops(control, numbers) for control in controls]
+    ranked = [_ranked_stops(c, first) for c, first in zip(controls, named, strict=True)]
+    whole = [len(stops) for stops in ranked]
+    sliders = [k for k, control in enumerate(controls) if control.kind == "slider"]
+    sliders.sort(key=lambda k: len(named[k]))  # so those that the text names least give way first
+    if prod(whole) <= USUAL or not sliders:
+        grids = [whole]
+    else:
+        grids = [_grid_of_one_slider(whole, sliders, fine) for fine in sliders]
+        if len(sliders) <= FEW:
+            grids.append(_grid_of_named_stops(whole, sliders, controls, named))
+    kept = ([stops[:n] for stops, n in zip(ranked, counts, strict=True)] for counts in grids)
+    return sorted({state for stops in kept for state in product(*stops)})
 
 
-def _coarse(controls: Sequence[Control]) -> list[Sequence[int]]:
-    """The slider with most stops loses one until the grid is small. Menus stay whole."""
-    counts = [len(c.stops) if c.is_live else 1 for c in controls]
-    sliders = [k for k, c in enumerate(controls) if c.kind == "slider"]
-    size = WHOLE if prod(counts) <= WHOLE else COARSE
-    while prod(counts) > size and any(counts[k] > 1 for k in sliders):
-        counts[max(reversed(sliders), key=counts.__getitem__)] -= 1
-    return [_spread(control, count) for control, count in zip(controls, counts, strict=True)]
+def _grid_of_one_slider(whole: list[int], sliders: list[int], fine: int) -> list[int]:
+    """Return how many stops each control has in the grid of the slider number `fine`."""
+    counts, size = list(whole), USUAL // len(sliders)
+    others = [k for k in sliders if k != fine]
+    counts[fine] = min(counts[fine], FINE)
+    _shrink(counts, others, 2, size)
+    _shrink(counts, [fine], COARSE, size)
+    if len(sliders) > FEW:
+        _shrink(counts, others, 1, size)
+    return counts
 
 
-def _spread(control: Control, count: int) -> list[int]:
-    """Evenly, except that the nearest gives way to the start."""
-    stops = np.linspace(0, len(control.stops) - 1, count).round().astype(int)
-    stops[np.abs(stops - control.start).argmin()] = control.start
-    return stops.tolist()
+def _grid_of_named_stops(
+    whole: list[int], sliders: list[int], controls: Sequence[Control], named: list[list[int]]
+) -> list[int]:
+    """Return how many stops each control has in that grid.
+
+    On a slider over choices, such as splits, no stop can stand in for its neighbour. So all its
+    stops count as named.
+    """
+    counts = list(whole)
+    for k in sliders:
+        if any(NUMBER.fullmatch(stop) for stop in controls[k].stops):
+            counts[k] = min(max(len(named[k]), 2), counts[k])
+    _shrink(counts, sliders, 2, NAMED)
+    return counts
+
+
+def _shrink(counts: list[int], sliders: list[int], least: int, size: int) -> None:
+    """Take stops from the longest slider until the grid has `size` states, or all have `least`."""
+    while prod(counts) > size and (spare := [k for k in sliders if counts[k] > least]):
+        counts[max(spare, key=counts.__getitem__)] -= 1
+
+
+def _named_stops(control: Control, numbers: tuple[float, ...]) -> list[int]:
+    """Return the control's start, and then the stops that the text names, in the text's order."""
+    labels = [numbers_in(stop) for stop in control.stops]
+    found = [control.start]
+    for place in range(len(numbers)):
+        for stop, label in enumerate(labels):
+            if label and numbers[place : place + len(label)] == label and stop not in found:
+                found.append(stop)
+    return found
+
+
+def _ranked_stops(control: Control, first: list[int]) -> list[int]:
+    """Order the stops by use: `first`, the two ends, and then the one farthest from those."""
+    if not control.is_live:
+        return [control.start]
+    ends = sorted([0, len(control.stops) - 1], key=lambda end: -abs(end - control.start))
+    ranked = list(dict.fromkeys([*first, *ends]))
+    while left := [stop for stop in range(len(control.stops)) if stop not in ranked]:
+        ranked.append(max(left, key=lambda stop: min(abs(stop - other) for other in ranked)))
+    return ranked

@@ -28,9 +28,10 @@ ONLY_SHOWS = re.compile(r"[\w.]*(_explorer|show_source)\([^()]*\)")
 
 
 def shows_code(cell: NotebookNode) -> bool:
-    """Return whether to project a cell's code: not the set-up, a widget or `show_source`."""
+    """Return whether to project a cell's code: not if folded, set-up, a widget or `show_source`."""
+    is_folded = cell.metadata.get("jupyter", {}).get("source_hidden")
     is_skipped = cell.metadata.get("slideshow", {}).get("slide_type") == "skip"
-    return not (is_skipped or ONLY_SHOWS.fullmatch(cell.source.strip()))
+    return not (is_folded or is_skipped or ONLY_SHOWS.fullmatch(cell.source.strip()))
 
 
 def sheet_files(folder: Path, sheet: str) -> dict[Path, bytes]:
