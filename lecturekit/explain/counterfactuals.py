@@ -170,16 +170,11 @@ class _Search:
 
 def _together(columns: Columns, groups: Iterable[Iterable[Hashable]]) -> np.ndarray:
     """Return a matrix that says whether features j and k change together."""
-    listed: list[list[int]] = []
-    for group in groups:
-        if isinstance(group, str) or not isinstance(group, Iterable):
-            raise ValueError(f"groups is a list of lists of columns, but it holds {group!r}.")
-        listed.append(columns.positions(group))
+    listed = columns.groups(groups)
     together = np.eye(len(columns.names), dtype=bool)
     found = one_hot_groups(columns, skip={j for group in listed for j in group})
     for group in listed + found:
         members = np.isin(np.arange(len(together)), group)
-        columns.refuse(members & (together.sum(axis=1) > 1), "is in two groups")
         together |= np.outer(members, members)
     return together
 

@@ -1,7 +1,8 @@
 """Shapley values on any table, in batches. Optional reading: the idea is in `textbook.py`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -23,7 +24,11 @@ class ShapleyExplanation(Explanation):
     """
 
     standard_error: np.ndarray
-    fidelity: float
+    _make_fidelity: Callable[[], float]
+
+    @cached_property
+    def fidelity(self) -> float:
+        return self._make_fidelity()
 
     def _headline(self) -> str:
         error = self.standard_error.max()
@@ -72,7 +77,7 @@ class Shapley:
             v = self._value(coalitions, x)
             values, error = sampled_values(v[visits], turns)
         row, queries = partial(row_values, columns, x), partial(_queries, columns, coalitions, x)
-        fidelity = additivity(values, v, coalitions)
+        fidelity = partial(additivity, values, v, coalitions)
         return ShapleyExplanation(
             values, columns.names, float(v[-1]), float(v[0]), row, queries, error, fidelity
         )

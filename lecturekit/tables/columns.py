@@ -92,6 +92,16 @@ class Columns:
     def positions(self, features: Iterable[Hashable]) -> list[int]:
         return [self.position(f) for f in ([features] if isinstance(features, str) else features)]
 
+    def groups(self, groups: Iterable[Iterable[Hashable]]) -> list[list[int]]:
+        """Return the positions of the features in each group. No feature may be in two groups."""
+        listed: list[list[int]] = []
+        for group in groups:
+            if isinstance(group, str) or not isinstance(group, Iterable):
+                raise ValueError(f"groups is a list of lists of columns, but it holds {group!r}.")
+            listed.append(list(dict.fromkeys(self.positions(group))))
+        self.refuse(np.bincount([j for group in listed for j in group]) > 1, "is in two groups")
+        return listed
+
     def refuse(self, marked: np.ndarray, fault: str) -> None:
         """Raise an error that names the first of the `marked` columns, if there is one."""
         if marked.any():

@@ -23,6 +23,7 @@ from lecturekit.trees.cart import (
 from lecturekit.trees.checks import check_query, check_training
 from lecturekit.trees.encoding import encode_targets
 from lecturekit.trees.fast.grow import prepare
+from lecturekit.trees.routing import Router
 from lecturekit.trees.structure import first_largest
 
 CELLS, ROWS = 2_000_000, 50_000  # limits on the total size of the trees that are grown together
@@ -79,8 +80,7 @@ class _RandomForest(TreeSettings):
     def _average(self, X: ArrayLike) -> np.ndarray:
         """Return the mean over the trees of the value in each row's leaf."""
         X = check_query(self, X)
-        total: Any = sum(_leaf_values(tree, X) for tree in self.estimators_)
-        return total / len(self.estimators_)
+        return Router([tree.tree_ for tree in self.estimators_]).mean_value(X)
 
     def _score_out_of_bag(
         self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, left_out: list[np.ndarray]
@@ -88,7 +88,7 @@ class _RandomForest(TreeSettings):
         """Predict each row with only the trees that never saw it."""
         totals = np.zeros((len(X), self.estimators_[0].tree_.value.shape[2]))
         for tree, rows in zip(self.estimators_, left_out, strict=True):
-            totals[rows] += _leaf_values(tree, X[rows])
+            totals[rows] += Router([tree.tree_]).mean_value(X[rows])
         voters = np.sum(left_out, axis=0)
         scored = (voters > 0) & (weights > 0)
         if not scored.any():
@@ -114,10 +114,6 @@ class _RandomForest(TreeSettings):
         check_is_fitted(self)
         total = np.sum([tree.feature_importances_ for tree in self.estimators_], axis=0)
         return total / (total.sum() or 1)
-
-
-def _leaf_values(tree: Any, X: np.ndarray) -> np.ndarray:
-    return tree.tree_.value[:, 0].take(tree.tree_.apply(X), axis=0)
 
 
 @estimator_class

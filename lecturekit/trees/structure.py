@@ -3,18 +3,17 @@
 `textbook.py` has the same tree as nested dicts. Nothing here recurses, so depth has no limit.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.sparse import csr_matrix
 from sklearn.utils.validation import check_is_fitted
 
+from lecturekit.trees.routing import LEAF, Router
 from lecturekit.trees.search import TIE
 
-LEAF, UNDEFINED = -1, -2  # a leaf's children, and its feature and threshold, as in scikit-learn
+UNDEFINED = -2  # a leaf's feature and threshold, as in scikit-learn
 
 
 @dataclass(eq=False, repr=False)
@@ -94,49 +93,17 @@ class Tree:
         """Return the nodes that the row `x` visits, from the root to its leaf."""
         return sorted(self.decision_path(np.array([x])).indices.tolist())
 
-    def _router(self, X: np.ndarray) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
-        """Return a function that says, for nodes and their feature's values, which go right."""
-        has_gaps, is_set = np.isnan(X.min(initial=0)), np.isnan(self.threshold)
-        sets = is_set.nonzero()[0].tolist()
-        pairs = [i + len(is_set) * k for i in sets for k in self.categories[i]]  # node and category
-        listed = pd.Index(pairs, dtype=np.intp) if sets else None
-
-        def goes_right(node: np.ndarray, x: np.ndarray) -> np.ndarray:
-            right = x > self.threshold.take(node)
-            if listed is not None and len(at := np.flatnonzero(is_set.take(node) & ~np.isnan(x))):
-                right[at] = listed.get_indexer(node[at] + len(is_set) * x[at].astype(np.intp)) < 0
-            if has_gaps:
-                right |= np.isnan(x) & ~self.missing_go_to_left.take(node)
-            return right
-
-        return goes_right
-
     def apply(self, X: np.ndarray) -> np.ndarray:
-        """Return each row's leaf. Rows step down together, in batches that fit the CPU's cache."""
-        is_leaf = self.is_leaf
-        children = np.column_stack([self.children_left, self.children_right])
-        # A row that has reached its leaf stays there.
-        children[is_leaf] = np.flatnonzero(is_leaf)[:, None]
-        feature, goes_right = np.where(is_leaf, 0, self.feature), self._router(X)
-        leaves = np.zeros(len(X), dtype=np.intp)
-        for start in range(0, len(X), 8192):
-            batch = np.ascontiguousarray(X[start : start + 8192])
-            rows, node = np.arange(len(batch)), np.zeros(len(batch), dtype=np.intp)
-            while len(rows):
-                row_starts = rows * X.shape[1]
-                # Checking which rows have reached a leaf costs as much as a step.
-                for _ in range(4):
-                    x = batch.take(row_starts + feature.take(node))
-                    node = children.take(2 * node + goes_right(node, x))
-                leaves[start + rows] = node
-                on_the_way = np.flatnonzero(~is_leaf.take(node))
-                rows, node = rows.take(on_the_way), node.take(on_the_way)
-        return leaves
+        """Return each row's leaf."""
+        found = np.empty(len(X), dtype=np.intp)
+        for rows, leaves in Router([self]).leaves(X):
+            found[rows] = leaves[0]
+        return found
 
     def decision_path(self, X: np.ndarray) -> csr_matrix:
         """Return a sparse table with a 1 where a row visits a node."""
         rows, node = np.arange(len(X)), np.zeros(len(X), dtype=np.intp)
-        visits, goes_right = [], self._router(X)
+        visits, goes_right = [], Router([self]).goes_right
         while len(rows):
             visits.append((rows, node))
             inner = self.children_left[node] != LEAF

@@ -104,3 +104,13 @@ def test_a_seed_gives_the_forest_that_it_gave_at_the_release():
         [6, 9, 9, 3, 2, 12, 12, 4, 12],
         [9, 12, 4, 4, 9, 11, 9, 0, 4, 12],
     ]
+
+
+def test_a_rows_prediction_does_not_depend_on_its_batch(monkeypatch):
+    X = np.random.default_rng(0).random((60, 3))
+    X[::7, 1] = np.nan
+    forest = RandomForestRegressor(40, random_state=0).fit(X, X[:, 0])
+    one_by_one = sum(tree.predict(X) for tree in forest.estimators_) / 40
+    assert [forest.predict([x])[0] for x in X] == forest.predict(X).tolist() == one_by_one.tolist()
+    monkeypatch.setattr("lecturekit.trees.routing.BATCH", 25)
+    assert forest.predict(X).tolist() == one_by_one.tolist()
