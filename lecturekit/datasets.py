@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import load_iris, make_moons
+from sklearn.datasets import load_iris, load_wine, make_moons
 from sklego.datasets import load_abalone, load_arrests, load_penguins
 
 from lecturekit.tables import read_table
@@ -10,6 +10,7 @@ from lecturekit.tables import read_table
 __all__ = [
     "abalone",
     "arrests",
+    "correlated",
     "iris_petals",
     "loans",
     "moons",
@@ -17,6 +18,7 @@ __all__ = [
     "penguins",
     "read_table",
     "square",
+    "wine",
 ]
 
 
@@ -47,6 +49,27 @@ def square(angle: float = 0, n: int = 100, seed: int = 6) -> tuple[np.ndarray, n
     X = np.random.RandomState(seed).rand(n, 2) - 0.5
     cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
     return X @ np.array([[cos, -sin], [sin, cos]]), (X[:, 0] > 0).astype(int)
+
+
+def correlated(correlation: float, n: int = 1000, seed: int = 0) -> np.ndarray:
+    """Generate three features of variance 1. Only the first two are correlated."""
+    x1, noise, x3 = np.random.RandomState(seed).randn(3, n)
+    return np.c_[x1, correlation * x1 + np.sqrt(1 - correlation**2) * noise, x3]
+
+
+def wine() -> tuple[pd.DataFrame, pd.Series]:
+    """Return 13 chemical measurements of 178 Italian wines, and their grape variety: A, B or C.
+
+    Measured by Forina and others (1988), and shipped by scikit-learn. Long names are shortened.
+    """
+    X, y = load_wine(return_X_y=True, as_frame=True)
+    short = {
+        "alcalinity_of_ash": "alkalinity",
+        "nonflavanoid_phenols": "other_phenols",
+        "color_intensity": "colour",
+        "od280/od315_of_diluted_wines": "od280_od315",
+    }
+    return X.rename(columns=short), y.map(dict(enumerate("ABC"))).rename("variety")
 
 
 def penguins() -> tuple[pd.DataFrame, pd.Series]:

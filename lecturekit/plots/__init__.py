@@ -17,5 +17,12 @@ from lecturekit.plots.style import use_style
 from lecturekit.plots.trees.curves import plot_costs, plot_curves, plot_impurities
 from lecturekit.plots.trees.diagram import plot_tree
 from lecturekit.plots.trees.histograms import plot_tree_histograms
+from lecturekit.plots.whole_model import (
+    plot_ale,
+    plot_beeswarm,
+    plot_dependence,
+    plot_importances,
+    plot_partial_dependence,
+)
 
 __all__ = ["mark_point", "use_style", *(name for name in dir() if name.startswith("plot_"))]

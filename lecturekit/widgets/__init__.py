@@ -1,6 +1,7 @@
 """The lectures' live figures. Each function returns one, ready to be a cell's last value."""
 
 from lecturekit.widgets.auditing import audit_explorer
+from lecturekit.widgets.correlated_features import effect_explorer, importance_explorer
 from lecturekit.widgets.dbscan import (
     cluster_growth_explorer,
     dbscan_explorer,
@@ -9,6 +10,7 @@ from lecturekit.widgets.dbscan import (
 )
 from lecturekit.widgets.explanations import kernel_width_explorer, queries_explorer
 from lecturekit.widgets.fooling import fooling_explorer
+from lecturekit.widgets.known_truth import truth_explorer
 from lecturekit.widgets.omega import neighbor_explorer, omega_map_explorer
 from lecturekit.widgets.ood_classifier import sampler_explorer
 from lecturekit.widgets.sketching import sketch_explorer

@@ -15,6 +15,7 @@ from tests.lecturekit.widgets.controls import NAMES, ends
 
 ROOT = Path(__file__).parents[3]
 X, y = datasets.penguins()
+NO_TABLE = {"jury_explorer", "importance_explorer", "effect_explorer"}  # these need a known truth
 WHOLE = X.dropna()
 BILLS = ["bill_length_mm", "bill_depth_mm"]
 
@@ -25,7 +26,7 @@ def choose(widget, role, feature):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", sorted(set(NAMES) - {"jury_explorer"}))
+@pytest.mark.parametrize("name", sorted(set(NAMES) - NO_TABLE))
 def test_every_widget_takes_the_penguins(name):
     widget = getattr(widgets, name)(X, X["body_mass_g"] if name == "steps_explorer" else y)
     for role in {"across", "hidden"} & set(widget.controls):
