@@ -3,7 +3,17 @@
 import subprocess
 import sys
 
-PARTS = ["start_up", "trees", "dbscan", "explainers", "tables", "grading", "lectures", "audits"]
+PARTS = [
+    "start_up",
+    "trees",
+    "dbscan",
+    "explainers",
+    "forests",
+    "tables",
+    "grading",
+    "lectures",
+    "audits",
+]
 
 if __name__ == "__main__":
     print("| Work | Ratio | Target | Measured |\n|---|---|---|---|", flush=True)

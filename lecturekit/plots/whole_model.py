@@ -1,9 +1,11 @@
 """Figures that describe a model on a whole table: importances, effects and many Shapley values."""
 
 from collections.abc import Hashable
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from numpy.typing import ArrayLike
@@ -15,7 +17,7 @@ from lecturekit.explain.model_calls import model_columns
 from lecturekit.plots.style import BLUE, GREEN, GREY, INK, axes_or_new
 from lecturekit.tables.columns import Columns, Table
 
-LOW_TO_HIGH = "viridis"
+LOW_TO_HIGH = colormaps["viridis"].with_extremes(bad=GREY)  # grey for a missing value
 MOST_CURVES = 100
 
 
@@ -73,7 +75,7 @@ def plot_beeswarm(
     shades.set_clim(0, 1)
     width = np.ptp(values) / 100 or 1
     for place, j in enumerate(order):
-        colors = shades.cmap.with_extremes(bad=GREY)(ranks[j].to_numpy())
+        colors = LOW_TO_HIGH(ranks[j].to_numpy())
         ax.scatter(values[:, j], place + _swarm(values[:, j], width), 12, colors, linewidths=0)
     ax.axvline(0, color=INK, linewidth=1, zorder=0)
     ax.set_yticks(range(len(order)), [columns.names[j] for j in order], parse_math=False)
@@ -101,7 +103,8 @@ def plot_dependence(
         ax.scatter(across, values[:, j], 16, BLUE, linewidths=0)
     else:
         k = columns.position(color)
-        dots = ax.scatter(across, values[:, j], 16, columns.data[:, k], cmap=LOW_TO_HIGH, lw=0)
+        look: dict[str, Any] = {"cmap": LOW_TO_HIGH, "linewidths": 0, "plotnonfinite": True}
+        dots = ax.scatter(across, values[:, j], 16, columns.data[:, k], **look)
         bar = ax.figure.colorbar(dots, ax=ax, aspect=30)
         bar.set_label(columns.names[k], parse_math=False)
         if columns.categorical[k]:

@@ -60,7 +60,9 @@ def importance_explorer() -> LiveFigure:
     plane, bars = panels(2)
     frame(plane)
     bars.set_yticks(range(len(MEASURES)), MEASURES)
-    bars.set(xlim=(-0.05, 1.5), ylim=(3.6, -0.6), xlabel="importance of $x_1$ ÷ importance of $x_3$")
+    bars.set(
+        xlim=(-0.05, 1.5), ylim=(3.6, -0.6), xlabel="importance of $x_1$ ÷ importance of $x_3$"
+    )
     bars.axvline(1, color=INK, linestyle="--", linewidth=1)
 
     def draw(correlation: float) -> str:
