@@ -17,6 +17,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 PAGES = {  # each page, and the modules whose names it shows without their module
     "trees.md": [trees, plots],
     "explanations.md": [lecturekit, trust],
+    "importance.md": [lecturekit],
     "audit.md": [lecturekit],
     "detectors.md": [lecturekit, fooling, lecturekit.DBSCAN(), lecturekit.OODClassifier()],
     "tables.md": [datasets],
