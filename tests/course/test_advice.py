@@ -38,6 +38,7 @@ def test_advice_has_no_unknown_name_replaces_no_answer_and_is_not_forbidden(stem
     questions = [declaration.question for declaration in sheet.declarations]
     functions = [blank[question.name] for question in questions if question.kind == "code"]
     parameters = {name for f in functions for name in inspect.signature(f).parameters}
+    named = set()  # the variables that this question or an earlier one tells the student to make
     for question, spans in advice(sheet):
         imported = {}
         for span in filter(re.compile(r"(from|import) ").match, spans):
@@ -46,7 +47,7 @@ def test_advice_has_no_unknown_name_replaces_no_answer_and_is_not_forbidden(stem
         known = vars(builtins) | blank | imported
         # The text may name a variable for the student to make, as in "a fitted `model`".
         targets = re.findall(r"(?m)^(\w+$|[\w, ()]+(?= = ))", "\n".join(spans))
-        named = {*re.findall(r"\w+", " ".join(targets))}
+        named |= {*re.findall(r"\w+", " ".join(targets))}
         forbidden = tuple(home for name in question.forbid for home in defining_names(name))
         code = " ".join(span for span in spans if not span.startswith(("from ", "import ")))
         for name in USED_NAME.findall(code):
