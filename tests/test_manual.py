@@ -75,7 +75,8 @@ def test_the_assistants_guide(monkeypatch, capsys):
 
 
 @pytest.mark.parametrize(
-    "page", ["trees.md", "explanations.md", "audit.md", "detectors.md", "widgets.md"]
+    "page",
+    ["trees.md", "explanations.md", "importance.md", "audit.md", "detectors.md", "widgets.md"],
 )
 def test_the_python_examples_run(page, capsys):
     examples, namespace = blocks(page, "python"), {}
