@@ -11,7 +11,7 @@ from lecturekit import widgets
         ("impurity", {"setosa": 5, "versicolor": 5}, "Gini 0.667, entropy 1.585"),
         ("impurity", {"setosa": 6, "versicolor": 38, "virginica": 6}, "0.394, entropy 1.035"),
         ("threshold", {"t": 2.45}, "50/150 × 0.000 + 100/150 × 0.500 = 0.333"),
-        ("growth", {"splits": 0}, "Gini 0.500, accuracy 0.500"),
+        ("growth", {"splits": 0}, "impurity 0.500, accuracy 0.500"),
         ("hyperparameter", {"min_samples_leaf": 5}, "test accuracy 0.920"),
         ("steps", {"depth": 20}, "200 leaves, training MSE 0.00000"),
         ("rotation", {"angle": 0}, "2 leaves"),
