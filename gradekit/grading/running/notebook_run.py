@@ -10,7 +10,7 @@ from gradekit.grading.running.session import Fault, Session
 from gradekit.grading.running.statements import Statement
 from gradekit.sheets.call_answer import Outcome
 from gradekit.sheets.dependencies import behind
-from gradekit.sheets.judging import Result, is_right, judge
+from gradekit.sheets.judging import Result, is_right, judge, missing_quotes
 from gradekit.sheets.questions import Question
 from gradekit.sheets.recording import SUMMARY
 from gradekit.sheets.run_cases import builds_on
@@ -28,6 +28,7 @@ class Verdict:
     rests_on: set[int]  # the positions of the statements behind it
     uses: set[str] = field(default_factory=set)  # the names that it builds on, unless it passes
     passes_practice: bool = False
+    advice: str = ""  # on an answer that was typed, but never set
     changed_later: tuple[Statement, list[Outcome]] | None = None  # by what, and how it ends up
 
     @property
@@ -206,6 +207,8 @@ class NotebookRun:
         verdict = Verdict(judge(question, outcomes), outcomes, self, rests_on)
         if not verdict.passed:
             verdict.uses = self.session.names_used(question.name, position)
+        if verdict.result.status == "blank":
+            verdict.advice = missing_quotes(question, [*self.session.notebook.cells.values()], {})
         answers = any(outcome.kind in ("value", "error") for outcome in outcomes)
         if practice and verdict.result.status == "failed" and answers:
             alone = (replace(practice, cases=[case]) for case in practice.cases)
@@ -228,7 +231,8 @@ def explained(verdict: Verdict) -> Result:
     if result.status != "blank" or not own:
         return result
     cause = own[-1] if "NameError" not in own[-1] else next(iter(faults.values()))
-    return replace(result, status="failed", message=f"This answer was never set. {cause}")
+    message = f"This answer was never set. {cause}\n{verdict.advice}".strip()
+    return replace(result, status="failed", message=message)
 
 
 def _made(question: Question, steps: list[Statement]) -> int | None:

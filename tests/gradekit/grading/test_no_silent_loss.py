@@ -58,6 +58,12 @@ def test_code_for_when_an_answer_is_not_ready_is_flagged(student):
     assert not student(best_length=fallback).flags  # in Jupyter it is 0 too
 
 
+def test_a_quiz_letter_without_quotes_is_told_so(student):
+    results = student(largest_gini="largest_gini = b").results
+    [quiz] = (result for result in results if result.name == "largest_gini")
+    assert quiz.score == 0 and '`largest_gini = "b"`' in quiz.message
+
+
 def test_a_second_letter_is_flagged_and_trying_all_earns_nothing(student):
     assert "different letter" in student(last="largest_gini = 'a'").flags["largest_gini"]
     each = [f"largest_gini = '{letter}'\nsheet.check('largest_gini')" for letter in "abcd"]
