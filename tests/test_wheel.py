@@ -22,12 +22,16 @@ ROOT = Path(__file__).parents[1]
 
 
 def run(*command, cwd=None, status=0):
-    outside = {name: text for name, text in os.environ.items() if name != "PYTHONPATH"}
-    done = subprocess.run(
-        command, cwd=cwd, env=outside, capture_output=True, text=True, timeout=1200
-    )
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=1200)
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout
+
+
+@pytest.fixture(scope="module", autouse=True)
+def without_the_checkout():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PYTHONPATH", raising=False)
+        yield
 
 
 @pytest.fixture(scope="module")
