@@ -11,9 +11,9 @@ from shap.maskers import Independent
 from sklearn import ensemble
 from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits
 
-import lecturekit
 from benchmarks.measure import compare, report
-from lecturekit import TreeShapley, datasets
+from lecturekit import datasets, trees
+from lecturekit.explain import TreeShapley
 
 TREES = 50
 
@@ -32,7 +32,7 @@ def predictions() -> None:
         ("the 1,797 digits", "RandomForestClassifier", digits, len(digits[0])),
     ]:
         rows = X[np.random.default_rng(0).permutation(n) % len(X)]
-        forests = (getattr(kit, kind)(TREES, random_state=0) for kit in (lecturekit, ensemble))
+        forests = (getattr(kit, kind)(TREES, random_state=0) for kit in (trees, ensemble))
         ours, peer = (partial(forest.fit(X, y).predict, rows) for forest in forests)
         compare(f"Forest of {TREES} predicts {name}", ours, peer, 1, runs=30)
 

@@ -2,6 +2,7 @@
 
 - CART: read `trees/textbook.py`. The estimators are in `trees/cart.py` and `trees/forest.py`.
 - LIME and Shapley values: read `explain/textbook.py`. ICE and counterfactuals are beside it.
+- Importances, ALE and tree SHAP: also in `explain/`. Read `explain/textbook_trees.py`.
 - DBSCAN and ω̂: read `trust/textbook.py`, and then `trust/dbscan.py` and `trust/omega.py`.
 
 `__init__.pyi` lists the public names. Each is imported when it is first used, so that a command

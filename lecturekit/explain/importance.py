@@ -43,7 +43,7 @@ class _Shuffler:
         donors = np.empty_like(order)
         donors[np.argsort(cells, kind="stable")] = order[np.argsort(cells[order], kind="stable")]
         Z = X.copy()
-        Z[:, self.groups[group]] = X[np.ix_(donors, self.groups[group])]
+        Z[:, self.groups[group]] = X[:, self.groups[group]][donors]
         return Z
 
     def group_of(self, j: int) -> int:

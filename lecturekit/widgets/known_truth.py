@@ -85,12 +85,16 @@ def truth_explorer(data: Data) -> Scene:
             f"Shapley values are wrong by {error:.0%}. Counterfactuals: {nearest}."
         )
 
+    across, up = (
+        slider_over(data.names[j], low, high, row[j])
+        for j, (low, high) in zip(shown, limits, strict=True)
+    )
     return Scene(
         [plane, slopes, values],
         draw,
         drag={plane: ("across_value", "up_value")},
-        across_value=slider_over(data.names[shown[0]], *limits[0], row[shown[0]]),
-        up_value=slider_over(data.names[shown[1]], *limits[1], row[shown[1]]),
+        across_value=across,
+        up_value=up,
         budget=w.SelectionSlider(options=BUDGETS, description="samples"),
     )
 
