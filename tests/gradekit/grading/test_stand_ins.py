@@ -64,7 +64,7 @@ def test_the_reference_takes_nothing_but_data_for_a_stand_in(marked, request_):
     cost = (
         "from gradekit.sheets.inputs import encode\ndef split_cost(left, right):\n"
         "    import gc\n"
-        "    [remote] = [o for o in gc.get_objects() if type(o).__name__ == 'Remote']\n"
+        "    [remote] = [o for o in gc.get_objects() if type(o).__name__ == 'StandIns']\n"
         f"    return remote._ask({request_})['value']"
     )
     split_cost = marked(Work(answers=WRONG | {"split_cost": cost})).results[4]
