@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
@@ -62,17 +63,15 @@ def slides(lecture: Path, cells: list[NotebookNode]) -> list[Slide]:
     """
     deck, section, widgets = [Slide("", True)], "", frames.widgets_in(lecture, cells)
     asking = deck[0]
-    for place, cell in enumerate(cells):
+    for place, cell in _with_folds_apart(cells):
         kind = cell.metadata.get("slideshow", {}).get("slide_type")
         folded = FOLDED.fullmatch(cell.source.strip())
         if is_note(cell):
             note = _markdown(folded[2] if folded else cell.source)
             asking.parts.append(f'<aside class="notes">{note}</aside>')
         elif kind != "skip" and folded:
-            figures = [part for part in asking.parts if FIGURE.match(part)]
-            answer = _markdown(f"### {folded[1]}\n{folded[2]}")
             deck.append(
-                Slide(section, True, [f'<div class="answer">{answer}</div>', *figures[-1:]])
+                Slide(section, True, _answer(folded[1], folded[2], asking, cells[place - 1]))
             )
         elif kind != "skip":
             heading = re.match(r"#+ (.*)", cell.source) if cell.cell_type == "markdown" else None
@@ -84,6 +83,29 @@ def slides(lecture: Path, cells: list[NotebookNode]) -> list[Slide]:
                 for part in _cell(cell, widgets.get(place))
             ]
     return [slide for slide in deck if slide.parts]
+
+
+def _answer(title: str, text: str, asking: Slide, before: NotebookNode) -> list[str]:
+    """Return the parts of a folded answer's slide, with the question's figure or else its words."""
+    answer = _markdown(f"### {title}\n{text}").replace("<div>", '<div class="answer">', 1)
+    if title.startswith("In more detail"):  # which answers no question
+        return [answer]
+    if figures := [part for part in asking.parts if FIGURE.match(part)]:
+        return [answer, figures[-1]]
+    if before.cell_type == "markdown" and "</details>" not in before.source:
+        return [_markdown(before.source.strip().rpartition("\n\n")[2]), answer]
+    return [answer]
+
+
+def _with_folds_apart(cells: list[NotebookNode]) -> Iterator[tuple[int, NotebookNode]]:
+    """Yield the cells with their places. Folded text within a cell becomes a cell of its own."""
+    for place, cell in enumerate(cells):
+        if cell.cell_type != "markdown" or is_note(cell):
+            yield place, cell
+            continue
+        for text in re.split(r"(?ms)^(<details>.*?</details>)$", cell.source):
+            if text.strip():
+                yield place, NotebookNode(cell, source=text.strip())
 
 
 def _cell(cell: NotebookNode, widget: frames.Widget | None) -> list[str]:

@@ -26,6 +26,7 @@ from lecturekit import widgets
 table = pd.read_csv("own.csv")
 """
 TABLE = "a,b,c,kind\n0,0,5,x\n1,1,3,x\n2,0,4,y\n3,1,1,y\n4,0,2,x\n5,1,0,x\n"
+DETAIL = "<details><summary>In more detail</summary>\n\nIts slope is 1.\n\n</details>"
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40"><circle r="30"/></svg>'
 
 
@@ -50,6 +51,8 @@ def write_lecture(folder):
         slide(new_code_cell(SET_UP), "skip"),
         slide(new_markdown_cell(f"{TEACHING_NOTE}</summary>\n\nSay $x^2$.\n\n</details>"), "notes"),
         slide(pictures),
+        slide(new_code_cell("import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()")),
+        slide(new_markdown_cell(f"The line rises.\n\n{DETAIL}"), "subslide"),
         slide(new_code_cell("print(6 * 7)  # shown code")),
         new_code_cell("print(9 * 9)  # folded code", metadata={"jupyter": {"source_hidden": True}}),
         slide(new_markdown_cell("**Predict, then try.** What happens at depth 1?")),
@@ -130,6 +133,14 @@ def test_a_deck_leaves_out_folded_code(page, build):
     text = go_to_slide_with(page, "pre.printed").inner_text()
     assert "shown code" in text and "42" in text and "81" in text
     assert "folded code" not in page.content()
+
+
+def test_a_figure_is_repeated_with_its_text_and_folded_text_gets_a_slide(page, build):
+    open_deck(page, build, LECTURE)
+    slide = go_to_slide_with(page, "img.repeated")
+    assert "The line rises." in slide.inner_text() and "slope" not in slide.text_content()
+    page.keyboard.press("PageDown")
+    expect(slide.get_by_text("Its slope is 1.")).to_be_visible()
 
 
 def test_the_site_folds_folded_code(page, build):
