@@ -73,7 +73,8 @@ def _reasons(check: RowCheck) -> list[str]:
         few = {0: "No training row is", 1: "Only 1 training row is"}
         rows = few.get(found, f"Only {found} training rows are")
         said.append(f"{rows} similar to it in both {first} and {second}.")
-        said.append(f"If these features were unrelated, we would expect about {expected:.0f}.")
+        usual = f"about {expected:.0f} such rows"
+        said.append(f"If these features were unrelated, we would expect {usual}.")
         if more:
             pairs = "; ".join(f"{pair.first} with {pair.second}" for pair in more)
             said.append(f"Other rare combinations: {pairs}.")
