@@ -42,6 +42,8 @@ def ale(predict: Predict, X: Table, feature: Hashable, *, bins: int = 20) -> Acc
     """
     if not isinstance(bins, int | np.integer) or bins < 1:
         raise ValueError(f"bins must be an integer of at least 1, not {bins!r}.")
+    if not isinstance(feature, Hashable):
+        raise TypeError(f"feature must be the name or position of one column, not {feature!r}.")
     columns = model_columns(X)
     j = columns.position(feature)
     rows = columns.data[~np.isnan(columns.data[:, j])]

@@ -97,11 +97,11 @@ class Importances:
     def __repr__(self) -> str:
         table = self.by_group()
         width = max(map(len, table.index))
-        lines = [
-            f"  {name:<{width}}  {rounded(value, sign='+')} ± {rounded(error, 2)}"
-            for name, value, error in table.itertuples()
-        ]
-        return "\n".join([f"Rise in the {self.loss}, from {rounded(self.baseline)}", *lines])
+        lines = [f"Rise in the {self.loss}, from {rounded(self.baseline)}"]
+        for name, value, error in table.itertuples():
+            spread = "" if np.isnan(error) else f" ± {rounded(error, 2)}"  # NaN for one shuffle
+            lines.append(f"  {name:<{width}}  {rounded(value, sign='+')}{spread}")
+        return "\n".join(lines)
 
 
 def permutation_importance(
@@ -129,8 +129,11 @@ def permutation_importance(
         raise ValueError(f"n_repeats must be an integer of at least 1, not {n_repeats!r}.")
     if within not in (None, "tree"):
         raise ValueError(f'within must be None or "tree", not {within!r}.')
+    _check_loss(loss)
     columns = model_columns(X)
     y, n = _targets(y, len(columns.data)), len(columns.data)
+    if n < 2:
+        raise ValueError("X has only one row, so shuffling changes nothing. Pass a whole test set.")
     predictions = evaluate(predict, columns, columns.data, labels=True)
     loss = loss or _default_loss(predict, y, predictions)
     baseline = float(loss(y, predictions))
@@ -173,6 +176,17 @@ def _all_groups(columns: Columns, groups: Iterable[Iterable[Hashable]] | None) -
     return sorted(listed + [[j] for j in range(len(columns.names)) if j not in grouped])
 
 
+def _check_loss(loss: Loss | None) -> None:
+    if loss is not None and not callable(loss):
+        raise TypeError(f"loss must be a function of y and the predictions, not {loss!r}.")
+    name = getattr(loss, "__name__", "")
+    if name.endswith("_score"):  # scikit-learn's name for a measure where higher is better
+        raise ValueError(
+            f"{name} is higher for better predictions, but a loss must be lower. "
+            f"Pass loss=lambda y, predicted: -{name}(y, predicted)."
+        )
+
+
 def _targets(y: ArrayLike, n: int) -> np.ndarray:
     if np.shape(y) not in [(n,), (n, 1)]:
         raise ValueError(
@@ -194,6 +208,12 @@ def _default_loss(predict: Predict, y: np.ndarray, predictions: np.ndarray) -> L
             f"{predictions.tolist()[0]!r}. Pass model.predict, or a loss that compares the two."
         )
     model = getattr(predict, "__self__", None)
+    classes = np.asarray(getattr(model, "classes_", [])).tolist()
+    if classes and set(classes).isdisjoint(y.tolist()):
+        raise ValueError(
+            f"y has labels such as {y.tolist()[0]!r}, but the model's classes are {classes}. "
+            "Write the labels as they were when the model was fitted."
+        )
     if isinstance(model, BaseEstimator):
         return error_rate if is_classifier(model) else mean_squared_error
     few_integers = "f" not in kinds and len(pd.unique(y)) <= MOST_CLASSES

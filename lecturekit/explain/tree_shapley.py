@@ -9,6 +9,7 @@ feature on the path.
 
 from collections.abc import Hashable
 from functools import cache, partial
+from inspect import ismethod
 from math import comb
 from typing import Any, NamedTuple
 
@@ -79,9 +80,13 @@ class TreeShapley:
         )
 
     def shap_values(self, X: Table) -> np.ndarray:
-        """Return an array of rows × features, with the features in the background's order."""
-        X = self._as_the_trees_see(self._columns.encode(X))
-        return np.vstack([self._values(X[i : i + ROWS]) for i in range(0, len(X), ROWS)])
+        """Return an array of rows × features, with the features in the order that `X` has."""
+        Z = self._as_the_trees_see(self._columns.encode(X))
+        values = np.vstack([self._values(Z[i : i + ROWS]) for i in range(0, len(Z), ROWS)])
+        labels, given = self._columns.labels, getattr(X, "columns", [])
+        if self._columns.named and labels.isin(given).all():  # the columns were matched by name
+            return values[:, [labels.get_loc(label) for label in given if label in labels]]
+        return values
 
     def _as_the_trees_see(self, Z: np.ndarray) -> np.ndarray:
         X = check_query(self.model, self._columns.decode(Z))
@@ -216,10 +221,18 @@ def _add_up(table: np.ndarray, features: np.ndarray, places: np.ndarray, D: int)
 def _trees_of(model: Any) -> list[Tree]:
     if hasattr(model, "get_n_leaves"):
         return [tree_of(model)]
+    if ismethod(model):
+        raise TypeError(
+            f"TreeShapley needs the tree or forest itself. Leave out .{model.__name__}. "
+            "For any other model, use Shapley(model.predict, background)."
+        )
     if not isinstance(model, FORESTS):
+        predict = "model.predict"
+        if hasattr(model, "predict_proba"):
+            predict = "lambda Z: model.predict_proba(Z)[:, 1]"
         raise TypeError(
             "TreeShapley needs a decision tree, a random forest or extra trees, and this is a "
-            f"{type(model).__name__}. For any other model, use Shapley(model.predict, background)."
+            f"{type(model).__name__}. For any other model, use Shapley({predict}, background)."
         )
     check_is_fitted(model)
     return [tree_of(tree) for tree in model.estimators_]

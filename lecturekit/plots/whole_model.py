@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
@@ -19,11 +20,18 @@ from lecturekit.tables.columns import Columns, Table
 
 LOW_TO_HIGH = colormaps["viridis"].with_extremes(bad=GREY)  # grey for a missing value
 MOST_CURVES = 100
+MOST_COLOUR_LABELS = 10
+MOST_LETTERS = 50  # of category names that fit side by side under a plot
+SLANTED = {"rotation": 35, "horizontalalignment": "right", "rotation_mode": "anchor"}
+INCHES_PER_BAR = 0.3
 
 
 def plot_importances(importances: Importances, *, ax: Axes | None = None) -> Axes:
     """Draw a bar for each feature or group, with an error bar of two standard errors."""
-    ax, table = axes_or_new(ax), importances.by_group()
+    table = importances.by_group()
+    if ax is None:
+        width, height = plt.rcParams["figure.figsize"]
+        _, ax = plt.subplots(figsize=(width, max(height, INCHES_PER_BAR * len(table))))
     places = np.arange(len(table))
     ax.barh(places, table["value"], xerr=2 * table["standard_error"], color=BLUE, capsize=4)
     ax.axvline(0, color=INK, linewidth=1)
@@ -36,11 +44,13 @@ def plot_partial_dependence(
     curves: IceCurves, label: str = "prediction", *, ax: Axes | None = None
 ) -> Axes:
     """Draw the ICE curves of up to 100 rows, and the mean of all the curves."""
-    ax, grid = axes_or_new(ax), _positions(curves.grid)
-    some = curves.values[:: -(-len(curves.values) // MOST_CURVES)]
+    ax = axes_or_new(ax)
+    grid, values = _feature_axis(ax, curves.feature, curves.grid), curves.values
+    if grid.dtype != object:  # dates come in the order of the table's rows
+        grid, values = np.sort(grid), values[:, np.argsort(grid)]
+    some = values[:: -(-len(values) // MOST_CURVES)]
     ax.plot(grid, some.T, color=GREY, linewidth=0.7, alpha=0.5)[0].set_label("ICE curves")
-    ax.plot(grid, curves.values.mean(axis=0), color=GREEN, linewidth=4, label="partial dependence")
-    ax.set_xlabel(curves.feature, parse_math=False)
+    ax.plot(grid, values.mean(axis=0), color=GREEN, linewidth=4, label="partial dependence")
     ax.set_ylabel(label)
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
     return ax
@@ -50,8 +60,8 @@ def plot_ale(effect: AccumulatedEffects, label: str = "effect", *, ax: Axes | No
     """Draw accumulated local effects, with a dot at each edge of a bin."""
     ax = axes_or_new(ax)
     ax.axhline(0, color=GREY, linewidth=1)
-    ax.plot(_positions(effect.grid), effect.values, "o-", color=BLUE, label="ALE")
-    ax.set_xlabel(effect.feature, parse_math=False)
+    grid = _feature_axis(ax, effect.feature, effect.grid)
+    ax.plot(grid, effect.values, "o-", color=BLUE, label="ALE")
     ax.set_ylabel(label)
     return ax
 
@@ -97,20 +107,26 @@ def plot_dependence(
     """Draw each row's Shapley value of `feature` against the feature, coloured by another one."""
     ax, (values, columns) = axes_or_new(ax), _checked(values, X)
     j = columns.position(feature)
-    across = _positions(np.asarray(columns.decode_column(j, columns.data[:, j])))
+    column = pd.Series(columns.decode_column(j, columns.data[:, j]))
+    if isinstance(column.dtype, pd.CategoricalDtype):  # keep the categories' own order
+        _feature_axis(ax, columns.names[j], column.sort_values())
+    across = _feature_axis(ax, columns.names[j], column)
     ax.axhline(0, color=GREY, linewidth=1)
     if color is None:
         ax.scatter(across, values[:, j], 16, BLUE, linewidths=0)
     else:
         k = columns.position(color)
+        shades = columns.data[:, k]
+        if columns.categorical[k]:
+            in_order = pd.Categorical(columns.decode_column(k, shades)).remove_unused_categories()
+            shades, names = np.where(in_order.isna(), np.nan, in_order.codes), in_order.categories
         look: dict[str, Any] = {"cmap": LOW_TO_HIGH, "linewidths": 0, "plotnonfinite": True}
-        dots = ax.scatter(across, values[:, j], 16, columns.data[:, k], **look)
+        dots = ax.scatter(across, values[:, j], 16, shades, **look)
         bar = ax.figure.colorbar(dots, ax=ax, aspect=30)
         bar.set_label(columns.names[k], parse_math=False)
         if columns.categorical[k]:
-            names = _positions(columns.categories[k].to_numpy(object))
-            bar.set_ticks(range(len(names)), labels=names)
-    ax.set_xlabel(columns.names[j], parse_math=False)
+            step = 1 + len(names) // MOST_COLOUR_LABELS
+            bar.set_ticks(range(0, len(names), step), labels=_as_text(pd.Series(names))[::step])
     ax.set_ylabel(label)
     return ax
 
@@ -122,11 +138,27 @@ def _checked(values: ArrayLike, X: Table) -> tuple[np.ndarray, Columns]:
     return values, columns
 
 
-def _positions(grid: np.ndarray) -> list:
-    """Return numbers and dates as they are, and categories as plain text."""
-    if grid.dtype.kind in "iufM":
-        return list(grid)
-    return ["missing" if pd.isna(one) else str(one).replace("$", r"\$") for one in grid]
+def _feature_axis(ax: Axes, name: str, values: np.ndarray | pd.Series) -> np.ndarray:
+    """Label the horizontal axis, and return `values` as numbers, dates or text to draw on it."""
+    column = pd.Series(values).infer_objects()
+    if column.dtype.kind == "m":
+        column, name = column / pd.Timedelta(days=1), f"{name} (days)"
+    elif column.dtype.kind == "M":
+        column = column.dt.tz_localize(None)
+        plt.setp(ax.get_xticklabels(), **SLANTED)
+    ax.set_xlabel(name, parse_math=False)
+    if column.dtype.kind in "iufM":
+        return column.to_numpy()
+    text = _as_text(column)
+    ax.xaxis.update_units(text)
+    if len(set(text)) * max(map(len, text)) > MOST_LETTERS:
+        plt.setp(ax.get_xticklabels(), **SLANTED)
+    return text
+
+
+def _as_text(column: pd.Series) -> np.ndarray:
+    text = column.astype(str).str.replace("$", r"\$", regex=False)
+    return np.where(column.isna(), "missing", text.to_numpy(object))
 
 
 def _swarm(values: np.ndarray, width: float) -> np.ndarray:

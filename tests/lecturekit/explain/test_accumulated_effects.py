@@ -71,3 +71,8 @@ def test_bad_input_is_named():
     ]:
         with pytest.raises(ValueError, match=cause):
             ale(lambda Z: Z[:, 0], X, feature, bins=bins)
+
+
+def test_a_list_of_features_is_refused():
+    with pytest.raises(TypeError, match="one column"):
+        ale(lambda Z: Z[:, 0], np.eye(3), [0, 1])

@@ -6,6 +6,7 @@ import pytest
 from sklearn import inspection
 from sklearn.datasets import load_diabetes, load_iris
 from sklearn.linear_model import LinearRegression
+from sklearn.metrics import r2_score
 
 import lecturekit as lk
 from lecturekit import datasets, permutation_importance
@@ -132,6 +133,7 @@ def test_a_loss_of_ones_own_and_the_seed():
         ({"y": [1, np.nan, 2]}, "missing or infinite in row 1"),
         ({"y": ["a", "b", "c"]}, "such as 'a', but the model predicts"),
         ({"n_repeats": 0}, "n_repeats"),
+        ({"loss": r2_score}, "r2_score is higher for better predictions"),
         ({"within": "leaves"}, "within must be"),
         ({"groups": ["x1", "x2"]}, "list of lists"),
         ({"groups": [[0, 1], [1, 2]]}, "'x2' is in two groups"),
@@ -141,3 +143,21 @@ def test_a_loss_of_ones_own_and_the_seed():
 def test_bad_input_is_named(options, cause):
     with pytest.raises(ValueError, match=cause):
         permutation_importance(linear, np.eye(3), **{"y": [1, 2, 3], **options})
+
+
+def test_input_that_would_give_only_zeros_is_refused():
+    X = [[0], [1]]
+    model = lk.DecisionTreeClassifier().fit(X, ["bad", "good"])
+    with pytest.raises(ValueError, match="such as 'Bad', but the model's classes are"):
+        permutation_importance(model.predict, X, ["Bad", "Good"])
+    with pytest.raises(ValueError, match="only one row"):
+        permutation_importance(model.predict, X[:1], ["bad"])
+
+
+def test_the_name_of_a_loss_is_refused():
+    with pytest.raises(TypeError, match="loss must be a function"):
+        permutation_importance(linear, np.eye(3), [1, 2, 3], loss="accuracy")
+
+
+def test_one_shuffle_is_printed_without_a_standard_error():
+    assert "±" not in repr(permutation_importance(linear, np.eye(3), [1, 2, 3], n_repeats=1))

@@ -152,8 +152,24 @@ def test_an_unfitted_model_and_other_columns_are_refused():
     model = lk.DecisionTreeRegressor().fit(X, y == "setosa")
     with pytest.raises(ValueError, match="feature names"):
         TreeShapley(model, X.set_axis(["a", "b"], axis=1))
-    explain = TreeShapley(model, X).shap_values
-    np.testing.assert_array_equal(explain(X.iloc[:, ::-1]), explain(X))
+
+
+def test_the_values_are_in_the_order_of_the_given_tables_columns():
+    """The plots label the values with that table's columns."""
+    X = pd.DataFrame(np.random.default_rng(0).random((30, 3)), columns=["a", "b", "c"])
+    explain = TreeShapley(lk.DecisionTreeRegressor().fit(X, X @ [1, 2, 3]), X).shap_values
+    other_order = X.assign(extra=0)[["c", "extra", "a", "b"]]
+    np.testing.assert_array_equal(explain(other_order), explain(X)[:, [2, 0, 1]])
+    np.testing.assert_array_equal(explain(X.to_numpy()), explain(X))
+
+
+def test_a_refusal_suggests_a_call_that_suits_the_model():
+    X, y = datasets.iris_petals()
+    model = pipeline.make_pipeline(tree.DecisionTreeClassifier()).fit(X, y)
+    with pytest.raises(TypeError, match=r"Shapley\(lambda Z: model.predict_proba"):
+        TreeShapley(model, X)
+    with pytest.raises(TypeError, match=r"Leave out \.predict\."):
+        TreeShapley(model[-1].predict, X)
 
 
 @settings(max_examples=15, deadline=None)

@@ -1,5 +1,6 @@
 """The figures of Part III show the numbers that they are given."""
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -66,3 +67,45 @@ def test_a_row_that_lacks_the_colouring_feature_is_still_drawn(ax):
     dots = plots.plot_dependence(VALUES, X, "price", color="size", ax=ax).collections[0]
     ax.figure.draw_without_rendering()
     assert not np.ma.is_masked(dots.get_offsets()) and dots.get_facecolors()[2, 3] == 1
+
+
+DAYS = pd.to_timedelta([2, 0, 30, 1], unit="D")
+DATES = pd.Timestamp("2020-01-01") + DAYS
+
+
+@pytest.mark.parametrize("times", [DAYS, DATES, DATES.tz_localize("Europe/Rome")])
+def test_a_curve_over_dates_or_durations_runs_from_left_to_right(ax, times):
+    curves = ice(lambda Z: (Z["when"] - times.min()).dt.days, pd.DataFrame({"when": times}), "when")
+    days, mean = plots.plot_partial_dependence(curves, ax=ax).lines[-1].get_xydata().T
+    assert days - days[0] == pytest.approx([0, 1, 2, 30]) and mean.tolist() == [0, 1, 2, 30]
+
+
+def test_a_dependence_plot_keeps_the_order_of_categories_and_dates(ax):
+    level = pd.Categorical(["mid", None, "low", "high"], ["low", "mid", "high"], ordered=True)
+    table = pd.DataFrame({"level": level, "when": DATES})
+    dots = plots.plot_dependence(VALUES, table, "level", color="when", ax=ax).collections[0]
+    assert [tick.get_text() for tick in ax.get_xticklabels()] == ["low", "mid", "high", "missing"]
+    assert dots.get_offsets()[:, 0].tolist() == [1, 3, 0, 2]
+    assert dots.get_array().tolist() == [2, 0, 3, 1]
+
+
+@pytest.mark.parametrize("column", [[True, False, False, True], [1, "a", None, DATES[0]]])
+def test_dots_can_be_coloured_by_truth_values_or_mixed_types(ax, column):
+    table = X.assign(price=pd.Series(column))
+    dots = plots.plot_dependence(VALUES, table, "price", color="price", ax=ax).collections[0]
+    assert len(set(dots.get_array().compressed())) == table["price"].nunique()
+
+
+def test_long_category_names_are_slanted(ax):
+    table = pd.DataFrame({"purpose": [f"a long name, number {k}" for k in range(8)]})
+    plots.plot_ale(ale(lambda Z: Z["purpose"].str.len(), table, "purpose"), ax=ax)
+    ax.figure.draw_without_rendering()
+    assert [label.get_rotation() > 0 for label in ax.get_xticklabels()] == [True] * 8
+
+
+def test_the_names_of_many_importances_do_not_overlap():
+    ax = plots.plot_importances(permutation_importance(lambda Z: Z[:, 0], np.eye(60), np.ones(60)))
+    plt.close(ax.figure)
+    ax.figure.draw_without_rendering()
+    boxes = [label.get_window_extent() for label in ax.get_yticklabels()]
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)
