@@ -27,7 +27,7 @@ def test_a_second_mistake_still_costs_and_is_named(marked):
     mean = "def split_cost(left, right):\n    return (gini(left) + gini(right)) / 2"
     marks = marked(Work(answers=WRONG | {"split_cost": mean}))
     assert (scores(marks)["split_cost"], scores(marks)["best_length"]) == (1, 2)
-    assert "plain mean" in marks.results[4].mistake
+    assert "mean of their impurities" in marks.results[4].mistake
     assert marks.stand_ins["best_length"] == ["gini", "split_cost"]
 
 
