@@ -93,16 +93,16 @@ def printed(page, cell):
     return "".join(output.get("text", "") for output in outputs).strip()
 
 
-def test_a_point_is_dragged_in_the_lab(page, lab):
-    run_notebook(page, lab, "notebooks/01_reading_a_tree.ipynb")
-    drag_the_flower(page, live_figures(page, 2)[1])
+def test_a_point_is_dragged_in_the_lab(page, lab, course):
+    run_notebook(page, lab, write_notebook(course, "dragged", FLOWER))
+    drag_the_flower(page, live_figures(page, 1)[0])
     assert page.outside == []
     page.evaluate(f"{PANEL}.sessionContext.shutdown()")
 
 
-def test_a_point_is_dragged_when_presenting(page, present):
-    page.goto(present("01"))
-    drag_the_flower(page, live_figures(page, 2)[1])
+def test_a_point_is_dragged_when_presenting(page, present, course):
+    page.goto(present(course / write_notebook(course, "presented", FLOWER)))
+    drag_the_flower(page, live_figures(page, 1)[0])
 
 
 @pytest.mark.parametrize("grip", ["picture", "slider"])
