@@ -126,7 +126,8 @@ def plot_dependence(
         bar.set_label(columns.names[k], parse_math=False)
         if columns.categorical[k]:
             step = 1 + len(names) // MOST_COLOUR_LABELS
-            bar.set_ticks(range(0, len(names), step), labels=_as_text(pd.Series(names))[::step])
+            labels = list(_as_text(pd.Series(names)))
+            bar.set_ticks(range(0, len(names), step), labels=labels[::step])
     ax.set_ylabel(label)
     return ax
 
