@@ -21,7 +21,7 @@ TEMPLATES = Environment(
     loader=PackageLoader("lecturekit.trust"), autoescape=True, undefined=StrictUndefined
 )
 LIMITS = (
-    "The thresholds are rules of thumb. This report does not say whether the prediction is right, "
+    "The checks are only a rough guide. This report does not say whether the prediction is right, "
     "whether the model is fair, or whether a feature causes the real outcome."
 )
 
