@@ -54,6 +54,7 @@ SETTINGS = {
     "nb_execution_mode": "off",
     "nb_ipywidgets_js": {},
     "nb_render_markdown_format": "myst",
+    "smartquotes": False,  # a link to a heading has the straight apostrophe that was typed
     "default_role": "code",
     "autodoc_typehints": "none",
     "autodoc_member_order": "bysource",
