@@ -47,7 +47,7 @@ class ShapleyMethod:
     """
 
     name, score_name = "Shapley", "additivity"
-    fits = "Sums of the Shapley values match the joint effects of the features well."
+    fits = "One number per feature describes the model fairly well here."
     misses = "The features interact here, so one number per feature describes the model badly."
     effects = "the effects add up to this prediction minus the average prediction"
 

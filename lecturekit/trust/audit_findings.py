@@ -73,8 +73,7 @@ def _reasons(check: RowCheck) -> list[str]:
         few = {0: "No training row is", 1: "Only 1 training row is"}
         rows = few.get(found, f"Only {found} training rows are")
         said.append(f"{rows} similar to it in both {first} and {second}.")
-        usual = f"about {expected:.0f} such rows"
-        said.append(f"If these features were unrelated, we would expect {usual}.")
+        said.append(f"By chance alone, about {expected:.0f} rows would be similar in both.")
         if more:
             pairs = "; ".join(f"{pair.first} with {pair.second}" for pair in more)
             said.append(f"Other rare combinations: {pairs}.")
@@ -130,11 +129,11 @@ def on_robustness(omega: float, others: np.ndarray) -> Finding:
         return Finding(question, result, UNKNOWN, "No other row has an ω̂ to compare with.")
     below = count_below(omega, others)
     rank = (
-        f"This is higher than for {below} of {len(others)} other rows "
-        f"(median {rounded(np.median(others), 2)})."
+        f"Of {len(others)} other rows, {below} have a lower ω̂. "
+        f"The median of all {len(others)} is {rounded(np.median(others), 2)}."
     )
     if below < HIGHEST_RANK * len(others):
-        limit = f"A warning needs a value higher than for {HIGHEST_RANK:.0%} of them."
+        limit = f"The check warns only if at least {HIGHEST_RANK:.0%} have a lower ω̂."
         return Finding(question, result, FINE, f"{rank} {limit}")
     reading = (
         f"{rank} So the explanation changes unusually fast here, and holds only for this row. "
