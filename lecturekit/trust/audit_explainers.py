@@ -20,7 +20,7 @@ class LimeMethod:
 
     name, score_name = "LIME", "fidelity"
     fits = "LIME's line follows the model's predictions around this row fairly well."
-    misses = "LIME's line follows the model's predictions around this row badly."
+    misses = "LIME's line is a poor copy of the model near this row."
     effects = (
         "an effect is the change in the prediction when the feature rises by one standard "
         "deviation. For a category or a missing value, it is the change due to having that value"
