@@ -52,14 +52,14 @@ def leaf_shapley(box: Box, x: np.ndarray, z: np.ndarray) -> np.ndarray:
     x_meets = (box.low < x) & (x <= box.high)
     z_meets = (box.low < z) & (z <= box.high)
     phi = np.zeros(len(x))
-    if (~x_meets & ~z_meets).any():  # no mixture of x and z reaches this leaf
+    if (~x_meets & ~z_meets).any():  # no mixed row reaches this leaf
         return phi
-    only_x, only_z = x_meets & ~z_meets, z_meets & ~x_meets
-    a, b = only_x.sum(), only_z.sum()
+    is_entry, is_exit = x_meets & ~z_meets, z_meets & ~x_meets
+    a, b = is_entry.sum(), is_exit.sum()
     if a > 0:
-        phi[only_x] = box.value * factorial(a - 1) * factorial(b) / factorial(a + b)
+        phi[is_entry] = box.value * factorial(a - 1) * factorial(b) / factorial(a + b)
     if b > 0:
-        phi[only_z] = -box.value * factorial(a) * factorial(b - 1) / factorial(a + b)
+        phi[is_exit] = -box.value * factorial(a) * factorial(b - 1) / factorial(a + b)
     return phi
 
 

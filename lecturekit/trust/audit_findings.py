@@ -73,7 +73,8 @@ def _reasons(check: RowCheck) -> list[str]:
         few = {0: "No training row is", 1: "Only 1 training row is"}
         rows = few.get(found, f"Only {found} training rows are")
         said.append(f"{rows} similar to it in both {first} and {second}.")
-        said.append(f"If the two features were unrelated, about {expected:.0f} would be similar.")
+        usual = f"about {expected:.0f} training rows"
+        said.append(f"If the two features were unrelated, {usual} would be similar in both.")
         if more:
             pairs = "; ".join(f"{pair.first} with {pair.second}" for pair in more)
             said.append(f"Other rare combinations: {pairs}.")
