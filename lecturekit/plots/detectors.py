@@ -13,6 +13,11 @@ from lecturekit.plots.points import Grid, label_axes, on_grid, xy
 from lecturekit.plots.style import BLUE, GREEN, INK, ORANGE, RED, axes_or_new
 from lecturekit.trust.ood_classifier import box
 
+HISTOGRAMS: list[dict[str, Any]] = [  # the second is hatched, so an overlap makes no third colour
+    {"color": BLUE, "alpha": 0.6},
+    {"facecolor": "none", "edgecolor": ORANGE, "hatch": "///", "linewidth": 2},
+]
+
 
 def plot_origins(
     real: ArrayLike,
@@ -101,15 +106,15 @@ def draw_histograms(
     real: np.ndarray, other: np.ndarray, bins: int, limits: tuple[float, float], *, ax: Axes
 ) -> None:
     """Overlay the histograms of real rows' values and of other rows', as shares of each."""
-    for values, color in (real, BLUE), (other, ORANGE):
+    for values, look in zip([real, other], HISTOGRAMS, strict=True):
         counts, edges = np.histogram(np.clip(values, *limits), bins, limits)
-        ax.stairs(counts / len(values), edges, fill=True, color=color, alpha=0.6)
+        ax.stairs(counts / len(values), edges, fill=True, **look)
 
 
 def histograms_legend(other: str, *, ax: Axes) -> None:
     """Add the legend for `draw_histograms`. `other` names the rows that are not real."""
-    for label, color in ("new real rows", BLUE), (other, ORANGE):
-        ax.fill([], [], color=color, alpha=0.6, label=label)
+    for label, look in zip(["new real rows", other], HISTOGRAMS, strict=True):
+        ax.fill([], [], label=label, **look)
     ax.legend(loc="upper right")
 
 

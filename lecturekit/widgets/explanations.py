@@ -13,7 +13,7 @@ from lecturekit.explain import Lime, Shapley, counterfactual, ice
 from lecturekit.explain.model_calls import Predict
 from lecturekit.plots.explanations import plot_boundary, plot_explanations, plot_lime, plot_surface
 from lecturekit.plots.points import limits_of, mark_point, on_grid
-from lecturekit.plots.style import GREEN, INK, RED
+from lecturekit.plots.style import GREEN, GREY, INK, RED
 from lecturekit.widgets.core import Data, Scene, black_box, panels, slider, takes_table
 
 
@@ -55,7 +55,9 @@ def kernel_width_explorer(data: Data, model: Any = None) -> Scene:
         explanation = Lime(f, X, 2000, kernel_width=width)([x1, x2])
         explanation.feature_names = data.source_names()
         plot_lime(explanation, ax=plane)
-        plot_boundary(grid, ax=plane)  # again, because the samples cover the background
+        # The samples cover the background, so draw the rows and the boundary again.
+        plane.scatter(X[:, 0], X[:, 1], 20, GREY, edgecolors="white", linewidths=0.5)
+        plot_boundary(grid, ax=plane)
         plot_explanations({"LIME": explanation}, r"slope $\beta_j$", ax=bars)
         bars.set_xlim(-1.5, 1.5)
         weights, (first, second) = explanation.weights, explanation.values
