@@ -18,7 +18,8 @@ def plot_repeats(repeats: pd.DataFrame, label: str, *, ax: Axes | None = None) -
     """Draw a strip of dots for each column of repeated values."""
     ax = axes_or_new(ax)
     for k, values in enumerate(repeats.to_numpy().T):
-        ax.scatter(values, k + np.linspace(-0.2, 0.2, len(values)), 30, BLUE, alpha=0.7)
+        heights = np.random.RandomState(0).uniform(-0.2, 0.2, len(values))  # to keep dots apart
+        ax.scatter(values, k + heights, 30, BLUE, alpha=0.7)
     ax.set_yticks(range(repeats.shape[1]), list(repeats))
     ax.set(xlabel=label, ylim=(repeats.shape[1] - 0.5, -0.5))
     ax.grid(axis="x", alpha=0.3)

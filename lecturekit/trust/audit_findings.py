@@ -123,7 +123,7 @@ def on_robustness(omega: float, others: np.ndarray) -> Finding:
     """Report whether similar rows get similar explanations, by the rank of ω̂ among `others`."""
     question = "Does it hold for similar rows?"
     if np.isnan(omega):
-        reading = "No different row lies within ε, so there is nothing to compare with."
+        reading = "This row has no neighbour within ε, so there is nothing to compare with."
         return Finding(question, "undefined", UNKNOWN, reading)
     result = f"ω̂ = {rounded(omega, 2)}"
     if len(others) == 0:
