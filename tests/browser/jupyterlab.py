@@ -58,7 +58,8 @@ def move_a_control(page, widget):
 def live_figures(page, count):
     """Return the page's widgets, once `count` of them show a picture and follow the pointer."""
     figures = page.locator(".widget-vbox:has(> img.widget-image)")
-    figures.nth(count - 1).wait_for()
+    if count:
+        figures.nth(count - 1).wait_for()
     for image in figures.locator("> img").element_handles():
         page.wait_for_function("image => image.naturalWidth && image.onpointerdown", arg=image)
     return figures.all()

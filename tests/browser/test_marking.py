@@ -318,7 +318,14 @@ def test_the_browser_is_started_without_the_token(page, graded, tmp_path):
     browser.write_text('#!/bin/sh\necho "opened $*"\n')
     browser.chmod(0o700)
     command, environment = [LECTUREKIT, "mark", graded], os.environ | {"BROWSER": str(browser)}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
+    with subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        text=True,
+        env=environment,
+        # A shell's background job ignores Ctrl-C, and the server would inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as server:
         try:
             token = re.search(r"http://\S+/(\S+)/", server.stdout.readline())[1]
             opened = next(line for line in server.stdout if line.startswith("opened")).split()[1]
