@@ -19,7 +19,8 @@ def compare(
 def report(work: str, ratio: float, target: float, detail: str) -> None:
     """Print one row of the table in docs/benchmarks.md."""
     verdict = "" if ratio <= target else " (missed)"
-    print(f"| {work} | {ratio:.2f}×{verdict} | {target:g}× | {detail} |", flush=True)
+    digits = 2 if ratio >= 0.01 else 3
+    print(f"| {work} | {ratio:.{digits}f}×{verdict} | {target:g}× | {detail} |", flush=True)
 
 
 def _seconds(work: Callable[[], object]) -> float:
