@@ -12,12 +12,12 @@ from gradekit import notebooks
 from gradekit.course import copying as module
 from gradekit.grading import gradescope
 from gradekit.installed import course_root
+from tests.gradekit.authoring.authors import edit
 from tests.gradekit.authoring.weekly import (
     ODD_FIRST,
     add_cells,
     everything,
     region,
-    reword,
     right,
     run,
     sources,
@@ -197,7 +197,7 @@ def test_a_lecture_that_a_student_has_edited_is_not_merged_by_lines(course, tmp_
     add_cells(source, *(new_markdown_cell(f"Part {number}") for number in range(5)))
     release_and_commit(out, source.relative_to(course))
     [*GitPuller(out.as_uri(), str(home), branch="main").pull()]
-    reword(mine, "Part 4", "My note")
+    edit(mine, "Part 4", "My note")
     before = mine.read_bytes()
     add_cells(source, new_markdown_cell("New"), at=1)
     release_and_commit(out, source.relative_to(course))
@@ -240,17 +240,17 @@ def test_a_file_goes_when_the_last_notebook_stops_using_it(course, tmp_path, is_
     out, record = tmp_path / "class", tmp_path / "class/.release.json"
     write_week(course, "week2")
     (course / "solutions/answers.csv").write_text("42")
-    reword(course / "solutions/week1.ipynb", '"week1")', '"week1", files=["answers.csv"])')
+    edit(course / "solutions/week1.ipynb", '"week1")', '"week1", files=["answers.csv"])')
     run("release", out, "week1", "notebooks/week2.ipynb")
     if is_old_record:
         files = json.loads(record.read_bytes())["files"]
         record.write_text(json.dumps({"format": 1, "files": files}))
     before = everything(out).keys()
-    reword(course / "solutions/week1.ipynb", ', files=["answers.csv"]', "")
-    reword(course / "notebooks/week1.ipynb", "![Heaps](pictures/heaps.png)", "")
+    edit(course / "solutions/week1.ipynb", ', files=["answers.csv"]', "")
+    edit(course / "notebooks/week1.ipynb", "![Heaps](pictures/heaps.png)", "")
     run("release", out, "week1")
     assert before - everything(out).keys() == {"exercises/answers.csv"}
-    reword(course / "notebooks/week2.ipynb", "![Heaps](pictures/heaps.png)", "")
+    edit(course / "notebooks/week2.ipynb", "![Heaps](pictures/heaps.png)", "")
     run("release", out, "notebooks/week2.ipynb")
     assert not (out / "notebooks/pictures/heaps.png").exists()
 

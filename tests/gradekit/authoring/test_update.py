@@ -6,12 +6,12 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from gradekit import notebooks
 from gradekit.sheets.answer_boxes import BOX
+from tests.gradekit.authoring.authors import edit
 from tests.gradekit.authoring.weekly import (
     EVEN_FIRST,
     ODD_FIRST,
     add_cells,
     region,
-    reword,
     right,
     run,
     sources,
@@ -106,7 +106,7 @@ def open_questions(course, tmp_path):
 def corrected(mine, *changes):
     """Release the sheet with these changes, update `mine`, and return the new sheet's cells."""
     for old, new in changes:
-        reword(Path("solutions/week1.ipynb"), old, new)
+        edit(Path("solutions/week1.ipynb"), old, new)
     run("release", "../class", "week1")
     run("update", mine, "--from", "../class")
     return sources(Path("../class/exercises/week1.ipynb"))

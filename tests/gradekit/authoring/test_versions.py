@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from gradekit import notebooks
-from tests.gradekit.authoring.weekly import ODD_FIRST, reword, right, run, work, write_week
+from tests.gradekit.authoring.authors import edit
+from tests.gradekit.authoring.weekly import ODD_FIRST, right, run, work, write_week
 from tests.gradekit.grading.tiny import grade, rows
 
 pytestmark = pytest.mark.slow
@@ -68,12 +69,12 @@ def test_each_is_marked_by_their_own_version_and_flagged_if_that_is_not_kept(cou
 )
 def test_a_change_of_given_code_is_marked_by_the_students_version(course, tmp_path, given):
     solution = course / "solutions/week1.ipynb"
-    reword(solution, "numbers = np.array([1, 2, 4])", given)
+    edit(solution, "numbers = np.array([1, 2, 4])", given)
     run("release", tmp_path / "class", "week1")
     for name in "old", "bare":
         work(tmp_path / "class/exercises/week1.ipynb", right(), course / f"in/{name}.ipynb")
     without_metadata(course / "in/bare.ipynb")
-    reword(solution, "3)", "4)")
+    edit(solution, "3)", "4)")
     run("release", tmp_path / "class", "week1")
     assert graded() == {"old": ("graded", "4"), "bare": ("graded", "4")}
 

@@ -73,14 +73,6 @@ def add_cells(path, *cells, at=None):
     notebooks.write(notebook, path)
 
 
-def reword(path, old, new):
-    notebook = notebooks.read(path)
-    assert any(old in cell.source for cell in notebook.cells)
-    for cell in notebook.cells:
-        cell.source = cell.source.replace(old, new)
-    notebooks.write(notebook, path)
-
-
 def everything(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
