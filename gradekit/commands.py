@@ -31,6 +31,8 @@ class CommandLine:
     def run(self, words: Sequence[str], **more: object) -> int:
         """Run the command that `words` name, and return its exit code."""
         args = self._parser.parse_args(words, argparse.Namespace(**more))
+        # nbformat would load this optional checker of web addresses. It takes a second, unused.
+        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
         try:
             return args.run(args) or 0
         except (SheetError, OSError) as error:

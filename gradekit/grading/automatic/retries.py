@@ -1,7 +1,7 @@
 """Try a failing answer again with correct earlier answers, so that one mistake costs once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from gradekit.grading.key.answer_key import AnswerKey
@@ -25,6 +25,7 @@ class Retries:
         self._notebook, self._reference, self._key = notebook, reference, key
         self._questions = {question.name: question for question in key.questions}
         self._stopped_before: dict[Any, Fault] = {}
+        self._ahead: dict[tuple[str, ...], Verdict] = {}  # by the answer's and its stand-ins' names
         self.verdicts: dict[str, list[Verdict]] = defaultdict(list)
 
     def run(self) -> list[str]:
@@ -32,13 +33,13 @@ class Retries:
         questions = self._key.questions
         first = self._try(questions, {}, skip_after_hangs=True)
         for question in questions:
-            if not self._settled(question):
+            if not self._settled(question.name):
                 self._with_stand_ins(question, first)
-            if not self._settled(question) and question.name not in first.verdicts:
+            if not self._settled(question.name) and question.name not in first.verdicts:
                 self._try([question], {})
         hurried = defaultdict(list)
         for question in questions:
-            if not self._settled(question) and self.best(question.name).may_need_more_time:
+            if not self._settled(question.name) and self.best(question.name).may_need_more_time:
                 hurried[(*self.best(question.name).run.session.stand_ins,)].append(question)
         for names, group in hurried.items():
             again = self._try(group, self._stand_ins(names), thorough=True)
@@ -48,18 +49,16 @@ class Retries:
     def best(self, name: str) -> Verdict:
         return best_of(self.verdicts[name])
 
-    def _settled(self, question: Question) -> bool:
-        return any(verdict.result.is_done for verdict in self.verdicts[question.name])
+    def _settled(self, name: str) -> bool:
+        return any(verdict.result.is_done for verdict in self.verdicts[name])
 
     def _with_stand_ins(self, question: Question, first: NotebookRun) -> None:
         """Try an answer again, with correct versions of the wrong answers that it may use."""
-        own, questions = first.verdicts.get(question.name), self._key.questions
-        uses = own.uses if own else first.skipped[question.name]
-        earlier = builds_on(question.name, questions, self._key.points)
-        wrong = [name for name in earlier if not self.best(name).passed and self._can_replace(name)]
-        if linked := [name for name in wrong if name in uses]:
-            self._replace_linked(question, linked)
+        uses = first.uses(question.name)
+        if linked := self._wrong_before(question, uses):
+            self._replace_linked(question, linked, first)
         # The answer may also depend on a wrong function in a way that no name shows, as by a file.
+        wrong = self._wrong_before(question, self._key.points)
         possible = [name for name in wrong if name in linked or self._is_function(name)]
         best = self.best(question.name) if self.verdicts[question.name] else None
         if best and explained(best).status == "failed" and possible != linked and uses:
@@ -67,13 +66,31 @@ class Retries:
             if self.verdicts[question.name][-1].result.score <= best.result.score:
                 self.verdicts[question.name].pop()
 
-    def _replace_linked(self, question: Question, linked: list[str]) -> None:
+    def _wrong_before(self, question: Question, among: Collection[str]) -> list[str]:
+        """Return the earlier answers `among` these that do not pass, and that can be replaced."""
+        earlier = builds_on(question.name, self._key.questions, among)
+        return [name for name in earlier if not self._settled(name) and self._can_replace(name)]
+
+    def _replace_linked(self, question: Question, linked: list[str], first: NotebookRun) -> None:
         """Try with stand-ins for `linked`, and then with ones that return the student's types."""
-        self._try([question], self._stand_ins(linked))
+        if (question.name, *linked) not in self._ahead:
+            self._run_ahead(question, linked, first)
+        self.verdicts[question.name].append(self._ahead[question.name, *linked])
         samples = {name: self._sample(name) for name in linked if self._is_function(name)}
         latest = self.verdicts[question.name][-1].result
         if not (latest.is_done or latest.mistake) and any(samples.values()):
             self._try([question], self._stand_ins(linked) | samples)
+
+    def _run_ahead(self, question: Question, linked: list[str], first: NotebookRun) -> None:
+        """Judge in one run this answer and the later ones that may need the same stand-ins."""
+        group, questions = {question.name: question}, self._key.questions
+        for later in questions[[*self._questions].index(question.name) + 1 :]:
+            wrong = self._wrong_before(later, first.uses(later.name) - group.keys())
+            if wrong == linked and not self._settled(later.name):
+                group[later.name] = later
+        run = self._start(self._stand_ins(linked))
+        for name, verdict in run.run([*group.values()], skip_after_hangs=True).items():
+            self._ahead[name, *linked] = verdict
 
     def _is_function(self, name: str) -> bool:
         return self._questions[name].kind == "code"
@@ -105,13 +122,16 @@ class Retries:
         thorough: bool = False,
         skip_after_hangs: bool = False,
     ) -> NotebookRun:
-        reference = self._solution() if any(map(self._is_function, stand_ins)) else None
-        session = Session(self._notebook, stand_ins, reference)
-        run = NotebookRun(session, self._stopped_before, thorough)
+        run = self._start(stand_ins, thorough)
         practice = None if stand_ins else self._key.practice
         for name, verdict in run.run(questions, practice, skip_after_hangs).items():
             self.verdicts[name].append(verdict)
         return run
+
+    def _start(self, stand_ins: dict[str, Any], thorough: bool = False) -> NotebookRun:
+        reference = self._solution() if any(map(self._is_function, stand_ins)) else None
+        session = Session(self._notebook, stand_ins, reference)
+        return NotebookRun(session, self._stopped_before, thorough)
 
     def _solution(self) -> Session:
         """Return a session in which the solution's functions are defined. Start it if needed."""

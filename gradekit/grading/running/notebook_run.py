@@ -57,7 +57,7 @@ class NotebookRun:
     ) -> None:
         self.session, self._stopped_before, self._thorough = session, stopped_before, thorough
         self.verdicts: dict[str, Verdict] = {}
-        self.skipped: dict[str, set[str]] = {}  # what each answer without a verdict uses
+        self._skipped: dict[str, set[str]] = {}  # what each answer without a verdict uses
         self.hurried = False
         self._latest: dict[str, tuple[int, Verdict]] = {}  # with the position at which it was made
         self._counted: dict[str, dict[str, Verdict]] = {}  # by moment
@@ -95,6 +95,10 @@ class NotebookRun:
             for question in questions:
                 self._look(question, len(self.statements), "end")
         return self.verdicts
+
+    def uses(self, name: str) -> set[str]:
+        """Return the names that an answer builds on, unless it passes."""
+        return self.verdicts[name].uses if name in self.verdicts else self._skipped[name]
 
     def faults(self) -> dict[int, str]:
         """Describe each statement that failed, unless it only called an unanswered function."""
@@ -176,7 +180,7 @@ class NotebookRun:
             if self._skips and (hung := self._hung()):
                 uses = self.session.names_used(name, position)
                 if hung.intersection(builds_on(name, self._questions, uses)):
-                    self.skipped[name] = uses
+                    self._skipped[name] = uses
                     return
             verdict = self._judge(question, position, rests_on)
         self._latest[name] = position, verdict

@@ -44,7 +44,6 @@ def forking() -> None:
     control = socket.socket(fileno=os.dup(0))
     settings, serve = _begin()
     rules = confining.reading_rules([*map(Path, settings["hidden"])])
-    gc.freeze()  # or each worker's collector would touch, and so copy, all of the server's memory
     with suppress(ConnectionError):
         while (received := socket.recv_fds(control, 4096, 2))[0]:
             message, pipes = received[:2]
@@ -100,7 +99,11 @@ def _begin() -> tuple[dict[str, Any], Serve]:
     _silence()
     settings = json.loads(sys.argv[1])
     name, arguments = settings["entry"]
-    return settings, pkgutil.resolve_name(name)(*arguments)
+    gc.disable()  # loading libraries makes many objects, and hardly any garbage
+    serve = pkgutil.resolve_name(name)(*arguments)
+    gc.freeze()  # or a forked worker's collector would touch, and so copy, the server's memory
+    gc.enable()
+    return settings, serve
 
 
 def _silence() -> None:

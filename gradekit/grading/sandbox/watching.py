@@ -69,7 +69,7 @@ class Child:
             line = self._replies.readline(MESSAGE)
             if len(line) == MESSAGE:
                 raise Stopped(f"sent back more than {MESSAGE // MB} MB")
-            return _checked(json.loads(line))
+            return _parsed(line.decode("ascii"))
         except (OSError, ValueError, RecursionError):
             raise self._why_it_ended() from None
         finally:
@@ -154,6 +154,12 @@ def _is_full(folder: Path) -> bool:
         except OSError:  # a folder too deep or too closed to be measured
             return True
     return size > SCRATCH
+
+
+def _parsed(line: str) -> Any:
+    """Parse a message. Most have too few brackets and no escape that `_checked` could object to."""
+    is_plain = line.count("[") + line.count("{") <= DEEPEST and "\\u" not in line
+    return json.loads(line) if is_plain else _checked(json.loads(line))
 
 
 def _checked(data: Any, depth: int = 0) -> Any:

@@ -125,3 +125,10 @@ def test_the_references_errors_tell_nothing_of_its_code(marked, rich_exam):
     raised = marked(with_top("describe(model, table, {})"), rich_exam).results[1]
     assert raised.message.splitlines()[0] == "Your code stopped with the error KeyError."
     assert "left" not in raised.evidence["Error"]
+
+
+def test_answers_that_need_the_same_stand_ins_share_one_run(marked, workers, monkeypatch):
+    started, start = [], workers.start
+    monkeypatch.setattr(workers, "start", lambda files: started.append(1) or start(files))
+    assert len(marked(Work(answers=WRONG)).stand_ins) == 2
+    assert len(started) == 3  # the notebook as it is, the solution, and one retry
