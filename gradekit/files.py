@@ -12,6 +12,18 @@ def digest(content: bytes, length: int = 32) -> str:
     return hashlib.sha256(content).hexdigest()[:length]
 
 
+def with_unix_line_ends(content: bytes) -> bytes:
+    """Undo what git and editors do to a text file on Windows. A file with a zero byte is binary."""
+    return content if b"\0" in content else content.replace(b"\r\n", b"\n")
+
+
+def has_digest(content: bytes, *known: str | None) -> bool:
+    """Return whether the content, with either kind of line ends, has one of these digests."""
+    unix = with_unix_line_ends(content)
+    forms = content, unix, unix.replace(b"\n", b"\r\n")
+    return any(digest(form, 64).startswith((*filter(None, known),)) for form in forms)
+
+
 def with_parents(folder: Path) -> list[Path]:
     """Return the absolute path of `folder`, and then each folder above it."""
     return [folder.resolve(), *folder.resolve().parents]

@@ -17,7 +17,8 @@ from gradekit.sheets.stamps import stamp_of
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 INLINE = "module://matplotlib_inline.backend_inline"
-ENVIRONMENT = {"TQDM_DISABLE": "1", "MPLBACKEND": INLINE}  # a progress bar is no result
+# A progress bar is no result. Text files are read as UTF-8 on Windows too, as in the grader.
+ENVIRONMENT = {"TQDM_DISABLE": "1", "MPLBACKEND": INLINE, "PYTHONUTF8": "1"}
 # A window would wait for somebody to close it. So a notebook cannot choose another backend.
 ONLY_INLINE = (
     "get_ipython().enable_matplotlib = lambda _=None, enable=get_ipython().enable_matplotlib: "
@@ -28,7 +29,10 @@ ONLY_INLINE = (
 def read(path: Path) -> NotebookNode:
     try:
         with warnings.catch_warnings(action="ignore"):  # about cell ids, which `write` renews
-            return nbformat.reads(json.dumps(json.loads(path.read_bytes())), as_version=4)
+            notebook = nbformat.reads(json.dumps(json.loads(path.read_bytes())), as_version=4)
+        for cell in notebook.cells:  # some editors on Windows put their line ends inside cells
+            cell.source = cell.source.replace("\r\n", "\n")
+        return notebook
     except OSError as error:
         raise SheetError(f"{path} cannot be read: {error.strerror}.") from None
     except (ValueError, TypeError, AttributeError, AssertionError, ValidationError) as error:

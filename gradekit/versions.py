@@ -1,7 +1,7 @@
 """The versions of a sheet: how a student's copy is stamped, what it asks, and where they are kept.
 
 A version is what students saw. A corrected key or new test cases do not make a new version, so
-they count for every student.
+they count for every student. Nor do other line ends.
 """
 
 import html
@@ -14,7 +14,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from gradekit.files import digest, with_parents, write_whole
+from gradekit.files import digest, with_parents, with_unix_line_ends, write_whole
 from gradekit.installed import course_root
 from gradekit.sheets.answer_boxes import as_first_worded
 from gradekit.sheets.questions import Question
@@ -49,7 +49,7 @@ def version_of(built: str, questions: Sequence[Question], files: Mapping[str, by
 
 
 def digests(files: Mapping[str, bytes]) -> dict[str, str]:
-    return {name: _digest(content) for name, content in files.items()}
+    return {name: _digest(with_unix_line_ends(content)) for name, content in files.items()}
 
 
 def cell_digest(source: str) -> str:

@@ -50,7 +50,7 @@ def build_all(
 ) -> Iterator[Path]:
     """Build each solution notebook, or each one in a folder, into `out` or `exercises`."""
     for source in sources:
-        paths = sorted(source.glob("*.ipynb")) if source.is_dir() else [source]
+        paths = sorted(source.glob("[!.]*.ipynb")) if source.is_dir() else [source]
         if not paths or not source.exists():
             raise SheetError(f"There is no solution notebook at {source.resolve()}.")
         for path in paths:

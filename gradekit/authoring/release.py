@@ -19,7 +19,7 @@ from gradekit.course.copying import FIRST_PAGE
 from gradekit.course.finding import RECORD, Found, find_all
 from gradekit.course.links import Links
 from gradekit.errors import SheetError
-from gradekit.files import digest, with_parents, write_whole
+from gradekit.files import digest, has_digest, with_parents, with_unix_line_ends, write_whole
 from gradekit.installed import course_root, installed, is_in_package
 from gradekit.notebooks import built_copies, is_built_as_exam, read_blank
 from gradekit.sheets.stamps import stamp_of
@@ -28,7 +28,7 @@ from gradekit.versions import keep, replace_links
 
 FORMAT = 1  # of the record
 PAGES = ["glossary", "trees", "explanations", "detectors", "tables", "references"]  # for students
-LEFT_BY_TOOLS = {"__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"}
+LEFT_BY_TOOLS = re.compile(r"__pycache__|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini")
 Files = dict[str, bytes]  # by their paths in the hand-out
 Uses = dict[str, list[str]]  # the files that go with each notebook, all by their paths
 
@@ -163,7 +163,7 @@ def _supporting_files(pages: Files, present: Collection[str], exams: Collection[
     """Return the files that are renewed with every release, unless somebody has edited them."""
     texts = release_texts.GIT | {"README.md": release_texts.readme(present, exams)}
     for name, content in pages.items():
-        texts[name] = _without_dead_links(content.decode(), name, present)
+        texts[name] = _without_dead_links(with_unix_line_ends(content).decode(), name, present)
     return {name: text.encode() for name, text in texts.items()} | release_texts.install_files()
 
 
@@ -204,8 +204,8 @@ def _is_edited(target: Path, name: str, record: Record, new: bytes | None = None
     """Return whether a file in the hand-out is neither as it was released nor as it will be."""
     if not (target / name).exists():
         return False
-    content = (target / name).read_bytes()
-    return content != new and _digest(content) != record.files.get(name)
+    known = record.files.get(name), None if new is None else _digest(new)
+    return not has_digest((target / name).read_bytes(), *known)
 
 
 def _refuse_to_lose_changes(target: Path, files: Files, record: Record) -> None:
@@ -222,10 +222,10 @@ def _refuse_stray_answers(target: Path, files: Files, record: Record) -> None:
     released = {*record.files.values(), *map(_digest, files.values())}
     strays = []
     for path in sorted({*target.glob("exercises/**/*"), *target.rglob("*.ipynb")}):
-        if path.is_file() and not LEFT_BY_TOOLS.intersection(path.parts):
+        if path.is_file() and not any(map(LEFT_BY_TOOLS.fullmatch, path.parts)):
             content = path.read_bytes()
             may_hold_answers = path.is_relative_to(target / "exercises") or b"Sheet(" in content
-            if may_hold_answers and _digest(content) not in released:
+            if may_hold_answers and not has_digest(content, *released):
                 strays.append(f"\n  {path}")
     if strays:
         raise SheetError(

@@ -12,7 +12,7 @@ from gradekit.authoring.merging import Update
 from gradekit.course.copying import sheet_files
 from gradekit.course.finding import RECORD, exercises_for
 from gradekit.errors import SheetError
-from gradekit.files import write_whole
+from gradekit.files import digest, has_digest, write_whole
 from gradekit.grading.submissions.documents import NAMES_A_SHEET
 from gradekit.installed import course_root
 from gradekit.notebooks import read_blank
@@ -30,7 +30,7 @@ def update(path: Path, newer: Path | None) -> Iterator[str]:
         raise SheetError(f"There is no {path}.")
     newer = _sheets_of(newer) if newer else None
     sheets = {}
-    for file in sorted(exercises_in(path).glob("*.ipynb")) if path.is_dir() else [path]:
+    for file in sorted(exercises_in(path).glob("[!.]*.ipynb")) if path.is_dir() else [path]:
         try:
             sheets[file] = _read(file)
         except SheetError as error:
@@ -50,7 +50,7 @@ def _sheets_of(hand_out: Path) -> Path:
     if not hand_out.exists():
         raise SheetError(f"There is no {hand_out}.")
     folder = exercises_in(hand_out.parent if hand_out.suffix == ".ipynb" else hand_out)
-    if not any(practice_path(folder, "").parent.glob("*.json")):
+    if not any(practice_path(folder, "").parent.glob("[!.]*.json")):
         raise SheetError(f"--from needs the unpacked hand-out. {folder} has no `practice` folder.")
     return folder
 
@@ -129,7 +129,7 @@ def _has_edited_solution(folder: Path, sheet: str) -> bool:
 def _replace(file: Path, content: bytes, folder: Path) -> Path | None:
     """Write `file`, and return where its old content is kept, if that was different."""
     kept = None
-    if file.exists() and file.read_bytes() != content:
+    if file.exists() and not has_digest(file.read_bytes(), digest(content)):
         names = (folder / KEPT / f"{file.stem}.{k}{file.suffix}" for k in count(1))
         kept = next(name for name in names if not name.exists())
         write_whole(kept, file.read_bytes())
@@ -140,7 +140,7 @@ def _replace(file: Path, content: bytes, folder: Path) -> Path | None:
 def _add_missing(newer: Path, folder: Path, had: set[str]) -> Iterator[str]:
     """Copy the sheets, lectures and pages of a hand-out that the student does not have yet."""
     files: dict[Path, bytes] = {}
-    for practice in sorted(practice_path(newer, "").parent.glob("*.json")):
+    for practice in sorted(practice_path(newer, "").parent.glob("[!.]*.json")):
         if practice.stem not in had:
             files |= {folder / k: one for k, one in sheet_files(newer, practice.stem).items()}
     if newer.name == folder.resolve().name == "exercises":

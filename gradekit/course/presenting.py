@@ -49,10 +49,10 @@ class Hall:
     def __init__(self, first: Path) -> None:
         self.first, folder = first, first.parent
         self.root = folder.parent if folder.name == "notebooks" else folder
-        self.lectures = sorted({first, *filter(_is_lecture, folder.glob("*.ipynb"))})
-        blanks = {p: read_blank(p.parent, p.stem) for p in self.root.glob("exercises/*.ipynb")}
+        self.lectures = sorted({first, *filter(_is_lecture, folder.glob("[!.]*.ipynb"))})
+        blanks = {p: read_blank(p.parent, p.stem) for p in self.root.glob("exercises/[!.]*.ipynb")}
         self.sheets = {p: b for p, b in blanks.items() if b and not stamp_of(b).get("exam")}
-        self.pages = [*self.lectures, *self.sheets, *self.root.glob("docs/*.md")]
+        self.pages = [*self.lectures, *self.sheets, *self.root.glob("docs/[!.]*.md")]
 
     def address(self, page: Path) -> str:
         return quote(page.relative_to(self.root).as_posix())

@@ -108,7 +108,7 @@ def read_sheet(path: Path) -> Document:
 def _practice_for(document: Document, path: Path, places: list[Path]) -> tuple[Path, str]:
     """Find the sheet that the notebook names, or else the one whose answers it defines."""
     known = [
-        (p, f.stem) for p in places for f in sorted(practice_path(p, "").parent.glob("*.json"))
+        (p, f.stem) for p in places for f in sorted(practice_path(p, "").parent.glob("[!.]*.json"))
     ]
     if document.sheets:  # if its cases are nowhere, reading them will say what is missing
         named = ((place, sheet) for place, sheet in known if sheet in document.sheets)

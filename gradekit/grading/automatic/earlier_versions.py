@@ -7,7 +7,7 @@ from math import isclose
 from pathlib import Path
 
 from gradekit.errors import SheetError
-from gradekit.files import digest
+from gradekit.files import digest, has_digest
 from gradekit.grading.automatic.autograde import autograde
 from gradekit.grading.automatic.control import run_control
 from gradekit.grading.key.answer_key import AnswerKey, make_key
@@ -171,9 +171,10 @@ class Versions:
         """Combine an earlier key with today's, which counts for the unchanged questions."""
         today, then = self.today, asked(old.handout, old.questions)
         changed, code_changed = set[str](), False
+        other_files = digests(old.files) != digests(today.files)
         for question in old.questions:
             rests_on_code = question.kind in ("code", "value")
-            other_ground = rests_on_code and (code_changed or old.files != today.files)
+            other_ground = rests_on_code and (code_changed or other_files)
             if other_ground or then[question.name] != self._asked.get(question.name):
                 changed.add(question.name)
                 code_changed |= question.kind == "code"
@@ -202,7 +203,7 @@ class Versions:
         text = {*lines([self.today.text])}
         if not document.version and len(had & text) <= len(text) / 3:
             return
-        other_files = document.given not in (None, digests(self.today.files))
+        other_files = document.given is not None and not _are(document.given, self.today.files)
         for question in self.today.questions:
             wanted = self._asked[question.name]
             if question.is_drawn:  # its last line stands for the numbers, which an output shows
@@ -210,6 +211,13 @@ class Versions:
                 wanted = [*wanted[:-1], *lines([shown.text])] if document.version else wanted[:-1]
             if not had.issuperset(wanted) or (other_files and question.kind == "value"):
                 yield question.name
+
+
+def _are(given: object, files: dict[str, bytes]) -> bool:
+    """Return whether the digests in a notebook's metadata are those of these files."""
+    if not isinstance(given, dict) or given.keys() != files.keys():
+        return False
+    return all(has_digest(content, str(given[name])) for name, content in files.items())
 
 
 def _meant(quiz: Question, letters: str, document: Document) -> list[str | None]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from gradekit.errors import SheetError
-from gradekit.files import digest
+from gradekit.files import digest, with_unix_line_ends
 from gradekit.grading.key.solution import Solution, code_cells, load
 from gradekit.grading.key.student_copy import student_copy, typed_copy
 from gradekit.grading.limits import Limits
@@ -109,7 +109,7 @@ def key_of(solution: Solution, limits: Limits) -> AnswerKey:
     practice = (
         replace(one.practice, check=one.graded.check, sealed=False) for one in solution.declared
     )
-    content = b"".join([solution.path.read_bytes(), *files.values()])
+    content = b"".join(map(with_unix_line_ends, [solution.path.read_bytes(), *files.values()]))
     return AnswerKey(
         path=solution.path,
         digest=digest(content),

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gradekit.errors import SheetError
-from gradekit.files import digest, write_whole
+from gradekit.files import digest, has_digest, write_whole
 from gradekit.grading.results.grades import Marks
 from gradekit.sheets.judging import Result
 from gradekit.stored import stored_json
@@ -71,7 +71,7 @@ class Store:
 
     def _keep_edits(self, name: str, *coming: str) -> None:
         path, known = self.folder / name, [*self.tables.get(name, []), *coming]
-        if path.is_file() and digest(content := path.read_bytes()) not in known:
+        if path.is_file() and not has_digest(content := path.read_bytes(), *known):
             names = (f"{path.stem}.edited-{k}{path.suffix}" for k in count(1))
             aside = next(other for other in names if not (self.folder / other).exists())
             write_whole(self.folder / aside, content)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from gradekit.errors import SheetError
-from gradekit.files import digest, write_whole
+from gradekit.files import digest, has_digest, write_whole
 from gradekit.grading.classlists.spreadsheets import as_number, for_excel, number
 from gradekit.grading.results.grades import listing
 from gradekit.grading.results.report import TEMPLATES
@@ -18,7 +18,7 @@ from gradekit.grading.term.totals import UNKNOWN, Total
 
 FIRST = ["student", "id"]
 LAST = ["score", "max_score", "percent", "so_far", MISSING, EXCUSED, UNSETTLED, "dropped", "note"]
-SEAL = re.compile(rb"(.*)<!-- lecturekit term, format 1: (\w+) (\w+) -->\n", re.DOTALL)
+SEAL = re.compile(rb"(.*)<!-- lecturekit term, format 1: (\w+) (\w+) -->\r?\n", re.DOTALL)
 
 
 def total_up(
@@ -160,8 +160,8 @@ def _write(out: Path, table: bytes, page: bytes) -> None:
     seal = SEAL.fullmatch(beside.read_bytes()) if beside.is_file() else None
     ours = {digest(table), seal[2].decode() if seal else ""}
     is_own = {
-        out: not out.exists() or digest(out.read_bytes()) in ours,
-        beside: not beside.exists() or bool(seal and digest(seal[1]) == seal[3].decode()),
+        out: not out.exists() or has_digest(out.read_bytes(), *ours),
+        beside: not beside.exists() or bool(seal and has_digest(seal[1], seal[3].decode())),
     }
     if theirs := [path for path in is_own if not is_own[path]]:
         raise SheetError(

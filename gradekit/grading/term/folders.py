@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gradekit.errors import SheetError
-from gradekit.files import digest
+from gradekit.files import has_digest
 from gradekit.grading.classlists import canvas
 from gradekit.grading.classlists.moodle import LOCKED
 from gradekit.grading.classlists.roster import Person
@@ -83,7 +83,7 @@ def read_folder(path: Path, title: str, notices: list[str]) -> Folder:
         sheet, written = str(run["sheet"]), run["tables"].get("grades.csv", [])
     if cause := _out_of_date(path, run.get("overrides")):
         raise SheetError(f"The grades in {path} are out of date: {cause}. Grade that sheet again.")
-    if digest((path / "grades.csv").read_bytes()) not in written:
+    if not has_digest((path / "grades.csv").read_bytes(), *written):
         notices.append(
             f"{title}: grades.csv was edited, and is taken as it is. Edits last only in "
             "overrides.csv."
@@ -109,7 +109,7 @@ def _out_of_date(path: Path, overrides: str | None) -> str:
     typed = path / "overrides.csv"
     if overrides == "":
         return "its last run did not renew every file"
-    if overrides and (not typed.is_file() or digest(typed.read_bytes()) != overrides):
+    if overrides and not (typed.is_file() and has_digest(typed.read_bytes(), overrides)):
         return "overrides.csv has changed since the last run"
     if (path / log.INDEX).is_file():
         marks = {*log.ids(log.Log(path).current())}

@@ -61,7 +61,7 @@ def _shown_exams(path: Path, sheet: str) -> Iterator[bool | None]:
 
 def _questions(path: Path) -> dict[str, Topic]:
     """Take the questions' points from the stored marks, which have no objectives."""
-    for marks in sorted(path.glob("results/*.json")):
+    for marks in sorted(path.glob("results/[!.]*.json")):
         with suppress(SheetError), stored_json(marks, store.FORMAT) as stored:
             if results := stored["marks"]["results"]:
                 return {one["name"]: Topic(float(one["points"])) for one in results}
