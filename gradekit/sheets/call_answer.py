@@ -4,10 +4,8 @@ import io
 import linecache
 import pkgutil
 import re
-import signal
 import sqlite3
 import sys
-import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
@@ -24,6 +22,7 @@ from gradekit.sheets.inputs import Function, decode, encode
 from gradekit.sheets.notebook_state import Namespace
 from gradekit.sheets.plain_values import NotData, plain
 from gradekit.sheets.suspicious_code import suspect
+from gradekit.sheets.time_limits import OutOfTime, time_limit
 
 SECONDS = 5.0  # for one call
 FOREIGN = OSError, ImportError, MemoryError, EOFError, UsageError, sqlite3.OperationalError
@@ -44,10 +43,6 @@ class Outcome:
     names: tuple[str, ...] = field(default=(), compare=False)
     suspect: str = field(default="", compare=False)
     tried: bool = field(default=True, compare=False)  # False if the case was skipped after a limit
-
-
-class OutOfTime(BaseException):
-    """Not an Exception, so that an answer's `except Exception` does not swallow it."""
 
 
 def attempt(
@@ -170,36 +165,11 @@ def _watcher(forbid: Sequence[str], borrowed: list[str]) -> Callable[..., None] 
 
 @contextmanager
 def guarded(watcher: Callable[..., None] | None, seconds: float | None) -> Iterator[None]:
-    """Hide warnings, install the profile hook, and set a time limit if the system has alarms.
-
-    The alarm repeats, since a bare `except` swallows it, and so do some of NumPy's routines.
-    """
-    has_rung = False
-
-    def ring(*_: object) -> None:
-        nonlocal has_rung
-        has_rung = True
-        if not isinstance(sys.exception(), OutOfTime):  # do not interrupt the clean-up
-            raise OutOfTime
-
-    can_ring = (
-        hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
-    )
-    timed, profiler = seconds and can_ring, sys.getprofile()
-    if timed:
-        handler = signal.signal(signal.SIGALRM, ring)
-        signal.setitimer(signal.ITIMER_REAL, seconds or 0, 0.05)
-    try:
-        with warnings.catch_warnings(action="ignore"), ExitStack() as hooks:
-            hooks.callback(sys.setprofile, profiler)
-            sys.setprofile(watcher)
-            yield
-        if has_rung:  # the answer swallowed the alarm, so its result cannot be trusted
-            raise OutOfTime
-    finally:
-        if timed:
-            signal.setitimer(signal.ITIMER_REAL, 0)
-            signal.signal(signal.SIGALRM, handler)
+    """Hide warnings, install the profile hook, and set a time limit."""
+    with time_limit(seconds), warnings.catch_warnings(action="ignore"), ExitStack() as hooks:
+        hooks.callback(sys.setprofile, sys.getprofile())
+        sys.setprofile(watcher)
+        yield
 
 
 def _misuse(error: BaseException, inputs: dict[str, Any]) -> str:

@@ -15,7 +15,6 @@ import numpy as np
 from gradekit.errors import SheetError
 from gradekit.sheets.call_answer import (
     Outcome,
-    OutOfTime,
     attempt,
     defining_names,
     guarded,
@@ -27,6 +26,7 @@ from gradekit.sheets.notebook_state import Namespace, preserved
 from gradekit.sheets.plain_values import NotData, plain, same
 from gradekit.sheets.questions import Case, Question
 from gradekit.sheets.run_cases import try_here
+from gradekit.sheets.time_limits import OutOfTime
 
 PRACTICE_SEED = 0
 SIZES = range(1, 9)  # a group has one case of each size

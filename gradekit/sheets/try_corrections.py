@@ -16,12 +16,13 @@ from time import process_time
 from types import FrameType, FunctionType
 from typing import Any
 
-from gradekit.sheets.call_answer import OutOfTime, attempt
+from gradekit.sheets.call_answer import attempt
 from gradekit.sheets.diagnosis.corrections import edited, formula_mistakes, python_mistakes
 from gradekit.sheets.judging import PERHAPS, Result, is_right
 from gradekit.sheets.notebook_state import Namespace, preserved
 from gradekit.sheets.questions import Question
 from gradekit.sheets.suspicious_code import definition_of
+from gradekit.sheets.time_limits import OutOfTime
 
 SEARCH_SECONDS = 2.0  # of processor time, for all corrections together
 CALL_SECONDS = 0.1  # for one call, because a correction can make a loop endless

@@ -15,9 +15,10 @@ from unittest.mock import patch
 
 from gradekit import notebooks
 from gradekit.grading.key.solution import code_cells, load, read_solution
-from gradekit.sheets.call_answer import OutOfTime, attempt
+from gradekit.sheets.call_answer import attempt
 from gradekit.sheets.judging import is_right
 from gradekit.sheets.recording import Recording
+from gradekit.sheets.time_limits import OutOfTime
 from lecturekit.sheets import Sheet
 
 ROOT = Path(__file__).parents[2]

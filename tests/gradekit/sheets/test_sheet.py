@@ -168,11 +168,15 @@ def test_a_bad_practice_file_names_the_cause(student, content, cause):
         student("sheet.summary()")
 
 
-@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs alarms")
-def test_an_endless_loop_is_stopped():
-    namespace = {}
+@pytest.mark.parametrize("like_windows", [False, True])
+def test_an_endless_loop_is_stopped(like_windows, monkeypatch):
+    if like_windows:
+        monkeypatch.delattr(signal, "setitimer", raising=False)
+    namespace, handler = {"quick": lambda: 1}, signal.getsignal(signal.SIGTERM)
     exec("def f():\n    while True:\n        pass", namespace)
     assert attempt(namespace, "f", [], seconds=0.05).kind == "limit"
+    assert attempt(namespace, "quick", []).value == 1
+    assert signal.getsignal(signal.SIGTERM) == handler
 
 
 @pytest.mark.parametrize(
