@@ -4,6 +4,8 @@ import argparse
 import re
 import sys
 from collections.abc import Callable, Sequence
+from glob import glob
+from io import TextIOWrapper
 from pathlib import Path
 from typing import TextIO
 
@@ -30,6 +32,11 @@ class CommandLine:
 
     def run(self, words: Sequence[str], **more: object) -> int:
         """Run the command that `words` name, and return its exit code."""
+        for stream in sys.stdout, sys.stderr:
+            if isinstance(stream, TextIOWrapper):  # name the characters that it cannot show
+                stream.reconfigure(errors="namereplace")
+        if sys.platform == "win32":  # its shells leave `marks/*` to the program
+            words = [name for word in words for name in _expanded(word)]
         args = self._parser.parse_args(words, argparse.Namespace(**more))
         # nbformat would load this optional checker of web addresses. It takes a second, unused.
         sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
@@ -40,6 +47,11 @@ class CommandLine:
             return 2
         except KeyboardInterrupt:
             return 130
+
+
+def _expanded(word: str) -> list[str]:
+    """Return the paths that match a word with `*`, or else the word. No Windows name has a `*`."""
+    return sorted(glob(word.replace("[", "[[]"))) or [word] if "*" in word else [word]
 
 
 def add_commands(line: CommandLine) -> None:
@@ -202,8 +214,5 @@ def _gradescope(args: argparse.Namespace) -> None:
 
 
 def say(text: str, stream: TextIO | None = None) -> None:
-    """Print text with its control codes escaped, and `?` for what the terminal cannot show."""
-    stream = stream or sys.stdout
-    text = CONTROLS.sub(lambda code: ascii(code[0])[1:-1], text)
-    encoding = stream.encoding or "utf-8"
-    print(text.encode(encoding, errors="replace").decode(encoding), file=stream, flush=True)
+    """Print text with its control codes escaped."""
+    print(CONTROLS.sub(lambda code: ascii(code[0])[1:-1], text), file=stream, flush=True)

@@ -20,7 +20,7 @@ def check_folder(folder: Path, say: Callable[[str], None], exercises: Path) -> b
     """Report the progress on each sheet, and return whether every answer passes."""
     folder = exercises_in(folder)
     copies = defaultdict[str, list[Path]](list)
-    for path in sorted(folder.glob("*.ipynb"), key=lambda path: path.stat().st_mtime):
+    for path in sorted(folder.glob("[!.]*.ipynb"), key=lambda path: path.stat().st_mtime):
         try:
             document = read_sheet(path)
             for sheet in document.sheets[:1]:
@@ -30,7 +30,7 @@ def check_folder(folder: Path, say: Callable[[str], None], exercises: Path) -> b
                 copies[sheet] += [path] if is_begun else []
         except SheetError as error:
             say(f"Left out: {error}")
-    names = {*copies, *(path.stem for path in practice_path(folder, "").parent.glob("*.json"))}
+    names = {*copies, *(path.stem for path in practice_path(folder, "").parent.glob("[!.]*.json"))}
     if not names:
         raise SheetError(f"{folder} holds no exercise sheet.")
     sheets = []
@@ -66,7 +66,7 @@ def _lines(sheet: str, checked: Checked, copies: list[Path]) -> Iterator[str]:
         aims[number, question.aim or (f"objective {number}" if number else "other")].append(result)
     for (_, aim), results in sorted(aims.items()):
         done = sum(result.is_done for result in results)
-        bar = "█" * (BAR * done // len(results))
+        bar = "#" * (BAR * done // len(results))
         yield f"    {bar:·<{BAR}} {done} of {len(results)}  {aim}"
         left = [f"{LOOKS[r.status][0]} {r.name}" for r in results if not r.is_done]
         if left and copies:

@@ -1,5 +1,6 @@
 """Start and stop workers. Each has a scratch folder and a minimal environment."""
 
+import errno
 import json
 import os
 import shutil
@@ -22,11 +23,16 @@ from gradekit.grading.sandbox.watching import Child
 INHERITED = ["SYSTEMROOT", "WINDIR", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"]
 FIXED = {
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
+    "VECLIB_MAXIMUM_THREADS": "1",  # the same for NumPy on macOS
     "MALLOC_ARENA_MAX": "1",  # or each thread would reserve 64 MB of the memory allowed
     **dict.fromkeys(["PYTHONUTF8", "PYTHONDONTWRITEBYTECODE"], "1"),
     "JOBLIB_MULTIPROCESSING": "0",
     "MPLBACKEND": "Agg",
 }
+# Ctrl-C must reach only the grader. A worker that it ended would look like a faulty answer.
+APART: dict[str, Any] = {"start_new_session": True}
+if sys.platform == "win32":
+    APART = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
 
 # A function's "module:name" and its arguments. It loads what all workers share, and returns what
 # each one then runs, given its two pipes and its folder.
@@ -63,8 +69,7 @@ class FreshWorkers:
             raise SheetError("Grading was stopped.")
         scratch = Path(tempfile.mkdtemp(dir=self._root))
         for name, content in files.items():
-            with suppress(NotADirectoryError, IsADirectoryError, FileExistsError):  # a name clash
-                write_whole(scratch / name, content)
+            _place(scratch, name, content)
         child = self._start_in(scratch)
         with self._lock:
             self._children.add(child)
@@ -102,9 +107,7 @@ class FreshWorkers:
         code = f"from {__package__}.inside import {main}; {main}()"
         command = [sys.executable, "-P", "-c", code, json.dumps(self._settings | settings)]
         folder = self._folder or home
-        return subprocess.Popen(
-            command, cwd=folder, env=environment, start_new_session=True, **streams
-        )
+        return subprocess.Popen(command, cwd=folder, env=environment, **APART, **streams)
 
     def _environment(self, home: Path) -> dict[str, str]:
         """Return a bare environment, which tells nothing about the user."""
@@ -181,6 +184,16 @@ class ConfinedWorkers(FreshWorkers):
             if reply := self._control.recv(64):
                 return reply
         raise SheetError("The process that starts the notebooks has ended. Run the command again.")
+
+
+def _place(folder: Path, name: str, content: bytes) -> None:
+    """Write a file, unless this system cannot have its name. An answer that needs it is flagged."""
+    try:
+        if (folder / name).is_relative_to(folder):  # on Windows, `C:/data.csv` is not
+            write_whole(folder / name, content)
+    except OSError as error:
+        if error.errno == errno.ENOSPC:
+            raise
 
 
 def _remove(folder: Path) -> None:

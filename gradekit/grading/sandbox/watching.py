@@ -113,7 +113,7 @@ class Child:
             before, earlier_turn, interrupted = sum(self._process.cpu_times()[:2]), None, None
             while not self._closed.wait(TICK):
                 now, turn, allowance = sum(self._process.cpu_times()[:2]), self._turn, self._latest
-                if now > before:
+                if now - before > TICK / 20:  # macOS counts even the moments between two sleeps
                     allowance.spent += now - before
                 elif turn and turn is earlier_turn:
                     allowance.spent += TICK if self._is_idle() else TICK / 20
