@@ -16,7 +16,7 @@ TIMES: dict[str, Any] = {  # how each is read from its text
     "Timestamp": pd.Timestamp,
     "NaTType": pd.Timestamp,
     "Timedelta": pd.Timedelta,
-    "datetime64": np.datetime64,
+    "datetime64": lambda text: np.datetime64(text, "s") if text == "NaT" else np.datetime64(text),
     "timedelta64": lambda text: pd.Timedelta(text).to_timedelta64(),
     "datetime": datetime.fromisoformat,
     "date": date.fromisoformat,

@@ -13,7 +13,7 @@ from gradekit.sheets.call_answer import attempt
 from gradekit.sheets.declarations import PRACTICE_SEED
 from gradekit.sheets.judging import judge
 from gradekit.sheets.plain_values import same
-from gradekit.sheets.questions import practice_path, practice_text
+from gradekit.sheets.questions import practice_path, practice_text, read_practice
 from gradekit.sheets.worked_answers import as_pointer, worked_answers
 from tests.course.sheets import (
     ROOT,
@@ -93,7 +93,7 @@ def test_the_students_copy_is_not_stale(stem):
     sheet, advice = loaded(stem), "run `make refresh`"
     stored = notebooks.read(ROOT / "exercises" / f"{stem}.ipynb")
     assert [c.source for c in stored.cells] == [c.source for c in student_copy(sheet).cells], advice
-    practice = json.loads(practice_path(ROOT / "exercises", stem).read_bytes())
+    practice = without_text_types(practice_path(ROOT / "exercises", stem).read_text("utf-8"))
     assert notebooks.as_text(nbformat.from_dict(practice.pop("sheet"))) == notebooks.as_text(stored)
     worked = worked_answers(sheet.notebook)
     for question in practice["questions"]:
@@ -101,7 +101,21 @@ def test_the_students_copy_is_not_stale(stem):
     # A busy machine would take the project's cells for slow ones.
     untimed = [replace(one.practice, cell_seconds=0) for one in sheet.declared]
     fresh = practice_text(untimed)
-    assert same(practice, json.loads(fresh), 1e-6), advice
+    assert same(practice, without_text_types(fresh), 1e-6), advice
+
+
+def without_text_types(practice):
+    """A column of text has the type `object` in pandas 2, and `str` in pandas 3."""
+    return json.loads(re.sub(r'"dtype": ?"object"', '"dtype": "str"', practice))
+
+
+@each_sheet
+def test_right_answers_pass_the_stored_checks_with_this_pythons_libraries(stem):
+    stored = {question.name: question for question in read_practice(ROOT / "exercises", stem)}
+    for declaration in solution(stem).declarations:
+        question = stored[declaration.question.name]
+        if question.kind in ("code", "value") and not declaration.numbers:
+            assert result(question, declaration.namespace).status == "passed", question.name
 
 
 @each_sheet

@@ -1,10 +1,10 @@
 """How each learning platform names the files in its download."""
 
-import os
 import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 
 from gradekit.grading.submissions.archives import Entry
 from gradekit.grading.submissions.documents import Unreadable
@@ -84,8 +84,9 @@ def blackboard_titles(entries: Iterable[Entry]) -> set[str]:
                 login = re.match(r".*\((\S+)\)", receipt)  # Name: Jane Doe (jdoe)
                 if login and start.endswith(f"_{login[1]}"):
                     titles.add(start.removesuffix(login[1]))
-    shared = os.path.commonprefix([*starts])
-    return titles or {shared[: shared.rfind("_") + 1]}
+    columns = zip(*(start.split("_")[:-1] for start in starts), strict=False)
+    shared = takewhile(lambda words: len({*words}) == 1, columns)
+    return titles or {"".join(f"{words[0]}_" for words in shared)}
 
 
 def brightspace(text: str) -> Origin | None:

@@ -38,7 +38,7 @@ class KDSearch:
         crowded = core[:-1] & (links[:, -1] < len(points))  # may have neighbours beyond its links
         groups = self._merge(points, groups, np.flatnonzero(crowded))
         self.cores, self.tree = first[core[:-1]], _tree(points[core[:-1]])
-        return np.append(np.where(core[:-1], groups, -1), -1)[place]
+        return np.concatenate([np.where(core[:-1], groups, -1), [-1]])[place]
 
     def _neighbors(
         self, tree: KDTree, mass: np.ndarray, rows: np.ndarray, m: float, limit: float

@@ -1,6 +1,7 @@
 """Gaps against scikit-learn, sets of categories against brute force, and tables as they come."""
 
 import pickle
+from importlib.metadata import version
 from itertools import combinations
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from packaging.version import Version
 from sklearn import tree as sklearn_tree
 from sklearn.model_selection import cross_val_score
 
@@ -32,6 +34,10 @@ def model(criterion, **settings):
     return kind(criterion=criterion, **settings)
 
 
+@pytest.mark.skipif(
+    Version(version("scikit-learn")) < Version("1.8"),
+    reason="before 1.8, scikit-learn's own trees treat missing values differently",
+)
 @pytest.mark.parametrize("criterion", ["gini", "log_loss", "squared_error"])
 @pytest.mark.parametrize(
     "limit", [{"min_samples_leaf": 25}, {"min_weight_fraction_leaf": 0.03}], ids=str
