@@ -5,10 +5,19 @@ LECTURE ?= 01
 FROM = $(if $(COURSE),--course "$(COURSE)")
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 # The tests start hundreds of interpreters, which should not each compile the package.
-PYTEST := $(ONE_THREAD) PYTHONDONTWRITEBYTECODE= "$(BIN)/python" -m pytest -q --tb=short -n auto --maxprocesses 4 --dist loadfile
+TESTING := $(ONE_THREAD) PYTHONDONTWRITEBYTECODE=
+TEST_OPTIONS := -q --tb=short -n auto --maxprocesses 4 --dist loadfile
+PYTEST := $(TESTING) "$(BIN)/python" -m pytest $(TEST_OPTIONS)
+# `make test-oldest PART=course` runs only the lectures and the sheets, and so do the others.
+TESTS = $(if $(PART),notebooks solutions tests/course/test_course_sheets.py)
+# The same tests in the environment build/NAME, whose programs come first on the path.
+pytest_in = PATH="$(CURDIR)/build/$(1)/bin:$$PATH" $(TESTING) build/$(1)/bin/python -m pytest $(TEST_OPTIONS) $(TESTS)
+from_conda = rm -rf build/$(1) && micromamba create -q -y -p "$(CURDIR)/build/$(1)" -c conda-forge $(2)
+OLDEST_PYTHON := 3.11
 
 .PHONY: lab present slides site install setup test test-browser test-wheel test-kernels test-mutants test-slow
-.PHONY: lint refresh bench pins
+.PHONY: test-windows test-windows-all test-conda test-oldest test-newest test-spawn test-all
+.PHONY: lint lint-workflow refresh bench pins
 .PRECIOUS: .venv/has-%
 
 lab: .venv/has-course
@@ -44,6 +53,40 @@ test-mutants: .venv/has-test
 
 test-slow: .venv/has-test
 	$(PYTEST) --dist load -m slow tests
+
+test-windows: .venv/has-test
+	$(ONE_THREAD) tools/windows.sh $(TEST_OPTIONS) --dist load -m slow tests/test_whole_job.py
+	$(ONE_THREAD) tools/windows.sh $(TEST_OPTIONS) notebooks/02_impurity.ipynb notebooks/09_dbscan.ipynb notebooks/16_feature_effects.ipynb
+
+test-windows-all: test-windows
+	$(ONE_THREAD) tools/windows.sh $(TEST_OPTIONS) $(TESTS)
+
+test-conda:
+	rm -rf build/conda
+	micromamba create -q -y -p "$(CURDIR)/build/conda" -f environment.yml
+	$(call pytest_in,conda)
+	$(call pytest_in,conda) --dist load -m slow tests/test_whole_job.py
+
+test-oldest: .venv/has-test
+	$(call from_conda,oldest,python=$(OLDEST_PYTHON))
+	uv pip install -q --python build/oldest --resolution lowest-direct -e ".[teach,test]"
+	$(call pytest_in,oldest)
+
+test-newest: .venv/has-test
+	$(call from_conda,newest,python)
+	uv pip install -q --python build/newest -e ".[teach,test]"
+	$(call pytest_in,newest)
+
+test-spawn: .venv/has-test
+	$(PYTEST) --like-macos
+
+test-all:
+	$(MAKE) --keep-going test-oldest test-newest test-conda test-spawn test-windows-all
+
+lint-workflow:
+	$(call from_conda,actionlint,actionlint shellcheck)
+	PATH="$(CURDIR)/build/actionlint/bin:$$PATH" actionlint
+	build/actionlint/bin/shellcheck .ci/run tools/windows.sh
 
 lint: .venv/has-dev
 	"$(BIN)/ruff" check .

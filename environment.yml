@@ -6,7 +6,7 @@ channels:
 dependencies:
   - python=3.13
   - anywidget>=0.11,<1
-  - beautifulsoup4>=4.13,<5
+  - beautifulsoup4>=4.13.1,<5
   - charset-normalizer>=3.3,<4
   - cloudpickle>=3,<4
   - ipykernel>=6.29,<8
@@ -23,7 +23,7 @@ dependencies:
   - nbformat>=5.10,<6
   - numpy>=2.0,<3
   - openpyxl>=3.1,<4
-  - pandas>=2.2,<4
+  - pandas>=2.2.2,<4
   - pillow>=10
   - platformdirs>=4,<5
   - psutil>=5.9
@@ -31,6 +31,7 @@ dependencies:
   - scipy>=1.13,<2
   - tornado>=6.4,<7
   - tqdm>=4.66,<5
+  - voila>=0.5.8,<1
   - pip
   - pip:
       - -e .[test]

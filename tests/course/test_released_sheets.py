@@ -25,9 +25,7 @@ RELEASED = sorted(path.name for path in (SOLUTIONS / "versions").iterdir())
 SEED, OWN_WORDS = 7, "This is my answer, in my own words."
 
 
-def test_work_in_format_1_keeps_full_marks_and_moves_into_todays_sheet(
-    tmp_path, capsys, confinable
-):
+def test_work_in_format_1_keeps_full_marks_and_moves_into_todays_sheet(tmp_path, capsys):
     (tmp_path / "in").mkdir()
     mine = Path(shutil.copy(WORKED, tmp_path / "in/student.ipynb"))
     assert grade("04", mine.parent, tmp_path / "marks") == {"student": ("graded", "23")}
@@ -60,9 +58,7 @@ def checked_points(solution):
 
 
 @pytest.mark.parametrize("stem", RELEASED)
-def test_right_work_earns_full_marks_before_and_after_an_update(
-    stem, tmp_path, monkeypatch, confinable
-):
+def test_right_work_earns_full_marks_before_and_after_an_update(stem, tmp_path, monkeypatch):
     loaded = cache(load)  # so that each solution runs once
     monkeypatch.setattr(answer_key, "load", loaded)
     monkeypatch.setattr(earlier_versions, "run_control", lambda *_: {})  # `build` has run it

@@ -76,7 +76,6 @@ def test_every_draw_has_the_right_answer_and_tells_its_mistakes_apart(name):
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("confinable")
 def test_as_an_exam_it_leaks_nothing_and_each_student_has_numbers_of_their_own(tmp_path):
     sheet = solution(STEM)
     blank = build(sheet.path, tmp_path / "exam", exam=True)

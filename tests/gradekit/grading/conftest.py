@@ -6,6 +6,7 @@ from benchmarks.classroom import ROOT, SHEET, Work
 from gradekit.grading.automatic.autograde import autograde, workers_for
 from gradekit.grading.key.answer_key import make_key
 from gradekit.grading.limits import Limits
+from gradekit.grading.sandbox import confining
 from gradekit.grading.submissions.documents import read_document
 from tests.gradekit.grading.scripted import Course
 from tests.gradekit.grading.tiny import write_sheet
@@ -17,8 +18,8 @@ def answer_key():
 
 
 @pytest.fixture(scope="session")
-def workers(answer_key, confinable):
-    with workers_for(answer_key, True, [ROOT]) as started:
+def workers(answer_key):
+    with workers_for(answer_key, not confining.obstacle(), [ROOT]) as started:
         yield started
 
 

@@ -89,9 +89,7 @@ def test_the_solution_is_flagged_with_or_without_its_markers():
     assert found.keys() == {"whole", "bare"} and "letter for letter" in found["bare"]
 
 
-def test_a_flag_changes_no_score_stays_off_the_pages_and_is_settled_by_a_comment(
-    tmp_path, confinable
-):
+def test_a_flag_changes_no_score_stays_off_the_pages_and_is_settled_by_a_comment(tmp_path):
     own = on_sheet_02(gini=OWN).content()
     submissions, out = (
         write(tmp_path / "in", {"ada.ipynb": own, "bob.ipynb": own}),
@@ -104,7 +102,7 @@ def test_a_flag_changes_no_score_stays_off_the_pages_and_is_settled_by_a_comment
 
 
 @pytest.mark.slow
-def test_logins_that_are_anothers_or_used_twice_are_flagged(tmp_path, confinable):
+def test_logins_that_are_anothers_or_used_twice_are_flagged(tmp_path):
     solution = write_solution(tmp_path)
     assert main(["build", "--exam", str(solution)]) == 0
     logins = {

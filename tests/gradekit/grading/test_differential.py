@@ -22,7 +22,7 @@ each_student = pytest.mark.parametrize("name", CORPUS)
 
 
 @pytest.fixture(scope="session")
-def graded(tmp_path_factory, confinable):
+def graded(tmp_path_factory):
     """A student's row of grades.csv, with any reason for a review. Each class is graded once."""
     folders = {}
 

@@ -181,7 +181,7 @@ def colab(stem):
     return "\n\n".join(parts)
 
 
-def test_a_colab_export_with_latex_and_magics_earns_full_marks(tmp_path, confinable):
+def test_a_colab_export_with_latex_and_magics_earns_full_marks(tmp_path):
     submissions = write(tmp_path / "in", {"ada.py": colab("08_ood_classifier")})
     assert grade("08_ood_classifier", submissions, tmp_path / "out") == {"ada": ("graded", "18")}
 
@@ -198,9 +198,7 @@ def test_a_colab_export_with_latex_and_magics_earns_full_marks(tmp_path, confina
     ids=["plain", "Canvas", "Moodle", "flat Moodle", "zip"],
 )
 @pytest.mark.slow
-def test_a_module_is_found_in_any_layout_and_a_change_to_it_counts(
-    tiny, tmp_path, names, confinable
-):
+def test_a_module_is_found_in_any_layout_and_a_change_to_it_counts(tiny, tmp_path, names):
     def graded(module):
         files = {names[0]: notebook([OPENING, "from mine import double", *RIGHT[2:]])}
         files[names[1]] = module
@@ -232,9 +230,7 @@ def test_a_worker_that_is_killed_from_outside_is_tried_again(marked, monkeypatch
     assert (total(marks), marks.flags, left) == (FULL, {}, [0])
 
 
-def test_marks_lost_to_repeated_kills_are_flagged_and_not_kept(
-    tiny, tmp_path, monkeypatch, confinable
-):
+def test_marks_lost_to_repeated_kills_are_flagged_and_not_kept(tiny, tmp_path, monkeypatch):
     submissions, left = (
         write(tmp_path / "in", {"ada.ipynb": notebook(RIGHT)}),
         killing(monkeypatch, 99),
@@ -246,7 +242,7 @@ def test_marks_lost_to_repeated_kills_are_flagged_and_not_kept(
 
 
 @pytest.mark.slow
-def test_limits_follow_a_slow_solution_and_build_warns(tmp_path, capsys, monkeypatch, confinable):
+def test_limits_follow_a_slow_solution_and_build_warns(tmp_path, capsys, monkeypatch):
     for module in "grading.key.solution", "authoring.build":
         monkeypatch.setattr(f"gradekit.{module}.SECONDS", 1)
     slow = "import time\ntime.sleep(1.2)\n"

@@ -6,6 +6,7 @@ import json
 import zipfile
 
 from benchmarks.classroom import code_cell
+from gradekit.grading.sandbox import confining
 from lecturekit.cli import main
 
 OPENING = """import numpy as np
@@ -62,7 +63,8 @@ def rows(path):
 
 
 def grade(sheet, submissions, out, *options):
-    """Run the command, and return each student's status and score."""
+    """Run the command, confined if it can be, and return each student's status and score."""
+    options += ("--unconfined",) if confining.obstacle() else ()
     assert main(["grade", *map(str, [sheet, submissions, "--out", out, *options])]) == 0
     return {name: (row["status"], row["score"]) for name, row in rows(out / "grades.csv").items()}
 
