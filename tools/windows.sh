@@ -16,19 +16,17 @@ unset PYTHONPATH PYTHONDONTWRITEBYTECODE MPLBACKEND DISPLAY
 python() { "$wine" "$home/python/python.exe" "$@" </dev/null 2>&1 | cat; }
 
 install() {
-    uv pip install -q --python-platform x86_64-pc-windows-msvc --python-version 3.12 \
+    uv pip install -q --python-platform x86_64-pc-windows-msvc --python-version 3.11 \
         --target "$home/python/Lib/site-packages" "$@"
 }
 
 wanted=$(cat "$0" "$root/pyproject.toml" "$root/constraints.txt" | sha256sum)
 if [[ $wanted != "$(cat "$home/installed" 2>/dev/null)" ]]; then
     rm -rf "$home"
-    micromamba create -q -y -p "$home/python" --platform win-64 -c conda-forge python=3.12
+    micromamba create -q -y -p "$home/python" --platform win-64 -c conda-forge python=3.11
     install -c "$root/constraints.txt" -r "$root/pyproject.toml" --extra test --extra teach pip
     cp -r "$home"/python/Lib/site-packages/{etc,share} "$home/python"  # where Jupyter looks
-    # Wine 8 lacks what Python's WMI module and newer versions of rpds-py need.
-    rm "$home/python/DLLs/_wmi.pyd"
-    install rpds-py==0.18.0
+    install rpds-py==0.18.0  # later versions, like Python 3.12, call functions that Wine 8 lacks
     "$wine" winecfg -v win10 >/dev/null 2>&1
     "$wineserver" --wait
     echo "$wanted" >"$home/installed"

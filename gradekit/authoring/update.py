@@ -145,8 +145,9 @@ def _add_missing(newer: Path, folder: Path, had: set[str]) -> Iterator[str]:
             files |= {folder / k: one for k, one in sheet_files(newer, practice.stem).items()}
     if newer.name == folder.resolve().name == "exercises":
         for source in [*newer.parent.glob("notebooks/**/*"), *newer.parent.glob("docs/**/*")]:
-            if source.is_file() and ".ipynb_checkpoints" not in source.parts:
-                files[folder / ".." / source.relative_to(newer.parent)] = source.read_bytes()
+            name = source.relative_to(newer.parent)
+            if source.is_file() and not any(part.startswith(".") for part in name.parts):
+                files[folder / ".." / name] = source.read_bytes()
     for target, content in files.items():
         if not target.exists():
             write_whole(target, content)

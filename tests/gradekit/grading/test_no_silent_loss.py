@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from dataclasses import replace
+from itertools import count
 
 import psutil
 import pytest
@@ -15,6 +16,7 @@ from gradekit.grading.automatic.autograde import autograde, workers_for
 from gradekit.grading.key.answer_key import make_key
 from gradekit.grading.limits import Allowance, Limits
 from gradekit.grading.sandbox import confining, watching
+from gradekit.grading.sandbox.watching import Child
 from gradekit.grading.submissions.documents import read_document
 from gradekit.sheets.inputs import decode
 from lecturekit.cli import main
@@ -275,6 +277,20 @@ def test_a_sleep_counts_in_full_where_every_process_seems_to_run(workers, monkey
         )
     child.close()
     assert allowance.spent > 0.3  # at a twentieth it would be 0.05
+
+
+def test_a_loop_that_mostly_sleeps_is_stopped_where_the_cpu_clock_is_fine(marked, monkeypatch):
+    ticks = count()  # macOS shows a little more CPU time at every look
+    monkeypatch.setattr(psutil.Process, "cpu_times", lambda _: (next(ticks) * 1e-3, 0))
+    monkeypatch.setattr(Child, "_is_idle", lambda _: True)
+    marks = marked(in_gini("import time; time.sleep(3)"))
+    assert "did not finish" in str(marks.results[1])
+
+
+def test_a_file_whose_name_this_system_cannot_have_stops_nobody(workers):
+    child = workers.start({"n" * 300: b"", "kept.txt": b"1"})
+    assert (child._scratch / "kept.txt").is_file()
+    child.close()
 
 
 def test_lapsed_rules_stop_the_run_with_a_clear_message(answer_key, confinable):
