@@ -178,7 +178,7 @@ def test_a_sheet_goes_from_its_release_to_the_terms_totals(home):
     check_out_with_crlf("marks")
     said = run(*grade)
     assert "2 graded, 0 to review" in said and "Notebooks run this time: 0" in said
-    assert "edited" not in said and "has changed" not in said
+    assert "edited" not in said and "since the last run" not in said
     with open("marks/week 1/upload.csv", encoding="utf-8-sig") as file:
         uploaded = {row["Full name"]: float(row["Grade"]) for row in csv.DictReader(file)}
     assert uploaded == {"Zoé": 5, "Łukasz": 2.5}
