@@ -1,9 +1,10 @@
-"""Chromium, kept to the loopback address, and servers that the tests start and end themselves."""
+"""Browsers, kept to the loopback address, and servers that the tests start and end themselves."""
 
 import os
 import shutil
 import sys
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -22,17 +23,46 @@ PATIENCE = 120_000  # milliseconds
 COMMAND = ["-c", "import sys; from lecturekit.cli import main; sys.exit(main())"]
 LOCAL = ["--no-browser", "--port={port}"]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+QUIET_FIREFOX = {  # Playwright itself turns off updates and telemetry
+    "network.captive-portal-service.enabled": False,
+    "network.dns.disabled": True,  # so that no other service of Firefox finds its server
+    "network.proxy.type": 0,
+}
+in_both_browsers = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
+
+
+def program(variable, *names):
+    path = os.environ.get(variable) or next(filter(None, map(shutil.which, names)), None)
+    assert path, f"Install {names[0]}, or set {variable} to the browser's path."
+    return path
 
 
 @pytest.fixture(scope="module")
-def browser():
+def launch():
+    """Return a function that starts a browser by its name, at most once for a test file."""
     from playwright.sync_api import expect, sync_playwright
 
-    path = os.environ.get("CHROMIUM") or shutil.which("chromium")
-    assert path, "Install Chromium, or set CHROMIUM to a browser's path."
+    @cache
+    def launch(name):
+        if name == "firefox":
+            # This channel drives an ordinary Firefox, over WebDriver BiDi. It needs Playwright
+            # 1.64: later versions send `setMediaFeaturesOverride`, which Firefox 153 refuses.
+            path = program("FIREFOX", "firefox-esr", "firefox")
+            return playwright.firefox.launch(
+                channel="moz-firefox", executable_path=path, firefox_user_prefs=QUIET_FIREFOX
+            )
+        path = program("CHROMIUM", "chromium")
+        return playwright.chromium.launch(executable_path=path, args=[*QUIET, "--disable-quic"])
+
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=[*QUIET, "--disable-quic"])
+        yield launch
+
+
+@pytest.fixture
+def browser(launch, request):
+    """Chromium, unless the test is marked `in_both_browsers`."""
+    return launch(getattr(request, "param", "chromium"))
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 from gradekit import notebooks
 from gradekit.notebooks import KERNEL, WIDGET_VIEW
 from lecturekit import widgets
-from tests.browser.conftest import PATIENCE
+from tests.browser.conftest import PATIENCE, in_both_browsers
 from tests.browser.jupyterlab import (
     PANEL,
     live_figures,
@@ -24,11 +24,13 @@ from tests.browser.jupyterlab import (
     run_notebook,
     write_notebook,
 )
+from tests.browser.pointers import Fingers, by_finger, by_mouse, spots
 
 pytestmark = pytest.mark.browser
 FLOWER = "from lecturekit import widgets\n(flower := widgets.flower_explorer())"
 SKETCH = "from lecturekit import widgets\n(sketch := widgets.sketch_explorer())"
 DENSE = {"viewport": {"width": 1600, "height": 900}, "device_scale_factor": 2}
+SCROLLER = "document.querySelector('.jp-WindowedPanel-outer')"
 HOLD_UP = """
 import os, time
 pictures = []
@@ -41,40 +43,12 @@ flower.image.observe(wait_for_the_file, "value")
 """
 
 
-def spots(widget, twin, *points):
-    """Where points of the first draggable Axes are on the screen. `twin` is the same widget."""
-    image = widget.locator("img")
-    image.scroll_into_view_if_needed()
-    box, ax = image.bounding_box(), next(iter(twin._scene.drag))
-    shares = (ax.transData - ax.figure.transFigure).transform(points)
-    return [(box["x"] + x * box["width"], box["y"] + (1 - y) * box["height"]) for x, y in shares]
-
-
 def until(page, condition):
     """For what happens in the kernel, where `expect` cannot look."""
     deadline = time.monotonic() + PATIENCE / 1000
     while not condition():
         assert time.monotonic() < deadline
         page.wait_for_timeout(100)
-
-
-def by_mouse(page, path, after_the_first_move=lambda: None):
-    page.mouse.move(*path[0])
-    page.mouse.down()
-    for number, spot in enumerate(path[1:]):
-        page.mouse.move(*spot)
-        if number == 0:
-            after_the_first_move()
-    page.mouse.up()
-
-
-def by_finger(page, path):
-    screen = page.context.new_cdp_session(page)
-    screen.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
-    for number, (x, y) in enumerate(path):
-        kind = "touchMove" if number else "touchStart"
-        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
-    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
 def drag_the_flower(page, widget):
@@ -93,6 +67,7 @@ def printed(page, cell):
     return "".join(output.get("text", "") for output in outputs).strip()
 
 
+@in_both_browsers
 def test_a_point_is_dragged_in_the_lab(page, lab, course):
     run_notebook(page, lab, write_notebook(course, "dragged", FLOWER))
     drag_the_flower(page, live_figures(page, 1)[0])
@@ -103,6 +78,48 @@ def test_a_point_is_dragged_in_the_lab(page, lab, course):
 def test_a_point_is_dragged_when_presenting(page, present, course):
     page.goto(present(course / write_notebook(course, "presented", FLOWER)))
     drag_the_flower(page, live_figures(page, 1)[0])
+
+
+def swipe_scrolls(page, fingers, widget, across):
+    """Swipe upwards on the picture, `across` of the way from its left edge, and see it move up."""
+    image = widget.locator("img")
+    image.scroll_into_view_if_needed()
+    box, start = image.bounding_box(), page.evaluate(f"{SCROLLER}.scrollTop")
+    x, y = box["x"] + across * box["width"], box["y"] + 0.8 * box["height"]
+    fingers.down((x, y))
+    for k in range(1, 10):
+        fingers.move((x, y - 20 * k))
+    page.wait_for_function(f"{SCROLLER}.scrollTop > {start} + 100")
+    fingers.cancel()  # after a lifted finger, the page would go on scrolling
+
+
+@pytest.mark.parametrize("page", [{"has_touch": True}], indirect=True, ids=["touch"])
+def test_a_finger_drags_what_can_be_dragged_and_scrolls_from_elsewhere(page, lab, course):
+    cells = FLOWER, "widgets.depth_explorer()", r"print('\n' * 100)"
+    run_notebook(page, lab, write_notebook(course, "touched", *cells))
+    [flower, depth], fingers = live_figures(page, 2), Fingers(page)
+    upwards = spots(flower, widgets.flower_explorer(), *((5, k / 5) for k in range(2, 13)))
+    start = page.evaluate(f"{SCROLLER}.scrollTop")
+
+    fingers.drag(upwards)
+    expect(flower).to_contain_text("5.0 × 2.4 cm")
+    box = flower.locator(".noUi-handle").first.bounding_box()
+    fingers.drag([(box["x"] + 8 + 20 * k, box["y"] + 8 - 3 * k) for k in range(12)])
+    expect(flower).to_contain_text("7.5 × 2.4 cm")
+
+    fingers.down(upwards[0])
+    fingers.down(upwards[5], finger=1)  # a second finger neither takes the point nor lets it go
+    fingers.move(upwards[8], finger=1)
+    fingers.up(finger=1)
+    fingers.move(upwards[3])
+    expect(flower).to_contain_text("5.0 × 1.0 cm")
+    assert page.evaluate(f"{SCROLLER}.scrollTop") == start
+
+    fingers.cancel()
+    swipe_scrolls(page, fingers, flower, 0.8)  # on the tree, beside the plane
+    swipe_scrolls(page, fingers, depth, 0.2)  # this widget has nothing to drag
+    assert "5.0 × 1.0 cm" in flower.inner_text()
+    page.evaluate(f"{PANEL}.sessionContext.shutdown()")
 
 
 @pytest.mark.parametrize("grip", ["picture", "slider"])
@@ -124,6 +141,7 @@ def test_a_fast_drag_ends_on_its_last_position_with_no_backlog(page, lab, course
     page.evaluate(f"{PANEL}.sessionContext.shutdown()")
 
 
+@in_both_browsers
 def test_a_sketch_is_the_next_cells_table(page, lab, course):
     show = "print(sketch.table.round().to_numpy().tolist())"
     run_notebook(page, lab, write_notebook(course, "sketch", SKETCH, show))
@@ -165,6 +183,7 @@ def test_a_dense_screen_gets_more_pixels_and_the_file_does_not(page, lab, course
     page.evaluate(f"{PANEL}.sessionContext.shutdown()")
 
 
+@in_both_browsers
 def test_a_saved_lecture_reopens_live_with_its_kernel_and_as_pictures_without(page, lab, course):
     path = "saved_lecture.ipynb"
     shutil.copy(course / "notebooks/01_reading_a_tree.ipynb", course / path)
