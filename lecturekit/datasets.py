@@ -1,9 +1,10 @@
 """The tables that the course uses. None needs a network."""
 
+from importlib import metadata
+
 import numpy as np
 import pandas as pd
 from sklearn.datasets import load_iris, load_wine, make_moons
-from sklego.datasets import load_abalone, load_arrests, load_penguins
 
 from lecturekit.tables import read_table
 
@@ -79,7 +80,7 @@ def penguins() -> tuple[pd.DataFrame, pd.Series]:
     and published under CC0 as `palmerpenguins` by Horst, Hill and Gorman (2020). Shipped by
     scikit-lego.
     """
-    table = load_penguins(as_frame=True)
+    table = _lego_table("penguins")
     return table.drop(columns="species"), table["species"]
 
 
@@ -90,7 +91,7 @@ def arrests() -> tuple[pd.DataFrame, pd.Series]:
     of marijuana. `checks` counts the police databases that held their name. The table comes from
     Michael Friendly of York University, by way of R's carData package and scikit-lego.
     """
-    table = load_arrests(as_frame=True)
+    table = _lego_table("arrests")
     return table.drop(columns="released"), table["released"]
 
 
@@ -101,7 +102,7 @@ def abalone() -> tuple[pd.DataFrame, pd.Series]:
     scikit-lego. The published numbers are divided by 200, which is undone here. Their recording
     errors are left in.
     """
-    table = load_abalone(as_frame=True)
+    table = _lego_table("abalone")
     X = (200 * table.drop(columns=["sex", "rings"])).round(1)
     X.insert(0, "sex", table["sex"].map({"F": "female", "I": "infant", "M": "male"}))
     return X, table["rings"]
@@ -136,3 +137,8 @@ def loans(n: int = 2000, seed: int = 0) -> tuple[pd.DataFrame, pd.Series]:
     score = 6 - 22 * instalment / income - 1.2 * late_payments + 0.03 * years_employed
     repaid = pd.Series(score + rng.logistic(size=n) > 0, name="repaid")
     return pd.DataFrame(columns).astype(int), repaid.astype(int)
+
+
+def _lego_table(name: str) -> pd.DataFrame:
+    """Read a table of scikit-lego. Its code is not imported, as it may not fit our scikit-learn."""
+    return pd.read_csv(metadata.distribution("scikit-lego").locate_file(f"sklego/data/{name}.zip"))

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -58,3 +61,8 @@ def test_arrests_show_the_known_difference_in_release():
     assert (len(X), X["year"].min(), X["year"].max()) == (5226, 1997, 2002)
     released = (y == "Yes").groupby(X["colour"]).mean()
     assert released.round(2).to_dict() == {"Black": 0.74, "White": 0.86}
+
+
+def test_no_code_of_scikit_lego_is_run():
+    code = "import sys; from lecturekit import datasets; datasets.penguins(); print(*sys.modules)"
+    assert b"sklego" not in subprocess.check_output([sys.executable, "-c", code]).split()
