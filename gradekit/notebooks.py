@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import warnings
 from pathlib import Path
 
@@ -53,8 +54,16 @@ def is_built_as_exam(folder: Path, sheet: str) -> bool:
     return bool(stamp_of(stored_blank(folder, sheet)).get("exam"))
 
 
+def prefer_own_kernel() -> None:
+    """Make Jupyter find this Python's kernel `python3` before one that another Python installed."""
+    own, others = Path(sys.prefix, "share", "jupyter"), os.environ.get("JUPYTER_PATH", "")
+    places = dict.fromkeys([str(own), *others.split(os.pathsep)])
+    os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, places))
+
+
 def execute(notebook: NotebookNode, folder: Path, allow_errors: bool = False) -> None:
     """Run `notebook` in `folder`, and keep the outputs that mean something without a kernel."""
+    prefer_own_kernel()
     NotebookClient(
         notebook,
         kernel_name="python3",

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import chdir
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import quote
@@ -83,20 +84,25 @@ def open_lab(folder: Path | None, options: Sequence[str]) -> int:
         folder = next((place for place in writable if _first_page(place)), DEFAULT_COPY)
         if not _first_page(folder):
             copy_course(folder)
-            print(f"Copied the course to {folder.resolve()}", flush=True)
+            print(f"Copied the course to {folder.resolve()}, where your work will be saved.")
+            print("To continue later, run the same command in the same folder.", flush=True)
     if not (page := _first_page(folder)):
         raise SheetError(f"{folder} holds no course. Make one with: lecturekit init {folder}")
     start = [f"--ServerApp.root_dir={folder.resolve()}", f"--LabApp.default_url=/lab/tree/{page}"]
     if os.name == "posix" and os.geteuid() == 0:  # as in a container, which has no other user
         start.append("--ServerApp.allow_root=True")
-    return _serve("jupyterlab", [*start, *options])
+    with chdir(folder):  # JupyterLab's terminals start in its working folder
+        return _serve("jupyterlab", [*start, *options])
 
 
 def present(lecture: str, options: Sequence[str]) -> int:
     """Serve the lectures through Voilà, starting at this one."""
     notebook = find(lecture, "notebooks")
     if not find_spec("voila"):
-        raise SheetError("Presenting needs Voilà. Install it with: pip install voila")
+        raise SheetError(
+            "Presenting needs Voilà. Install it with `pip install voila`. If you use uv, add "
+            "`--with voila` after `uv tool run` or `uv tool install`."
+        )
     print(f"Presenting {notebook}", flush=True)
     return _serve("gradekit.course.presenting", [str(notebook), *options])
 
@@ -113,8 +119,9 @@ def _first_page(folder: Path) -> str:
 
 def _serve(module: str, options: Sequence[str]) -> int:
     """Become the server, so that Ctrl-C and `kill` reach it. Its kernels use this Python."""
-    command = [sys.executable, "-m", module, *options]
+    command = [sys.executable, "-P", "-m", module, *options]  # -P: import no file of the student
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+    notebooks.prefer_own_kernel()
     if os.name == "posix":
         os.execv(sys.executable, command)
     return subprocess.call(command)

@@ -25,7 +25,7 @@ def outdated(notebook: Path, folder: Path, sheet: str) -> str:
         if blank and own["sheet"] == sheet and own["version"] != stamp_of(blank)["version"]:
             return (
                 "This notebook and its checks are different versions of the sheet, so a check can "
-                "be wrong. Save the notebook, and then run `lecturekit update` in a terminal. "
-                "That command keeps your answers."
+                "be wrong. Save the notebook, and then run `lecturekit update` in a terminal "
+                "(in JupyterLab: File ▸ New ▸ Terminal). That command keeps your answers."
             )
     return ""
