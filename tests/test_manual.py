@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.classroom import ANSWERS, Work
+from gradekit.course.copying import copy_course
 from lecturekit.cli import main
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -50,10 +51,10 @@ def empty_folder(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_the_students_guide(monkeypatch, capsys):
-    start, *rest = blocks("for-students.md", "console")
-    follow(start, monkeypatch, capsys)
+    """tests/test_wheel.py runs its first step, which makes the copy."""
+    copy_course(Path())
     Path("exercises/02_impurity.ipynb").write_bytes(CLASS["studentb_102"].content())
-    follow("".join(rest), monkeypatch, capsys)
+    follow("".join(blocks("for-students.md", "console")), monkeypatch, capsys)
 
 
 @pytest.mark.slow

@@ -27,18 +27,27 @@ scripts = {{ lecturekit = "lecturekit.cli:main" }}
 
 [tool.hatch.build.targets.wheel]
 packages = ["gradekit", "lecturekit"]
+
+[tool.uv]
+cache-keys = [{{ file = "**/*" }}]  # so that uv installs it again after any change
 """
 BEGIN = """\
 ## Begin
 
-You need Python 3.11 or newer. In this folder, and best in a virtual environment:
+On your class's JupyterHub, you probably need to install nothing. On your own computer, first \
+[install uv](https://docs.astral.sh/uv/getting-started/installation/). Then open a terminal in \
+this folder, and run this command each time that you want to work:
 
 ```sh
-python -m pip install ./install
-lecturekit lab
+uv tool run --from ./install lecturekit lab
 ```
 
-On your class's JupyterHub, this is probably done already.
+It opens JupyterLab. The first start needs the internet. To start later without the internet, add \
+`--offline` after `run`. Type the other `lecturekit` commands of this page into JupyterLab's \
+terminal: choose **File ▸ New ▸ Terminal**.
+
+Without uv, you need Python 3.11 or newer, and best a virtual environment. Run \
+`python -m pip install ./install` once, and then `lecturekit lab`.
 
 ## Work on a sheet
 
