@@ -5,6 +5,7 @@ import sys
 
 PARTS = [
     "start_up",
+    "first_figure",
     "trees",
     "dbscan",
     "explainers",

@@ -1,24 +1,30 @@
-"""The course, installed outside the checkout from a wheel and from a git URL."""
+"""The course outside the checkout, started with the commands that students are given."""
 
 import csv
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from nbformat.v4 import new_code_cell
+from uv import find_uv_bin
 
 from benchmarks.classroom import FULL, Work
+from benchmarks.first_figure import build_wheel, move_first_figure, new_computer, opened_lab
 from gradekit import notebooks
+from gradekit.files import write_whole
 from tests.gradekit.grading.tiny import write
-from tests.servers import serving
 
 pytestmark = pytest.mark.wheel
 ROOT = Path(__file__).parents[1]
+SHEET = "exercises/02_impurity.ipynb"
+STUCK = "from lecturekit.sheets import Sheet; Sheet('02_impurity').stuck('gini')"
 
 
 def run(*command, cwd=None, status=0):
@@ -27,49 +33,100 @@ def run(*command, cwd=None, status=0):
     return done.stdout
 
 
+def shown_command(page, source):
+    """Return the words of the command on `page` whose package begins with `source`."""
+    pattern = rf"(?m)^uv tool run --from {re.escape(source)}.*"
+    [line] = re.findall(pattern, page.read_text("utf-8"))
+    return [find_uv_bin(), *shlex.split(line.replace("URL", ROOT.as_uri()))[1:]]
+
+
+def type_in_terminal(page, line, output):
+    """Run a command in JupyterLab's terminal, and return what it printed."""
+    page.get_by_role("menuitem", name="File", exact=True).click()
+    page.get_by_text("New", exact=True).click()
+    page.locator(".lm-Menu").get_by_text("Terminal", exact=True).click()
+    session = "jupyterapp.shell.currentWidget.content.session"
+    page.wait_for_function(f"{session}?.connectionStatus === 'connected'")
+    keys = f"{line} > said 2>&1; mv said {shlex.quote(str(output))}\n"
+    page.evaluate(f"keys => {session}.send({{type: 'stdin', content: [keys]}})", keys)
+    for _ in range(600):
+        if output.exists():
+            break
+        time.sleep(0.2)
+    return output.read_text("utf-8")
+
+
 @pytest.fixture(scope="module", autouse=True)
-def without_the_checkout():
+def computer(tmp_path_factory):
+    """A computer without the course, where another Python has installed the kernel `python3`."""
+    variables = new_computer(tmp_path_factory.mktemp("home"))
+    other = {"argv": ["false"], "display_name": "Another Python", "language": "python"}
+    kernels = Path(variables["JUPYTER_DATA_DIR"], "kernels")
+    write_whole(kernels / "python3/kernel.json", json.dumps(other))
+    variables |= {
+        "JUPYTER_PREFER_ENV_PATH": "0",  # as in conda's base environment
+        "UV_CONSTRAINT": (ROOT / "constraints.txt").as_uri(),
+        "PATH": os.pathsep.join(
+            one for one in os.get_exec_path() if not shutil.which("lecturekit", path=one)
+        ),
+    }
     with pytest.MonkeyPatch.context() as patch:
-        patch.delenv("PYTHONPATH", raising=False)
+        for name, value in variables.items():
+            patch.setenv(name, value)
         yield
 
 
 @pytest.fixture(scope="module")
-def venv(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("venv")
-    run(sys.executable, "-m", "venv", folder)
-    return folder
+def wheel(tmp_path_factory):
+    return build_wheel(tmp_path_factory.mktemp("dist"))
 
 
-@pytest.fixture(scope="module", params=["wheel", "git"])
-def command(request, venv, tmp_path_factory):
-    if request.param == "wheel":
-        dist = tmp_path_factory.mktemp("dist")
-        run(sys.executable, "-m", "build", "--outdir", dist, ROOT)
-        [source] = dist.glob("*.whl")
-    else:
-        source = f"git+{ROOT.as_uri()}"
-    run(venv / "bin/pip", "uninstall", "-y", "lecturekit")
-    run(venv / "bin/pip", "install", "-c", ROOT / "constraints.txt", source)
-    return venv / "bin/lecturekit"
+@pytest.fixture(scope="module")
+def command(wheel):
+    run(find_uv_bin(), "tool", "install", wheel)
+    return Path(os.environ["UV_TOOL_BIN_DIR"], "lecturekit")
 
 
-def test_a_student_copies_the_course_and_checks_a_sheet(command, tmp_path):
-    run(command, "init", "course", cwd=tmp_path)
-    for folder in "notebooks", "exercises":
-        copied = {path.name for path in (tmp_path / "course" / folder).glob("*.ipynb")}
-        assert copied and copied == {path.name for path in (ROOT / folder).glob("*.ipynb")}
-    assert not (tmp_path / "course/solutions").exists()
-    said = run(command, "check", "course/exercises/02_impurity.ipynb", cwd=tmp_path, status=1)
-    assert "0 of 8 questions correct" in said
+@pytest.fixture
+def venv(command):
+    return Path(os.environ["UV_TOOL_DIR"], "lecturekit")
 
 
-def test_lab_serves_a_copy_of_the_course(command, tmp_path):
-    options = ["--no-browser", "--ip=127.0.0.1", "--port={port}", "--IdentityProvider.token=test"]
-    with serving([command, "lab", "--", *options], tmp_path) as lab:
-        url = f"{lab}/api/contents/notebooks/00_start_here.ipynb?token=test"
-        assert b"Start here" in build_opener(ProxyHandler({})).open(url, timeout=60).read()
-    assert (tmp_path / "lecturekit-course/exercises").is_dir()
+@pytest.mark.parametrize("source", ["./lecturekit", "git+"])
+def test_one_command_gives_a_student_a_copy_and_a_live_figure(source, wheel, tmp_path):
+    start = shown_command(ROOT / "docs/for-students.md", source)
+    folder = tmp_path / "Zoé at work"
+    copy = folder / "lecturekit-course"
+    write_whole(folder / wheel.name, wheel.read_bytes())
+    with opened_lab(start, folder) as page:
+        assert page.url.endswith("/notebooks/00_start_here.ipynb")
+        move_first_figure(page)
+        (copy / SHEET).write_bytes(Work().content())
+        said = type_in_terminal(page, f"lecturekit check {SHEET}", tmp_path / "said")
+        assert "8 of 8 questions correct" in said
+    for kind in "notebooks", "exercises":
+        copied = {path.name for path in (copy / kind).glob("*.ipynb")}
+        assert copied and copied == {path.name for path in (ROOT / kind).glob("*.ipynb")}
+    assert not (copy / "solutions").exists()
+
+    # The next day, without the internet. JupyterLab only prints its settings, and ends.
+    (copy / "random.py").write_text("raise SystemExit('my own file')")
+    work, again = (copy / SHEET).read_bytes(), [*start[:3], "--offline", *start[3:]]
+    said = run(*again, "--", "--show-config-json", cwd=copy if source == "git+" else folder)
+    assert json.loads(said)["ServerApp"]["root_dir"] == str(copy)
+    assert (copy / SHEET).read_bytes() == work
+
+
+def test_the_same_command_opens_a_hand_out_and_follows_its_corrections(command, tmp_path):
+    folder = tmp_path / "Zoé's class"
+    run(command, "release", folder, "00_start_here", "02", cwd=tmp_path)
+    start = shown_command(folder / "README.md", "./install")
+    with opened_lab(start, folder) as page:
+        move_first_figure(page)
+    assert not (folder / "lecturekit-course").exists()
+    with open(folder / "install/lecturekit/__init__.py", "a") as file:
+        file.write("print('corrected')\n")
+    assert "corrected" in run(*start, "--help", cwd=folder)
 
 
 def test_grading_works_and_hides_the_installed_solutions(command, venv, tmp_path):
@@ -105,16 +162,16 @@ def test_the_gradescope_zip_grades_with_its_own_copy_of_the_packages(command, ve
     assert json.loads((tmp_path / "results/results.json").read_bytes())["score"] == FULL
 
 
-def test_a_hand_out_installs_its_own_lecturekit_with_no_solutions(command, venv, tmp_path):
-    """It comes last for each install, which it replaces."""
-    stuck = "from lecturekit.sheets import Sheet; Sheet('02_impurity').stuck('gini')"
+def test_pip_installs_a_hand_outs_own_lecturekit_with_no_solutions(command, venv, tmp_path):
+    """It comes last, because it replaces the installed course."""
+    python = venv / "bin/python"
     run(command, "init", "own", cwd=tmp_path)
-    assert "def gini" in run(venv / "bin/python", "-c", stuck, cwd=tmp_path / "own/exercises")
+    assert "def gini" in run(python, "-c", STUCK, cwd=tmp_path / "own/exercises")
     run(command, "release", "../class", "02", cwd=tmp_path / "own")
     assert [*tmp_path.glob("own/solutions/versions/02_impurity/*/02_impurity.ipynb")]
-    run(venv / "bin/python", "-m", "pip", "install", "./install", cwd=tmp_path / "class")
+    pip = [sys.executable, "-m", "pip", "--python", python]
+    run(*pip, "install", "./install", cwd=tmp_path / "class")
     assert not [*venv.glob("lib/*/site-packages/lecturekit/**/*.ipynb")]
     assert "02_impurity: not begun" in run(command, "check", ".", cwd=tmp_path / "class", status=1)
     for copy in "own", "class":
-        said = run(venv / "bin/python", "-c", stuck, cwd=tmp_path / copy / "exercises")
-        assert "no worked answer" in said
+        assert "no worked answer" in run(python, "-c", STUCK, cwd=tmp_path / copy / "exercises")
