@@ -109,10 +109,10 @@ def test_one_command_gives_a_student_a_copy_and_a_live_figure(source, wheel, tmp
         assert copied and copied == {path.name for path in (ROOT / kind).glob("*.ipynb")}
     assert not (copy / "solutions").exists()
 
-    # The next day, without the internet. JupyterLab only prints its settings, and ends.
+    # The second start. With this option, JupyterLab only prints its settings and ends.
     (copy / "random.py").write_text("raise SystemExit('my own file')")
-    work, again = (copy / SHEET).read_bytes(), [*start[:3], "--offline", *start[3:]]
-    said = run(*again, "--", "--show-config-json", cwd=copy if source == "git+" else folder)
+    work = (copy / SHEET).read_bytes()
+    said = run(*start, "--", "--show-config-json", cwd=copy if source == "git+" else folder)
     assert json.loads(said)["ServerApp"]["root_dir"] == str(copy)
     assert (copy / SHEET).read_bytes() == work
 
@@ -124,6 +124,7 @@ def test_the_same_command_opens_a_hand_out_and_follows_its_corrections(command, 
     with opened_lab(start, folder) as page:
         move_first_figure(page)
     assert not (folder / "lecturekit-course").exists()
+    run(*start[:3], "--offline", *start[3:], "--help", cwd=folder)
     with open(folder / "install/lecturekit/__init__.py", "a") as file:
         file.write("print('corrected')\n")
     assert "corrected" in run(*start, "--help", cwd=folder)

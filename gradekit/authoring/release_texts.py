@@ -42,7 +42,7 @@ this folder, and run this command each time that you want to work:
 uv tool run --from ./install lecturekit lab
 ```
 
-It opens JupyterLab. The first start needs the internet. To start later without the internet, add \
+It opens JupyterLab. The command needs the internet, but after the first start you can add \
 `--offline` after `run`. Type the other `lecturekit` commands of this page into JupyterLab's \
 terminal: choose **File ▸ New ▸ Terminal**.
 
