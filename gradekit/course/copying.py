@@ -16,7 +16,7 @@ from gradekit import notebooks
 from gradekit.course.finding import RECORD, find
 from gradekit.course.links import linked_files
 from gradekit.errors import SheetError
-from gradekit.files import with_parents, write_whole
+from gradekit.files import digest, has_digest, with_parents, write_whole
 from gradekit.installed import course_root, installed
 from gradekit.notebooks import read_blank
 from gradekit.sheets.questions import practice_path
@@ -68,10 +68,11 @@ def copy_course(target: Path, solutions: bool = False) -> tuple[list[Path], list
             if source.is_file() and not any(part.startswith(".") for part in name.parts):
                 files[name] = source.read_bytes()
     for name, content in files.items():
-        if not os.path.lexists(target / name):
-            write_whole(target / name, content)
+        path = target / name
+        if not os.path.lexists(path):
+            write_whole(path, content)
             written.append(name)
-        elif not (target / name).is_file() or (target / name).read_bytes() != content:
+        elif not (path.is_file() and has_digest(path.read_bytes(), digest(content))):
             kept.append(name)
     return written, kept
 
