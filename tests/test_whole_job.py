@@ -97,7 +97,7 @@ def test_a_student_opens_the_course_and_checks_a_sheet_in_jupyterlab(home):
     ]
     options = [*HIDDEN, "--ip=127.0.0.1", "--IdentityProvider.token=test"]
     with serving([LECTUREKIT, "lab", "ω̂ course", "--", *options], home) as lab:
-        assert "00_start_here.ipynb" in fetch(f"{lab}/lab?token=test")
+        assert "00_start_here.ipynb" in fetch(f"{lab}/?token=test")
         running = in_kernel(lab, "exercises/02_impurity.ipynb", "\n".join(code))
         shown = asyncio.run(asyncio.wait_for(running, 300))
     assert "ω̂ año" in shown and "✓" in shown and "did not finish in 5 s" in shown, shown
