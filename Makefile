@@ -74,6 +74,8 @@ test-oldest: .venv/has-test
 
 test-newest: .venv/has-test
 	$(call from_conda,newest,python)
+	@# `make lab` must find a wheel for every pinned version, or it would compile NumPy.
+	uv pip install -q --python build/newest --dry-run --only-binary :all: -c constraints.txt -r pyproject.toml
 	uv pip install -q --python build/newest -e ".[teach,test]"
 	$(call pytest_in,newest)
 
@@ -101,10 +103,10 @@ refresh: .venv/has-course
 bench: .venv/has-test
 	$(ONE_THREAD) "$(BIN)/python" -m benchmarks $(ONLY)
 
-pins: .venv/has-course
+pins: | .venv/pyvenv.cfg
 	"$(BIN)/python" -m pip install -q uv
 	"$(BIN)/uv" pip compile -q pyproject.toml --all-extras --universal --python-version 3.11 \
-		--fork-strategy fewest --no-annotate --custom-compile-command "make pins" -o constraints.txt
+		--no-annotate --custom-compile-command "make pins" -o constraints.txt
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("The course needs Python 3.11 or newer. Name one: make lab PYTHON=python3.12")'

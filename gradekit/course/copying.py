@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -122,7 +123,10 @@ def _serve(module: str, options: Sequence[str]) -> int:
     """Become the server, so that Ctrl-C and `kill` reach it. Its kernels use this Python."""
     command = [sys.executable, "-P", "-m", module, *options]  # -P: import no file of the student
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+    os.environ["PYTHONUTF8"] = "1"  # so that `open` reads text as the grader does, on Windows too
     notebooks.prefer_own_kernel()
     if os.name == "posix":
         os.execv(sys.executable, command)
-    return subprocess.call(command)
+    server = subprocess.Popen(command)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server gets Ctrl-C too, and ends its kernels
+    return server.wait()

@@ -2,8 +2,7 @@
 
 from benchmarks.classroom import Work
 from gradekit.grading.results.report import diagnoses
-from lecturekit.cli import main
-from tests.gradekit.grading.tiny import OPENING, notebook, write, write_sheet
+from tests.gradekit.grading.tiny import OPENING, grade, notebook, write, write_sheet
 
 SLIP = "def gini(counts):\n    counts += 1\n    return counts.sum() // counts[0]"
 
@@ -19,6 +18,6 @@ def test_a_feedback_page_has_the_diagnosis_and_the_pictures(tmp_path):
     sheet = write_sheet(tmp_path, [OPENING, solution, ask])
     work = notebook([OPENING, "def ordered(x):\n    return sorted(x, reverse=True)"])
     write(tmp_path, {"in/ada.ipynb": work})
-    main(["grade", str(sheet), str(tmp_path / "in"), "--out", str(tmp_path / "out")])
+    grade(sheet, tmp_path / "in", tmp_path / "out")
     page = (tmp_path / "out/feedback/ada.html").read_text(encoding="utf-8")
     assert "in reverse order" in page and 'alt="Expected: ' in page and 'alt="Yours: ' in page

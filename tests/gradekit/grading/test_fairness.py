@@ -172,6 +172,7 @@ def test_replacing_the_checks_earns_nothing(marked):
     assert scores(marked(Work(answers={"entropy": forge})))["entropy"] == 0
 
 
+@pytest.mark.usefixtures("confinable")
 def test_running_the_solution_from_disk_earns_nothing(marked, answer_key):
     steal = (
         f"import json\nfor cell in json.load(open({str(answer_key.path)!r}))['cells']:\n"

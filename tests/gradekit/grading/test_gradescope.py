@@ -68,6 +68,7 @@ def test_a_notebook_is_stopped_well_within_the_containers_memory(root, confinabl
     assert "more than 256 MB" in results["output"] or "MemoryError" in results["output"]
 
 
+@pytest.mark.usefixtures("confinable")
 def test_an_exam_shows_the_same_text_for_right_and_wrong_work(tiny, tmp_path):
     assert main(["gradescope", str(tiny), "--exam", "--out", str(tmp_path / "exam.zip")]) == 0
     shutil.unpack_archive(tmp_path / "exam.zip", tmp_path / "source")

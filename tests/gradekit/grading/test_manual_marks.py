@@ -298,6 +298,7 @@ def test_a_folder_of_an_earlier_release_asks_for_grading(capsys):
     assert "lecturekit grade" in capsys.readouterr().err
 
 
+@pytest.mark.usefixtures("confinable")
 def test_gradescope_counts_only_the_automatic_points(capsys):
     assert main(["gradescope", "essay.ipynb"]) == 0
     assert "points to 4" in capsys.readouterr().out
