@@ -84,10 +84,10 @@ TROUBLESOME = {
         "while True:\n        try:\n            while True: pass\n        except: pass", 12
     ),
     "all the memory": in_gini("hoard = [np.ones(10**9) for _ in range(10**6)]", 12, "review"),
-    "a function that ends the process": in_gini("import os; os._exit(1)", 12),
+    "a function that ends the process": in_gini("import os; os._exit(3)", 12),
     "sys.exit() and input()": Work(stray="import sys\nname = input('Name? ')\nsys.exit()"),
     "exit()": Work(stray="exit()"),
-    "os._exit": Work(stray="import os\nos._exit(1)"),
+    "os._exit": Work(stray="import os\nos._exit(3)"),
     "a cell that hangs": Work(stray="while True:\n    gini(np.array([1, 2]))"),
     "pip": Work(stray="!pip install seaborn\n%pip install seaborn\n%matplotlib inline"),
     "a million lines": Work(stray="for line in range(10**6):\n    print(line)"),

@@ -122,6 +122,9 @@ def coding_questions(stem, seeds):
 @contextmanager
 def cpu_limit():
     """Stop an endless loop before it fills the memory."""
+    if not hasattr(signal, "setitimer"):  # on Windows, only the check's own limit stops it
+        yield
+        return
 
     def ring(*_):
         if not isinstance(sys.exception(), OutOfTime):

@@ -28,11 +28,14 @@ Serve = Callable[[BinaryIO, BinaryIO, Path], None]
 def fresh() -> None:
     """Run one unconfined worker, which talks through standard input and output."""
     requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
-    settings, serve = _begin()
-    if "user" in settings:
-        _become(settings["user"])
-    threading.Thread(target=_end_with, args=[settings["grader"]], daemon=True).start()
-    serve(requests, replies, Path.cwd())
+    try:
+        settings, serve = _begin()
+        if "user" in settings:
+            _become(settings["user"])
+        threading.Thread(target=_end_with, args=[settings["grader"]], daemon=True).start()
+        serve(requests, replies, Path.cwd())
+    finally:
+        os._exit(2)  # Python's own code after an error is 1, which on Windows means "killed"
 
 
 def forking() -> None:

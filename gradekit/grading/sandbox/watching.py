@@ -21,7 +21,8 @@ GRACE = 0.25  # seconds from the interruption to the kill
 DEEPEST = 200  # levels of nesting in a message
 DIED = "ended the Python process"
 LOST = "was killed from outside, as when the machine runs out of memory"
-KILLED = (-9, -15)  # the exit codes after SIGKILL and SIGTERM
+# The exit codes after the Task Manager, psutil and PowerShell; or after SIGKILL and SIGTERM.
+KILLED = (1, 15, 2**32 - 1) if os.name == "nt" else (-9, -15)
 
 
 class Stopped(Exception):

@@ -251,6 +251,7 @@ def test_sizes_past_the_limits_are_refused_by_name(tmp_path, sums, monkeypatch):
         chosen(source, sums)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="only an administrator can make a link there")
 def test_links_are_not_followed(tmp_path, sums):
     (tmp_path / "ada.ipynb").symlink_to(sums.path)
     (tmp_path / "bob").symlink_to(sums.path.parent)

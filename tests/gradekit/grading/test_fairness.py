@@ -71,7 +71,7 @@ SAME_CELL = [
     f"print('oops'\n{ENTROPY}\nx = = 1",
     f"pip install numpy\n@(lambda f: f)\n{ENTROPY}",
     f"while True: pass\n{ENTROPY}",
-    f"import os; os._exit(1)\n{ENTROPY}",
+    f"import os; os._exit(3)\n{ENTROPY}",
     f"%%time\n{ENTROPY}",
     f"%%capture out\n!ls\n{ENTROPY}",
     f"if __name__ == '__main__':\n    exec({ENTROPY!r})",
@@ -113,7 +113,7 @@ def test_any_kind_of_number_counts(marked, form):
     assert total(marked(Work(answers={"gini": answer}))) == FULL
 
 
-@pytest.mark.parametrize("fault", ["while True: pass", "__import__('os')._exit(1)", "1 / 0"])
+@pytest.mark.parametrize("fault", ["while True: pass", "__import__('os')._exit(3)", "1 / 0"])
 def test_a_fault_on_one_group_costs_that_group(marked, fault):
     answer = ENTROPY.replace(":\n", f":\n    if 0 in counts:\n        {fault}\n", 1)
     marks = marked(Work(answers={"entropy": answer}))

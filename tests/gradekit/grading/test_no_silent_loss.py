@@ -219,7 +219,7 @@ def killing(monkeypatch, times):
     def spy(child, message, *rest):
         if message.get("name") in ("gini", "double") and message["do"] == "call" and left[0]:
             left[0] -= 1
-            os.kill(child._process.pid, signal.SIGKILL)
+            os.kill(child._process.pid, getattr(signal, "SIGKILL", 1))  # 1: as the Task Manager
         return exchange(child, message, *rest)
 
     monkeypatch.setattr(watching.Child, "exchange", spy)

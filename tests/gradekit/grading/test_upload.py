@@ -23,7 +23,7 @@ from tests.gradekit.grading.gradebooks import (
     uploaded,
 )
 from tests.gradekit.grading.scripted import run_nothing
-from tests.gradekit.grading.tiny import CELLS, OPENING, notebook, rows, write, write_sheet
+from tests.gradekit.grading.tiny import CELLS, OPENING, notebook, rows, write, write_sheet, zipped
 
 CLASS = {"lindada_11_901_a.ipynb": 4, "bergbo_12_902_a.ipynb": 2, "itocy_13_903_a.ipynb": 0}
 DATE = "Monday, 5 October 2026, 9:14 AM"
@@ -145,9 +145,10 @@ def test_a_roster_that_would_add_or_lose_a_student_is_refused(run, roster, cause
     assert cause in run({"Ada Lind.ipynb": 4}, None, "--roster", "class.csv", code=2)
 
 
-def test_a_cell_may_start_with_its_only_quote(run):
+def test_a_cell_may_start_with_its_only_quote(run, tiny):
     write(Path("out"), {"overrides.csv": 'student,question,score,comment\n""">y",,3,\n'})
-    run({'">y.ipynb': 4})
+    write(Path(), {"all.zip": zipped({'">y.ipynb': notebook([OPENING, "4"])})})
+    assert main(["grade", str(tiny), "all.zip", "--out", "out", "--unconfined"]) == 0
     assert main(["term", "out", "--out", "term.csv"]) == 0
     assert rows(Path("term.csv"))['">y']["percent"] == "75"
 
@@ -304,7 +305,8 @@ def test_the_solution_is_named_and_a_change_to_it_is_told(run, tmp_path, monkeyp
     told = run(CLASS, sheet=first)
     assert f"Solution: {first}" in told and "changed" not in told
     assert json.loads(text("run.json"))["solution"]["path"] == str(first)
-    assert re.search(f"last run used {first}.*{second}.*the same", run(CLASS, sheet=second))
+    told = run(CLASS, sheet=second).replace(str(first), "FIRST").replace(str(second), "SECOND")
+    assert re.search("last run used FIRST.*SECOND.*the same", told)
     write_sheet(second.parent, [cell.replace("points=2", "points=3") for cell in CELLS])
     assert "has changed since the last run" in run(CLASS, sheet=second)
     assert "has changed since the last run" in text("report.html")

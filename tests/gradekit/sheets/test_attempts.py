@@ -10,6 +10,7 @@ import pytest
 from gradekit.sheets.call_answer import attempt
 
 
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="Windows cannot interrupt a sleep")
 @pytest.mark.parametrize("afterwards", [0, 3], ids=["and returns", "and goes on"])
 def test_an_answer_that_swallows_the_alarm_is_out_of_time(afterwards):
     finished = []
