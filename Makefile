@@ -8,8 +8,9 @@ ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 TESTING := $(ONE_THREAD) PYTHONDONTWRITEBYTECODE=
 TEST_OPTIONS := -q --tb=short -n auto --maxprocesses 4 --dist loadfile
 PYTEST := $(TESTING) "$(BIN)/python" -m pytest $(TEST_OPTIONS)
-# `make test-oldest PART=course` runs only the lectures and the sheets, and so do the others.
-TESTS = $(if $(PART),notebooks solutions tests/course/test_course_sheets.py)
+# `make test-oldest PART=course` runs only these. So do `test-newest` and `test-conda`.
+COURSE_TESTS := notebooks solutions tests/course/test_course_sheets.py
+TESTS = $(if $(PART),$(COURSE_TESTS))
 # The same tests in the environment build/NAME, whose programs come first on the path.
 pytest_in = PATH="$(CURDIR)/build/$(1)/bin:$$PATH" $(TESTING) build/$(1)/bin/python -m pytest $(TEST_OPTIONS) $(TESTS)
 from_conda = rm -rf build/$(1) && micromamba create -q -y -p "$(CURDIR)/build/$(1)" -c conda-forge $(2)
@@ -58,8 +59,9 @@ test-windows: .venv/has-test
 	$(ONE_THREAD) tools/windows.sh $(TEST_OPTIONS) --dist load -m slow tests/test_whole_job.py
 	$(ONE_THREAD) tools/windows.sh $(TEST_OPTIONS) notebooks/02_impurity.ipynb notebooks/09_dbscan.ipynb notebooks/16_feature_effects.ipynb
 
+# Without tests/gradekit, which starts hundreds of Pythons. Under Wine, each takes ten seconds.
 test-windows-all: test-windows
-	$(ONE_THREAD) tools/windows.sh $(TEST_OPTIONS) $(TESTS)
+	$(ONE_THREAD) tools/windows.sh $(TEST_OPTIONS) $(COURSE_TESTS) lecturekit tests/lecturekit
 
 test-conda:
 	rm -rf build/conda
