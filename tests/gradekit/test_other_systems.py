@@ -13,7 +13,7 @@ from gradekit.grading.key.answer_key import make_key
 from gradekit.grading.limits import Limits
 from gradekit.versions import digests
 from lecturekit.cli import main
-from tests.gradekit.grading.tiny import CELLS, write, write_sheet
+from tests.gradekit.grading.tiny import CELLS, RIGHT, notebook, rows, write, write_sheet
 
 
 def test_a_sheets_version_does_not_depend_on_its_line_ends(tmp_path):
@@ -55,3 +55,15 @@ def test_a_star_is_expanded_on_windows(tmp_path, monkeypatch):
     line.command(_show)("paths", nargs="+", type=Path)
     line.run(["show", "marks [a]/*", "none*"])
     assert seen == ["marks [a]/01", "marks [a]/02", "none*"]
+
+
+def test_a_library_is_compiled_once_and_not_by_every_worker(tmp_path, monkeypatch):
+    """uv installs libraries without compiling them."""
+    site = write(tmp_path / "site", {"library.py": "", "of_a_student.py": ""})
+    monkeypatch.syspath_prepend(site)
+    sheet = write_sheet(tmp_path / "solutions", ["import library", *CELLS])
+    write(tmp_path, {"in/ada.ipynb": notebook(["import of_a_student", *RIGHT])})
+    words = "grade", sheet, tmp_path / "in", "--out", tmp_path / "out", "--unconfined"
+    assert main([*map(str, words)]) == 0
+    assert rows(tmp_path / "out/grades.csv")["ada"]["score"] == "4"
+    assert [path.name.split(".")[0] for path in tmp_path.rglob("*.pyc")] == ["library"]

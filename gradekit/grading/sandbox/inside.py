@@ -106,6 +106,8 @@ def _begin() -> tuple[dict[str, Any], Serve]:
     serve = pkgutil.resolve_name(name)(*arguments)
     gc.freeze()  # or a forked worker's collector would touch, and so copy, the server's memory
     gc.enable()
+    # Only from here on, since uv installs libraries uncompiled and each worker would compile them.
+    sys.dont_write_bytecode = True
     return settings, serve
 
 

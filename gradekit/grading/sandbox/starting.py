@@ -25,7 +25,7 @@ FIXED = {
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
     "VECLIB_MAXIMUM_THREADS": "1",  # the same for NumPy on macOS
     "MALLOC_ARENA_MAX": "1",  # or each thread would reserve 64 MB of the memory allowed
-    **dict.fromkeys(["PYTHONUTF8", "PYTHONDONTWRITEBYTECODE"], "1"),
+    "PYTHONUTF8": "1",
     "JOBLIB_MULTIPROCESSING": "0",
     "MPLBACKEND": "Agg",
 }
