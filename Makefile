@@ -78,7 +78,8 @@ test-newest: .venv/has-test
 	$(call from_conda,newest,python)
 	@# `make lab` must find a wheel for every pinned version, or it would compile NumPy.
 	uv pip install -q --python build/newest --dry-run --only-binary :all: -c constraints.txt -r pyproject.toml
-	uv pip install -q --python build/newest -e ".[teach,test]"
+	@# lime needs scikit-image only for pictures, and a new Python would compile it for minutes.
+	echo scikit-image | uv pip install -q --python build/newest --excludes - -e ".[teach,test]"
 	$(call pytest_in,newest)
 
 test-spawn: .venv/has-test
