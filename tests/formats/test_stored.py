@@ -49,7 +49,7 @@ def test_a_grading_folders_tables_are_not_taken_for_edited_ones():
     assert not list(Path("marks").glob("*edited*"))
 
 
-def test_gradescopes_settings_have_a_format_of_their_own(monkeypatch):
+def test_gradescopes_settings_have_a_format_of_their_own(monkeypatch, confinable):
     shutil.copytree("solutions", "source/sheet")
     shutil.copytree("submissions", "submission")
     settings = Path(shutil.copy("settings.json", "source"))
