@@ -1,8 +1,6 @@
 """Right work keeps its marks, or a person is told the cell and the cause."""
 
 import json
-import os
-import signal
 import sys
 from dataclasses import replace
 from itertools import count
@@ -219,7 +217,7 @@ def killing(monkeypatch, times):
     def spy(child, message, *rest):
         if message.get("name") in ("gini", "double") and message["do"] == "call" and left[0]:
             left[0] -= 1
-            os.kill(child._process.pid, getattr(signal, "SIGKILL", 1))  # 1: as the Task Manager
+            child._process.kill()
         return exchange(child, message, *rest)
 
     monkeypatch.setattr(watching.Child, "exchange", spy)
