@@ -33,7 +33,8 @@ class CommandLine:
     def run(self, words: Sequence[str], **more: object) -> int:
         """Run the command that `words` name, and return its exit code."""
         for stream in sys.stdout, sys.stderr:
-            if isinstance(stream, TextIOWrapper):  # name the characters that it cannot show
+            # Name the characters that it cannot show. That handler is not for reading.
+            if isinstance(stream, TextIOWrapper) and not stream.readable():
                 stream.reconfigure(errors="namereplace")
         if sys.platform == "win32":  # its shells leave `marks/*` to the program
             words = [name for word in words for name in _expanded(word)]
